@@ -1,0 +1,2 @@
+add_subdirectory(Dialect/Trace/IR)
+add_subdirectory(Target/Thunder)

@@ -1,0 +1,12 @@
+sonde_add_library(SondeTraceDialect
+  Assembly.cpp
+  Expressions.cpp
+  Locations.cpp
+  TraceAttrs.cpp
+  TraceBytecode.cpp
+  TraceDialect.cpp
+  TraceOps.cpp
+  TraceTypes.cpp
+  TrainingStep.cpp
+  Variables.cpp
+  )

@@ -1,0 +1,100 @@
+//===- TraceDialect.cpp - The trace dialect -------------------------------===//
+
+#include "sonde/Dialect/Trace/IR/TraceDialect.h"
+#include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Transforms/InliningUtils.h"
+#include "sonde/Dialect/Trace/IR/TraceOps.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace sonde::trace;
+
+#include "sonde/Dialect/Trace/IR/TraceDialect.cpp.inc"
+
+namespace {
+struct TraceAsmInterface : OpAsmDialectInterface {
+  using OpAsmDialectInterface::OpAsmDialectInterface;
+
+  /// Prints devices as `#cpu` and `#cuda`, as one stands in every tensor type.
+  AliasResult getAlias(Attribute attr, raw_ostream &os) const final {
+    auto device = dyn_cast<DeviceAttr>(attr);
+    StringRef name = device ? device.getName().getValue() : "";
+    StringRef kind = name.take_while(llvm::isAlpha);
+    if (kind.empty())
+      return AliasResult::NoAlias;
+    os << kind;
+    if (StringRef index = name.split(':').second; !index.empty() && index != "0")
+      os << '_' << index.take_while(llvm::isDigit);
+    return AliasResult::OverridableAlias;
+  }
+};
+
+struct TraceInlinerInterface : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+
+  bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final {
+    return true;
+  }
+
+  bool isLegalToInline(Region *, Region *source, bool,
+                       IRMapping &) const final {
+    return source->hasOneBlock();
+  }
+};
+} // namespace
+
+void TraceDialect::initialize() {
+  addOperations<
+#define GET_OP_LIST
+#include "sonde/Dialect/Trace/IR/TraceOps.cpp.inc"
+      >();
+  registerAttributes();
+  registerTypes();
+  registerBytecodeInterface();
+  addInterfaces<TraceAsmInterface, TraceInlinerInterface>();
+  declarePromisedInterface<bufferization::BufferizableOpInterface, DebugOp>();
+}
+
+template <typename AttrT>
+static LogicalResult verifyKind(Operation *op, NamedAttribute attr,
+                                StringRef kind) {
+  if (isa<AttrT>(attr.getValue()))
+    return success();
+  return op->emitError() << "'" << attr.getName().getValue() << "' must be "
+                         << kind << ", but got " << attr.getValue();
+}
+
+static LogicalResult emitUnknownAttribute(Operation *op, NamedAttribute attr) {
+  return op->emitError() << "unknown attribute '" << attr.getName().getValue()
+                         << "'";
+}
+
+LogicalResult TraceDialect::verifyOperationAttribute(Operation *op,
+                                                     NamedAttribute attr) {
+  StringAttr name = attr.getName();
+  if (name == getPreambleAttrHelper().getName() ||
+      name == getDefNameAttrHelper().getName())
+    return verifyKind<StringAttr>(op, attr, "a string");
+  if (name == getBareReturnAttrHelper().getName() ||
+      name == getTallUnpacksAttrHelper().getName())
+    return verifyKind<UnitAttr>(op, attr, "a unit attribute");
+  if (name != getForwardAttrHelper().getName())
+    return emitUnknownAttribute(op, attr);
+
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  if (!function || function.getNumArguments() != 2)
+    return op->emitError("'trace.forward' must be on a function that takes the "
+                         "saved values and the cotangents");
+  return verifyKind<FlatSymbolRefAttr>(op, attr, "a symbol reference");
+}
+
+LogicalResult TraceDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                     unsigned,
+                                                     NamedAttribute attr) {
+  if (attr.getName() == kVariableAttrName)
+    return verifyKind<VariableAttr>(op, attr, "a #trace.variable");
+  if (attr.getName() == kParameterAttrName)
+    return verifyKind<StringAttr>(op, attr, "a string");
+  return emitUnknownAttribute(op, attr);
+}

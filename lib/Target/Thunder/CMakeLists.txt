@@ -1,0 +1,17 @@
+sonde_add_library(SondeTargetThunder
+  Comments.cpp
+  Export.cpp
+  ExprParser.cpp
+  Import.cpp
+  Lexer.cpp
+  Link.cpp
+  Names.cpp
+  Parser.cpp
+  PythonPrinter.cpp
+  Registration.cpp
+  ResultTypes.cpp
+  Scope.cpp
+  Source.cpp
+  TypeText.cpp
+  LINK SondeTraceDialect
+  )

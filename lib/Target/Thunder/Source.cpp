@@ -1,0 +1,55 @@
+//===- Source.cpp - The text of a trace file ------------------------------===//
+
+#include "Target/Thunder/Source.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+
+using namespace mlir;
+using namespace sonde::thunder;
+
+static std::string clean(StringRef raw) {
+  std::string decoded;
+  ArrayRef<char> bytes(raw.data(), raw.size());
+  if (llvm::hasUTF16ByteOrderMark(bytes) &&
+      llvm::convertUTF16ToUTF8String(bytes, decoded))
+    raw = decoded;
+
+  std::string text;
+  text.reserve(raw.size());
+  bool inIndent = true;
+  while (!raw.empty()) {
+    // Files that were joined keep their marks at the start of a line.
+    if (inIndent && raw.consume_front("\xEF\xBB\xBF"))
+      continue;
+    if (raw.consume_front("\x1B[")) {
+      raw = raw.drop_while([](char c) { return llvm::isDigit(c) || c == ';'; });
+      raw = raw.substr(llvm::isAlpha(raw.empty() ? ' ' : raw.front()));
+      continue;
+    }
+    char c = ' ';
+    if (raw.consume_front("\r\n") || raw.consume_front("\r")) {
+      c = '\n';
+    } else if (!inIndent || !raw.consume_front("\xC2\xA0")) {
+      c = raw.front();
+      raw = raw.drop_front();
+    }
+    inIndent = c == '\n' || (inIndent && (c == ' ' || c == '\t'));
+    text.push_back(c);
+  }
+  return text;
+}
+
+Source::Source(llvm::MemoryBufferRef buffer, MLIRContext *context)
+    : name(StringAttr::get(context, buffer.getBufferIdentifier())),
+      text(clean(buffer.getBuffer())) {
+  lineStarts.push_back(text.data());
+  for (const char &c : text)
+    if (c == '\n')
+      lineStarts.push_back(&c + 1);
+}
+
+FileLineColLoc Source::getLoc(const char *position) const {
+  auto next = llvm::upper_bound(lineStarts, position);
+  return FileLineColLoc::get(name, next - lineStarts.begin(),
+                             position - *std::prev(next) + 1);
+}

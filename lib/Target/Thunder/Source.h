@@ -1,0 +1,38 @@
+//===- Source.h - The text of a trace file ----------------------*- C++ -*-===//
+
+#ifndef SONDE_TARGET_THUNDER_SOURCE_H
+#define SONDE_TARGET_THUNDER_SOURCE_H
+
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace sonde::thunder {
+
+/// Owns a file's text, cleaned of what terminals and editors add to it: a
+/// byte-order mark, UTF-16, carriage returns, colour codes and no-break spaces
+/// in indentation. Line numbers are those of the file.
+class Source {
+public:
+  Source(llvm::MemoryBufferRef buffer, mlir::MLIRContext *context);
+  Source(const Source &) = delete;
+
+  /// The text, which a NUL follows.
+  llvm::StringRef getText() const { return text; }
+  mlir::MLIRContext *getContext() const { return name.getContext(); }
+
+  /// Locates a pointer into the text.
+  mlir::FileLineColLoc getLoc(const char *position) const;
+  mlir::InFlightDiagnostic emitError(const char *position) const {
+    return mlir::emitError(getLoc(position));
+  }
+
+private:
+  mlir::StringAttr name;
+  std::string text;
+  std::vector<const char *> lineStarts;
+};
+
+} // namespace sonde::thunder
+
+#endif // SONDE_TARGET_THUNDER_SOURCE_H

@@ -1,0 +1,2 @@
+sonde_add_tool(sonde-translate sonde-translate/sonde-translate.cpp
+  LINK SondeTargetThunder)

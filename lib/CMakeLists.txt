@@ -1,2 +1,8 @@
+add_subdirectory(Record)
+add_subdirectory(Runtime)
 add_subdirectory(Dialect/Trace/IR)
+add_subdirectory(Analysis)
+add_subdirectory(Dialect/Trace/Transforms)
+add_subdirectory(Conversion)
 add_subdirectory(Target/Thunder)
+add_subdirectory(Pipelines)

@@ -75,7 +75,7 @@ private:
 } // namespace
 
 Location Importer::getLoc(const Statement &statement) {
-  Location inTrace = source.getLoc(statement.position);
+  Location inTrace = source.getStoredLoc(statement.position);
   std::optional<SourceLine> line =
       statement.source ? statement.source : enclosingSource;
   if (!line)
@@ -456,7 +456,7 @@ FailureOr<OwningOpRef<func::FuncOp>> Importer::importTrace(const Trace &trace) {
   }
 
   OwningOpRef<func::FuncOp> function = func::FuncOp::create(
-      source.getLoc(trace.position), trace.name,
+      source.getStoredLoc(trace.position), trace.name,
       builder.getFunctionType(argumentTypes, {}), {}, argumentAttrs);
   auto *dialect = context->getLoadedDialect<TraceDialect>();
   if (!trace.preamble.empty())
@@ -470,7 +470,7 @@ FailureOr<OwningOpRef<func::FuncOp>> Importer::importTrace(const Trace &trace) {
   builder.setInsertionPointToEnd(function->addEntryBlock());
   for (auto [parameter, argument] :
        llvm::zip_equal(trace.parameters, function->getArguments())) {
-    argument.setLoc(source.getLoc(parameter.declaration.position));
+    argument.setLoc(source.getStoredLoc(parameter.declaration.position));
     scope.bind(parameter.declaration.name, argument);
   }
   if (failed(importStatements(trace.body, scope)))
@@ -487,7 +487,7 @@ OwningOpRef<ModuleOp> sonde::importThunder(llvm::MemoryBufferRef text,
     return nullptr;
 
   OwningOpRef<ModuleOp> module =
-      ModuleOp::create(source.getLoc(source.getText().begin()));
+      ModuleOp::create(source.getStoredLoc(source.getText().begin()));
   SymbolTable symbols(*module);
   Importer importer(source);
   for (Trace &trace : *traces) {

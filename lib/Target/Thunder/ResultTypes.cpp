@@ -154,7 +154,9 @@ static Types inferMaxPool(const Call &call) {
       ++steps;
     size = steps + 1;
   }
-  return withIntegers(call.withShape(shape));
+  // The indices are i64 when they run, but Thunder types them like the input,
+  // and so does the backward that they are saved for.
+  return Types(2, call.withShape(shape));
 }
 
 /// Cuts `axis` into pieces of `size`, of which the last may be smaller.

@@ -53,3 +53,11 @@ FileLineColLoc Source::getLoc(const char *position) const {
   return FileLineColLoc::get(name, next - lineStarts.begin(),
                              position - *std::prev(next) + 1);
 }
+
+FileLineColLoc Source::getStoredLoc(const char *position) const {
+  FileLineColLoc loc = getLoc(position);
+  if (name != "<stdin>")
+    return loc;
+  return FileLineColLoc::get(getContext(), "<trace>", loc.getLine(),
+                             loc.getColumn());
+}

@@ -27,6 +27,10 @@ public:
     return mlir::emitError(getLoc(position));
   }
 
+  /// Like `getLoc`, for a location that goes into the IR. Standard input is
+  /// `<trace>` there, or the next tool in a pipe would show lines of its own.
+  mlir::FileLineColLoc getStoredLoc(const char *position) const;
+
 private:
   mlir::StringAttr name;
   std::string text;

@@ -5,6 +5,7 @@ sonde_add_library(SondeTraceDialect
   TraceAttrs.cpp
   TraceBytecode.cpp
   TraceDialect.cpp
+  TraceInterfaces.cpp
   TraceOps.cpp
   TraceTypes.cpp
   TrainingStep.cpp

@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/InliningUtils.h"
+#include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -24,7 +25,8 @@ struct TraceAsmInterface : OpAsmDialectInterface {
     if (kind.empty())
       return AliasResult::NoAlias;
     os << kind;
-    if (StringRef index = name.split(':').second; !index.empty() && index != "0")
+    if (StringRef index = name.split(':').second;
+        !index.empty() && index != "0")
       os << '_' << index.take_while(llvm::isDigit);
     return AliasResult::OverridableAlias;
   }
@@ -70,9 +72,24 @@ static LogicalResult emitUnknownAttribute(Operation *op, NamedAttribute attr) {
                          << "'";
 }
 
+static LogicalResult verifyPlacement(Operation *op, NamedAttribute attr) {
+  auto text = dyn_cast<StringAttr>(attr.getValue());
+  if (text && symbolizePlacement(text))
+    return success();
+  return op->emitError() << "'" << attr.getName().getValue()
+                         << R"(' must be "host" or "device", but got )"
+                         << attr.getValue();
+}
+
 LogicalResult TraceDialect::verifyOperationAttribute(Operation *op,
                                                      NamedAttribute attr) {
   StringAttr name = attr.getName();
+  if (name == kPlacementAttrName)
+    return verifyPlacement(op, attr);
+  if (name == kInferredPlacementAttrName)
+    return verifyKind<ArrayAttr>(op, attr, "an array");
+  if (name == kAllowSyncAttrName)
+    return verifyKind<StringAttr>(op, attr, "the reason, as a string");
   if (name == getPreambleAttrHelper().getName() ||
       name == getDefNameAttrHelper().getName())
     return verifyKind<StringAttr>(op, attr, "a string");
@@ -96,5 +113,16 @@ LogicalResult TraceDialect::verifyRegionArgAttribute(Operation *op, unsigned,
     return verifyKind<VariableAttr>(op, attr, "a #trace.variable");
   if (attr.getName() == kParameterAttrName)
     return verifyKind<StringAttr>(op, attr, "a string");
+  if (attr.getName() == kPlacementAttrName ||
+      attr.getName() == kInferredPlacementAttrName)
+    return verifyPlacement(op, attr);
+  return emitUnknownAttribute(op, attr);
+}
+
+LogicalResult TraceDialect::verifyRegionResultAttribute(Operation *op, unsigned,
+                                                        unsigned,
+                                                        NamedAttribute attr) {
+  if (attr.getName() == kPlacementAttrName)
+    return verifyPlacement(op, attr);
   return emitUnknownAttribute(op, attr);
 }

@@ -36,7 +36,7 @@ def Trace_Dialect : Dialect {
     | `slice(1,None,None)` | `slice(1, None, None)` | `#trace.call` |
     | `alpha=1` | `alpha = 1` | `#trace.keyword` |
 
-    ## Attributes on functions
+    ## Attributes on other ops
 
     | Attribute | On | Meaning |
     |---|---|---|
@@ -47,6 +47,9 @@ def Trace_Dialect : Dialect {
     | `trace.tall_unpacks` | function | Unpacks are written one element to a line |
     | `trace.variable` | argument | The argument's `#trace.variable` |
     | `trace.parameter` | argument | Its text in the signature, where that is more than its name |
+    | `trace.placement` | argument, function result, op | `"host"` or `"device"`, as the user states it |
+    | `trace.inferred_placement` | argument, op | What `trace-check-host-sync` found, for each result |
+    | `trace.allow_sync` | op, function | Why the host syncs in it are intended |
   }];
 
   let discardableAttrs = (ins
@@ -61,6 +64,12 @@ def Trace_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral kVariableAttrName = "trace.variable";
     static constexpr ::llvm::StringLiteral kParameterAttrName =
         "trace.parameter";
+    static constexpr ::llvm::StringLiteral kPlacementAttrName =
+        "trace.placement";
+    static constexpr ::llvm::StringLiteral kInferredPlacementAttrName =
+        "trace.inferred_placement";
+    static constexpr ::llvm::StringLiteral kAllowSyncAttrName =
+        "trace.allow_sync";
 
   private:
     void registerAttributes();
@@ -72,6 +81,7 @@ def Trace_Dialect : Dialect {
 
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
+  let hasRegionResultAttrVerify = 1;
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
 }

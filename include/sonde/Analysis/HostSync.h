@@ -1,0 +1,90 @@
+//===- HostSync.h - Finds where the host waits for the device ---*- C++ -*-===//
+
+#ifndef SONDE_ANALYSIS_HOSTSYNC_H
+#define SONDE_ANALYSIS_HOSTSYNC_H
+
+#include "mlir/IR/Diagnostics.h"
+#include "sonde/Analysis/Frames.h"
+#include "sonde/Analysis/HostSyncOptions.h"
+#include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
+
+namespace sonde {
+
+/// One place where the host waits. It is plain data, and outlives the IR.
+struct HostSync {
+  /// Another place that helps to explain the sync.
+  struct Remark {
+    std::string text;
+    Frame frame;
+  };
+
+  trace::SyncKind kind = trace::SyncKind::ScalarRead;
+  /// The op's name, or a symbol's callee.
+  std::string op;
+  /// The function that holds the op.
+  std::string function;
+  /// The type of the value that is waited for, in MLIR's notation and in
+  /// Thunder's. Both are empty if the op waits for no one value.
+  std::string type, shape;
+
+  /// The innermost frame in the user's code, and the whole stack.
+  Frame frame;
+  std::vector<Frame> frames;
+  /// The line of the Thunder trace that the op came from.
+  std::optional<Frame> traceLine;
+  /// The calls of the function that holds the op; the first few, if many.
+  std::vector<Frame> callers;
+
+  /// The op that computed the value, and where it was first on the device.
+  std::optional<Remark> producer, origin;
+  /// What the read decides, and what makes the op run repeatedly.
+  std::optional<Remark> feeds, loop;
+  /// How to remove the sync, in one line.
+  std::string hint;
+  /// The reason, if the sync is waived.
+  std::optional<std::string> waiver;
+
+  /// Returns the one-line description that a diagnostic starts with.
+  std::string getMessage() const;
+};
+
+/// A waiver, by its reason and the place that states it.
+using Waiver = HostSync::Remark;
+
+/// Checks any number of programs under one set of rules and waivers.
+class HostSyncChecker {
+public:
+  /// Emits an error if an option, or a file that one names, is wrong.
+  static mlir::FailureOr<HostSyncChecker>
+  create(mlir::MLIRContext *context, const HostSyncOptions &options);
+  HostSyncChecker(HostSyncChecker &&) noexcept;
+  ~HostSyncChecker();
+
+  /// Returns the syncs in `root` in program order, waived ones too. Fails if a
+  /// waiver in the program or its source gives no reason.
+  mlir::FailureOr<std::vector<HostSync>> check(mlir::Operation *root);
+
+  /// Sets `trace.inferred_placement` on the arguments and ops in `root`.
+  void showPlacement(mlir::Operation *root);
+
+  /// Returns the waivers that no sync has needed so far.
+  std::vector<Waiver> getStaleWaivers() const;
+
+private:
+  struct Impl;
+  explicit HostSyncChecker(std::unique_ptr<Impl> impl);
+  std::unique_ptr<Impl> impl;
+};
+
+/// Emits one diagnostic for `sync`. With `notes`, they explain it.
+mlir::InFlightDiagnostic emitHostSync(mlir::MLIRContext *context,
+                                      const HostSync &sync,
+                                      mlir::DiagnosticSeverity severity,
+                                      bool notes = true);
+
+/// Emits a warning that `waiver` is not needed.
+void emitStaleWaiver(mlir::MLIRContext *context, const Waiver &waiver);
+
+} // namespace sonde
+
+#endif // SONDE_ANALYSIS_HOSTSYNC_H

@@ -1,0 +1,121 @@
+//===- Passes.td - Passes of the trace dialect -------------*- tablegen -*-===//
+
+#ifndef SONDE_DIALECT_TRACE_TRANSFORMS_PASSES_TD
+#define SONDE_DIALECT_TRACE_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class Trace_Pass<string flag> : Pass<flag, "::mlir::ModuleOp">;
+
+defvar RulesOption = ListOption<"ruleFiles", "rules", "std::string",
+                                "Rules files that describe further ops">;
+
+def InsertDebugPass : Trace_Pass<"trace-insert-debug"> {
+  let summary = "Put a named probe before and after each computing op";
+  let description = [{
+    Works on any dialect, registered or not. It skips constants, unpacks,
+    checks, terminators and probes, and by default decompositions and the
+    bodies of linalg ops and kernels. An op that has its probes gets no more.
+
+    Probes are named `debug_{pre,post}_<op><n>`. An op's number does not depend
+    on the selectors, so runs with different selectors line up.
+
+    An op is probed if it meets every kind of selector that is given, and any
+    one entry of each. An entry that matches no op is an error. Where an op's
+    verifier refuses probes in its regions, they are left out with a warning.
+
+    ```mlir
+    trace.debug pre "debug_pre_arith_addf1" of "arith.addf"
+        operands(%a, %b) : f32, f32
+    %0 = arith.addf %a, %b : f32
+    trace.debug post "debug_post_arith_addf1" of "arith.addf"
+        results(%0) : f32 operands(%a, %b) : f32, f32
+    ```
+  }];
+  let dependentDialects = ["::sonde::trace::TraceDialect"];
+  let options = [
+    Option<"pre", "pre", "bool", "true", "Probe before each op">,
+    Option<"post", "post", "bool", "true", "Probe after each op">,
+    ListOption<"ops", "ops", "std::string",
+               "Only these ops: patterns such as linalg.* or matmul">,
+    ListOption<"functions", "functions", "std::string",
+               "Only in these functions: patterns for their names">,
+    ListOption<"sources", "sources", "std::string",
+               "Only ops from here: FILE, FILE:LINE or FILE:FIRST-LAST">,
+    Option<"depth", "depth", "unsigned", "0",
+           "How many levels of fusions and decompositions to look inside">,
+    Option<"kernels", "kernels", "bool", "false",
+           "Also probe the bodies of linalg ops and kernels">,
+    RulesOption,
+  ];
+}
+
+def StripDebugPass : Trace_Pass<"trace-strip-debug"> {
+  let summary = "Remove every probe";
+  let description = [{
+    After `trace-insert-debug`, this gives back the module exactly as it was.
+  }];
+}
+
+def AttachHeadersPass : Trace_Pass<"trace-attach-headers"> {
+  let summary = "Copy the headers of a recorded run onto the probes";
+  let description = [{
+    Gives each probe the last header that a callback returned for it. A probe
+    that returned none in this run loses any that it had.
+
+    It is an error if the run is of another program. It is a warning if the run
+    is incomplete, or if only some of the probes are in both.
+  }];
+  let options = [
+    Option<"runFolder", "run", "std::string", "", "The run folder">,
+  ];
+}
+
+def AnnotateUnpackPass : Trace_Pass<"trace-annotate-unpack"> {
+  let summary = "Say what each element of each unpack is";
+  let description = [{
+    Sets `element_types` on every `trace.unpack_sequence`. An entry is a tensor
+    such as `cpu f32[3]`, a number such as `int 4` or `float ?`, `Collection`,
+    `None` or `unknown`.
+
+    What a result's type leaves open is inferred through packs, nested
+    collections, calls, regions and block arguments, and from a forward into
+    its backward. Where paths differ, only what they share is given.
+
+    A count or a type that disagrees with a producer is an error, with a note
+    at that producer.
+  }];
+}
+
+def CheckHostSyncPass : Trace_Pass<"trace-check-host-sync"> {
+  let summary = "Report where the host waits for the device";
+  let description = [{
+    Works out where each value lives, on all paths and with no device, and
+    reports each op at which the host has to wait. Level 0 does nothing, level 1
+    warns, and level 2 reports every sync as an error and then fails.
+  }];
+  let options = [
+    Option<"level", "level", "::sonde::SyncLevel",
+           "::sonde::SyncLevel::Off", "What to do about a sync",
+           "::sonde::getSyncLevelValues()">,
+    Option<"moveCpuTraces", "move-cpu-traces", "bool", "true",
+           "Check a trace that names only the CPU as if on an accelerator">,
+    Option<"externalResults", "external-results",
+           "::sonde::ExternalResults",
+           "::sonde::ExternalResults::Arguments",
+           "Where external functions return tensors",
+           "::sonde::getExternalResultsValues()">,
+    ListOption<"targetCases", "cases", "std::string",
+               "Target-dependent cases that count as syncs">,
+    RulesOption,
+    ListOption<"waiverFiles", "waivers", "std::string",
+               "Files that list intended syncs">,
+    ListOption<"libraryPaths", "library-paths", "std::string",
+               "Parts of paths whose frames are not the user's">,
+    Option<"notes", "notes", "bool", "true", "Explain each sync in notes">,
+    Option<"showPlacement", "show-placement", "bool", "false",
+           "Write where each value lives into the IR, at any level">,
+  ];
+}
+
+#endif // SONDE_DIALECT_TRACE_TRANSFORMS_PASSES_TD

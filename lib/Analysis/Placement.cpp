@@ -1,0 +1,265 @@
+//===- Placement.cpp - Where each value lives -----------------------------===//
+
+#include "Analysis/Placement.h"
+#include "mlir/IR/SymbolTable.h"
+
+using namespace mlir;
+using namespace sonde;
+using namespace sonde::trace;
+
+void PlacementState::print(raw_ostream &os) const {
+  os << stringifyPlacement(origin ? Placement::Device : Placement::Host);
+}
+
+static Operation *getFunctionOf(Value value) {
+  Operation *parent = value.getParentBlock()->getParentOp();
+  return isFunction(parent) ? parent : getEnclosingFunction(parent);
+}
+
+/// Returns the function if `value` is one of its arguments.
+static Operation *getFunctionTaking(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  if (!argument || !argument.getOwner()->isEntryBlock())
+    return nullptr;
+  Operation *parent = argument.getOwner()->getParentOp();
+  return isFunction(parent) ? parent : nullptr;
+}
+
+//===----------------------------------------------------------------------===//
+// What does not depend on the operands
+//===----------------------------------------------------------------------===//
+
+static std::optional<Placement> toPlacement(Attribute attr) {
+  auto text = dyn_cast_or_null<StringAttr>(attr);
+  return text ? symbolizePlacement(text) : std::nullopt;
+}
+
+/// Reads the attribute of an argument or a result, in generic form too.
+static std::optional<Placement>
+getSignaturePlacement(Operation *function, StringRef list, size_t index) {
+  auto all = function->getAttrOfType<ArrayAttr>(list);
+  auto attrs = all && index < all.size() ? dyn_cast<DictionaryAttr>(all[index])
+                                         : nullptr;
+  return attrs ? toPlacement(attrs.get(TraceDialect::kPlacementAttrName))
+               : std::nullopt;
+}
+
+std::optional<Placement> PlacementAnalysis::getStatedPlacement(Value value) {
+  if (Operation *function = getFunctionTaking(value))
+    return getSignaturePlacement(function, "arg_attrs",
+                                 cast<BlockArgument>(value).getArgNumber());
+  auto result = dyn_cast<OpResult>(value);
+  if (!result)
+    return std::nullopt;
+  Operation *op = result.getOwner();
+  std::optional<Placement> stated =
+      toPlacement(op->getDiscardableAttr(TraceDialect::kPlacementAttrName));
+  if (Operation *callee = stated ? nullptr : calls.getCallee(op))
+    return getSignaturePlacement(callee, "res_attrs", result.getResultNumber());
+  return stated;
+}
+
+/// Returns true for a CPU tensor that is checked as if on an accelerator.
+bool PlacementAnalysis::isMoved(Value value) const {
+  DeviceAttr device = DeviceAttr::lookup(value.getType());
+  return device && !device.isAccelerator() && options.moveCpuTraces &&
+         !acceleratedTraces.contains(getFunctionOf(value));
+}
+
+std::optional<Placement> PlacementAnalysis::getFixedPlacement(Value value) {
+  TypeRole role = rules.getTypeRole(value.getType());
+  if (role == TypeRole::Scalar)
+    return Placement::Host;
+  if (std::optional<Placement> stated = getStatedPlacement(value))
+    return stated;
+  if (DeviceAttr device = DeviceAttr::lookup(value.getType());
+      device && !isMoved(value))
+    return device.isAccelerator() ? Placement::Device : Placement::Host;
+  if (Operation *op = value.getDefiningOp()) {
+    if (std::optional<Placement> ruled = rules.getResultPlacement(op))
+      return ruled;
+    Operation *callee = calls.getCallee(op);
+    if (callee && callee->getRegion(0).empty() && role == TypeRole::Tensor &&
+        options.externalResults != ExternalResults::Arguments)
+      return options.externalResults == ExternalResults::Host
+                 ? Placement::Host
+                 : Placement::Device;
+  }
+  if (role == TypeRole::Device)
+    return Placement::Device;
+  return std::nullopt;
+}
+
+bool PlacementAnalysis::startsOnDevice(Value value) {
+  if (std::optional<Placement> fixed = getFixedPlacement(value))
+    return fixed == Placement::Device;
+  if (Operation *function = getFunctionTaking(value))
+    return calls.hasUnknownCallers(function) &&
+           rules.getTypeRole(value.getType()) == TypeRole::Tensor;
+  // A moved trace also creates its tensors on the accelerator.
+  auto symbol = value.getDefiningOp<SymbolOp>();
+  return symbol && isMoved(value) &&
+         llvm::all_of(symbol.getOperandTypes(), [&](Type type) {
+           return rules.getTypeRole(type) == TypeRole::Scalar;
+         });
+}
+
+void PlacementAnalysis::findAcceleratedTraces() {
+  auto isAccelerated = [](Type type) {
+    DeviceAttr device = DeviceAttr::lookup(type);
+    return device && device.isAccelerator();
+  };
+  for (Operation *function : calls.getFunctions()) {
+    WalkResult walk = function->walk([&](Block *block) {
+      if (llvm::any_of(block->getArgumentTypes(), isAccelerated))
+        return WalkResult::interrupt();
+      for (Operation &op : *block)
+        if (llvm::any_of(op.getResultTypes(), isAccelerated))
+          return WalkResult::interrupt();
+      return WalkResult::advance();
+    });
+    if (walk.wasInterrupted())
+      acceleratedTraces.insert(function);
+  }
+}
+
+void PlacementAnalysis::seed(Value value) {
+  bool isDevice = startsOnDevice(value);
+  Operation *function = getFunctionTaking(value);
+  bool dependsOnCaller = function && !calls.getCallers(function).empty() &&
+                         !getFixedPlacement(value);
+  if (!isDevice && !dependsOnCaller)
+    return;
+  update(value, [&](PlacementState &state) {
+    state.origin = isDevice ? value : nullptr;
+    state.isUnconditional = !dependsOnCaller;
+    if (dependsOnCaller) {
+      state.arguments.resize(function->getRegion(0).getNumArguments());
+      state.arguments.set(cast<BlockArgument>(value).getArgNumber());
+    }
+    return ChangeResult::Change;
+  });
+}
+
+LogicalResult PlacementAnalysis::initialize(Operation *root) {
+  if (root->getContext()->getLoadedDialect<TraceDialect>())
+    findAcceleratedTraces();
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    for (Value result : op->getResults())
+      seed(result);
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        for (Value argument : block.getArguments())
+          seed(argument);
+
+    // Device work inside a region makes its op's token stand for device work.
+    if (op->getParentOp() && !isFunction(op->getParentOp()) &&
+        rules.getResultPlacement(op) == Placement::Device)
+      for (Operation *parent = op->getParentOp(); parent && !isFunction(parent);
+           parent = parent->getParentOp())
+        for (Value result : parent->getResults())
+          if (!flow.isForwardedTo(result))
+            join(result, result, /*isUnconditional=*/true);
+  });
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Propagation
+//===----------------------------------------------------------------------===//
+
+void PlacementAnalysis::join(Value target, Value origin, bool isUnconditional,
+                             const llvm::SmallBitVector &arguments) {
+  if (getFixedPlacement(target))
+    return;
+  update(target, [&](PlacementState &state) {
+    bool changed = (origin && !state.origin) ||
+                   (isUnconditional && !state.isUnconditional) ||
+                   arguments.test(state.arguments);
+    state.origin = state.origin ? state.origin : origin;
+    state.isUnconditional |= isUnconditional;
+    state.arguments |= arguments;
+    return ChangeResult(changed);
+  });
+}
+
+void PlacementAnalysis::join(Value target, Value from) {
+  if (const PlacementState *state = lookup(from))
+    join(target, state->origin, state->isUnconditional, state->arguments);
+}
+
+bool PlacementAnalysis::hasKnownContents(UnpackSequenceOp unpack) const {
+  return llvm::all_of(
+      sequences->getSources(unpack.getSequence()),
+      [&](Value source) { return sequences->getContents(source).has_value(); });
+}
+
+/// An op's results, and the arguments of its regions, are where its operands
+/// are. The same goes for each op whose region captures the operand.
+void PlacementAnalysis::passToUser(OpOperand &use) {
+  Operation *user = use.getOwner();
+  Value value = use.get();
+  auto passToUnforwarded = [&](ValueRange targets) {
+    for (Value target : targets)
+      if (!flow.isForwardedTo(target))
+        join(target, value);
+  };
+
+  auto unpack = dyn_cast<UnpackSequenceOp>(user);
+  if (flow.getEdges(use).empty() && !(unpack && hasKnownContents(unpack))) {
+    passToUnforwarded(user->getResults());
+    for (Value container : rules.getContainers(user))
+      join(container, value);
+    for (Region &region : user->getRegions())
+      passToUnforwarded(region.getArguments());
+  }
+  for (Operation *parent = user->getParentOp(); parent && !isFunction(parent);
+       parent = parent->getParentOp())
+    if (!isa<SymbolOp>(parent))
+      passToUnforwarded(parent->getResults());
+}
+
+void PlacementAnalysis::passToCallee(OpOperand &use, BlockArgument argument) {
+  // What a kernel passes does not change what the host reads in that function.
+  Value origin = getOrigin(use.get());
+  if (origin && !control.isDeviceCode(use.getOwner()))
+    join(argument, origin, /*isUnconditional=*/false);
+  if (auto entry = summaryEdges.find(&use); entry != summaryEdges.end())
+    for (Value result : entry->second)
+      join(result, use.get());
+}
+
+void PlacementAnalysis::passToCaller(const PlacementState &state,
+                                     OpResult result) {
+  if (state.isUnconditional)
+    join(result, state.origin, /*isUnconditional=*/true);
+  OperandRange passed = CallIndex::getArguments(result.getOwner());
+  // A recursive call may change the state while this reads it.
+  llvm::SmallBitVector arguments = state.arguments;
+  for (unsigned index : arguments.set_bits())
+    if (index < passed.size() &&
+        summaryEdges[passed.getBase() + index].insert(result))
+      join(result, passed[index]);
+}
+
+void PlacementAnalysis::propagate(Value value, const PlacementState &state) {
+  for (OpOperand &use : value.getUses()) {
+    passToUser(use);
+    for (const ValueFlow::Edge &edge : flow.getEdges(use)) {
+      if (edge.kind == ValueFlow::Edge::Local)
+        join(edge.target, value);
+      else if (edge.kind == ValueFlow::Edge::Call)
+        passToCallee(use, cast<BlockArgument>(edge.target));
+      else
+        passToCaller(state, cast<OpResult>(edge.target));
+    }
+  }
+  if (!sequences)
+    return;
+  for (Value element : sequences->getUnpackedAs(value)) {
+    if (getFunctionOf(element) == getFunctionOf(value))
+      join(element, value);
+    else if (state.origin)
+      join(element, state.origin, /*isUnconditional=*/true);
+  }
+}

@@ -1,0 +1,88 @@
+//===- Placement.h - Where each value lives ---------------------*- C++ -*-===//
+
+#ifndef SONDE_ANALYSIS_PLACEMENT_H
+#define SONDE_ANALYSIS_PLACEMENT_H
+
+#include "Analysis/ControlContext.h"
+#include "Analysis/SequenceAnalysis.h"
+#include "sonde/Analysis/HostSyncOptions.h"
+#include "llvm/ADT/SmallBitVector.h"
+
+namespace sonde {
+
+/// Says that a value is on the device on some path. A value with no state is
+/// known to the host. In
+///
+///   func.func private @pick(%a: tensor<f32>, %b: tensor<f32>) -> tensor<f32> {
+///     return %a : tensor<f32>
+///   }
+///
+/// `%a` has an `origin` if any call passes a device tensor. Its `arguments` are
+/// {0}, so the result of a call is on the device only if that call's first
+/// operand is.
+struct PlacementState : FlowState {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PlacementState)
+  using FlowState::FlowState;
+  void print(llvm::raw_ostream &os) const override;
+
+  /// The first device value that this one is computed from, in some call.
+  mlir::Value origin;
+  /// The value is on the device whatever its function is passed.
+  bool isUnconditional = false;
+  /// The arguments of its function that it is computed from.
+  llvm::SmallBitVector arguments;
+};
+
+class PlacementAnalysis : public FlowAnalysis<PlacementState> {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PlacementAnalysis)
+
+  /// `sequences` must be solved, and may be null if there are no unpacks.
+  PlacementAnalysis(mlir::DataFlowSolver &solver, const ValueFlow &flow,
+                    const SequenceAnalysis *sequences, ControlContext &control,
+                    RuleMatcher &rules, const HostSyncOptions &options)
+      : FlowAnalysis(solver), flow(flow), calls(flow.getCallIndex()),
+        sequences(sequences), control(control), rules(rules), options(options) {
+  }
+
+  mlir::LogicalResult initialize(mlir::Operation *root) override;
+
+  /// Returns null if `value` is on the host.
+  mlir::Value getOrigin(mlir::Value value) const {
+    const PlacementState *state = lookup(value);
+    return state ? state->origin : nullptr;
+  }
+
+private:
+  /// Returns where `value` is regardless of what it is computed from.
+  std::optional<trace::Placement> getFixedPlacement(mlir::Value value);
+  std::optional<trace::Placement> getStatedPlacement(mlir::Value value);
+  bool isMoved(mlir::Value value) const;
+  bool startsOnDevice(mlir::Value value);
+  void findAcceleratedTraces();
+  void seed(mlir::Value value);
+
+  void propagate(mlir::Value value, const PlacementState &state) override;
+  void join(mlir::Value target, mlir::Value origin, bool isUnconditional,
+            const llvm::SmallBitVector &arguments = {});
+  void join(mlir::Value target, mlir::Value from);
+  void passToUser(mlir::OpOperand &use);
+  void passToCallee(mlir::OpOperand &use, mlir::BlockArgument argument);
+  void passToCaller(const PlacementState &state, mlir::OpResult result);
+  bool hasKnownContents(trace::UnpackSequenceOp unpack) const;
+
+  const ValueFlow &flow;
+  const CallIndex &calls;
+  const SequenceAnalysis *sequences;
+  ControlContext &control;
+  RuleMatcher &rules;
+  const HostSyncOptions &options;
+  llvm::DenseSet<mlir::Operation *> acceleratedTraces;
+  /// The results of its call that an operand has turned out to reach.
+  llvm::DenseMap<mlir::OpOperand *, llvm::SmallSetVector<mlir::Value, 1>>
+      summaryEdges;
+};
+
+} // namespace sonde
+
+#endif // SONDE_ANALYSIS_PLACEMENT_H

@@ -1,0 +1,11 @@
+version: 1
+ops:
+  # printF32 and its like, from MLIR's runner utilities.
+  - names: [func.call]
+    when: [{attribute: callee, is: ["@print", "@printf", "@print[FIUB][0-9F]*"]}]
+    uses: print
+    operands: [all]
+  - names: [func.call]
+    when: [{attribute: callee, is: ["@printMemref*"]}]
+    sync: print
+    device: [0]

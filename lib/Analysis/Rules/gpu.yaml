@@ -1,0 +1,52 @@
+version: 1
+types:
+  - names: ["memref<*#gpu.address_space<*", "!gpu.async.token"]
+    holds: device
+ops:
+  - {names: [gpu.launch], regions: kernel, results: device}
+  - {names: [gpu.module, gpu.func], regions: kernel}
+  - names: [gpu.alloc]
+    when: [{attribute: hostShared}]
+    case: shared-memory
+    results: device
+  - {names: [gpu.alloc], when: [{attribute: hostShared}], results: host}
+  - names: [gpu.alloc, gpu.launch_func, gpu.memcpy, gpu.memset]
+    results: device
+
+  # An op without a token blocks. The operands follow the tokens it waits for.
+  - names: [gpu.wait]
+    unless: [{value: results, type: ["!gpu.async.token"]}]
+    sync: wait
+  - names: [gpu.memcpy]
+    unless: [{value: results, type: ["!gpu.async.token"]}]
+    sync: d2h-copy
+    device: [-1]
+    host: [-2]
+  - names: [gpu.memcpy]
+    unless: [{value: results, type: ["!gpu.async.token"]}]
+    sync: h2d-copy
+    device: [-2]
+    host: [-1]
+
+  - names: ["gpu.{launch,launch_func,alloc,dealloc,memset,memcpy}"]
+    unless: [{value: results, type: ["!gpu.async.token"]}]
+    case: blocking-launch
+    sync: wait
+    hint: run gpu-async-region, which gives these ops tokens
+  - names: [gpu.memcpy]
+    case: pageable-copy
+    sync: d2h-copy
+    device: [-1]
+    host: [-2]
+    hint: register the host buffer, so that the copy does not block
+  - names: [gpu.memcpy]
+    case: pageable-copy
+    sync: h2d-copy
+    device: [-2]
+    host: [-1]
+    hint: register the host buffer, so that the copy does not block
+
+  - names: [gpu.launch, gpu.launch_func]
+    uses: dynamic-shape
+    operands: [segment 1, segment 2, segment 3, segment 4, segment 5, segment 6]
+  - {names: [gpu.alloc], uses: dynamic-shape, operands: [segment 1]}

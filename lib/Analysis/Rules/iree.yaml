@@ -1,0 +1,43 @@
+# IREE's flow, stream, hal and util dialects, which share their types.
+version: 1
+types:
+  - names: ["!hal.{buffer,buffer_view,fence}", "!stream.timepoint"]
+    holds: tensor
+  - {names: ["!stream.resource<*"], holds: tensor}
+ops:
+  - names: ["{flow,stream}.tensor.constant", "util.{buffer.constant,null}"]
+    role: constant
+  - {names: ["hal.{buffer,buffer_view}.assert", util.status.check_ok], role: check}
+  - names:
+      - "flow.dispatch.{workgroups,region}"
+      - "{flow,stream,hal}.executable"
+      - "stream.{async,cmd}.execute"
+    regions: kernel
+    results: device
+  - names:
+      - "{flow,stream.tensor,stream.async}.dispatch"
+      - "stream.resource.{alloc,alloca}"
+    results: device
+  - names: [util.global.load]
+    when: [{value: results, type: ["tensor<*", "!stream.resource<*"]}]
+    results: device
+
+  - names: [flow.tensor.load, stream.tensor.load, stream.async.load]
+    sync: scalar-read
+    device: [0]
+  - {names: ["{flow,stream}.tensor.trace", hal.buffer_view.trace], sync: print, device: [all]}
+
+  # Once work is scheduled, the wait is the sync. The load after it reads
+  # memory that is already staged.
+  - {names: [stream.timepoint.await, hal.fence.await], sync: wait}
+  - names: [stream.resource.load, hal.buffer.load]
+    unless:
+      - {value: 0, defined-by: [stream.timepoint.await]}
+      - {after: [hal.fence.await, stream.timepoint.await]}
+    sync: scalar-read
+    device: [0]
+
+  - names: ["flow.tensor.{empty,splat,reshape,slice}"]
+    uses: dynamic-shape
+    operands: ["1.."]
+  - {names: [flow.tensor.empty], uses: dynamic-shape, operands: [0]}

@@ -1,0 +1,59 @@
+version: 1
+ops:
+  - {names: ["{stablehlo,mhlo,chlo,sdy}.constant"], role: constant}
+  - names:
+      - "{stablehlo,mhlo}.{reduce,reduce_window,scatter,select_and_scatter}"
+      - "{stablehlo,mhlo}.{sort,map,all_reduce,reduce_scatter}"
+    regions: elementwise
+  - {names: ["{stablehlo,mhlo}.while"], regions: loop}
+  - {names: ["{stablehlo,mhlo}.{if,case}"], regions: branch}
+  - {names: ["{stablehlo,mhlo}.get_dimension_size"], results: host}
+
+  - names: ["{stablehlo,mhlo}.custom_call"]
+    when: [{attribute: call_target_name, is: [shape_assertion]}]
+    role: check
+  - names: ["{stablehlo,mhlo}.custom_call"]
+    when: [{attribute: call_target_name, is: ["xla_*python_*callback"]}]
+    sync: callback
+  - names: ["{stablehlo,mhlo}.send"]
+    when: [{attribute: is_host_transfer, is: ["true"]}]
+    sync: d2h-copy
+  - names: ["{stablehlo,mhlo}.recv"]
+    when: [{attribute: is_host_transfer, is: ["true"]}]
+    sync: h2d-copy
+  - {names: ["{stablehlo,mhlo}.outfeed"], sync: d2h-copy}
+  - {names: ["{stablehlo,mhlo}.infeed"], sync: h2d-copy}
+  - {names: ["{stablehlo,mhlo}.{recv,infeed}"], results: device}
+
+  - {names: ["{stablehlo,mhlo}.dynamic_iota"], sync: dynamic-shape, device: [0]}
+  - names: ["{stablehlo,mhlo}.{dynamic_reshape,dynamic_broadcast_in_dim}"]
+    sync: dynamic-shape
+    device: [1]
+  - names: ["{stablehlo,mhlo}.dynamic_pad"]
+    sync: dynamic-shape
+    device: ["2.."]
+  - names: ["{stablehlo,mhlo}.real_dynamic_slice"]
+    sync: dynamic-shape
+    device: ["1.."]
+
+  # XLA's GPU back end fetches these predicates. A condition that is computed
+  # from constants alone is a known trip count.
+  - names: ["{stablehlo,mhlo}.{if,case}"]
+    case: xla-control-flow
+    sync: branch
+    device: [0]
+  - names: ["{stablehlo,mhlo}.while"]
+    case: xla-control-flow
+    sync: loop-bound
+    device: [yield 0]
+
+  - names: ["{stablehlo,mhlo}.custom_call"]
+    when:
+      - {attribute: call_target_name, is: [annotate_device_placement]}
+      - {attribute: mhlo.frontend_attributes, is: ["*_host\"*"]}
+    case: offload
+    sync: d2h-copy
+  - names: ["{stablehlo,mhlo}.custom_call"]
+    when: [{attribute: call_target_name, is: [annotate_device_placement]}]
+    case: offload
+    sync: h2d-copy

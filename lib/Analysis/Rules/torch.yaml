@@ -1,0 +1,122 @@
+version: 1
+types:
+  - {names: ["!torch.vtensor*", "!torch.tensor*"], holds: tensor}
+  - names: ["!torch.{list,tuple,optional}<*tensor*"]
+    holds: tensor
+  - names:
+      - "!torch.{int,float,bool,number,none,str,Device}"
+      - "!torch.{list,optional}<{int,float,bool}>"
+    holds: scalar
+ops:
+  - names: ["torch.constant.*", "torch.{vtensor,tensor}.literal"]
+    role: constant
+  - names:
+      - "torch.prim.{List,Tuple}{Construct,Unpack}"
+      - "torch.{symbolic_int,bind_symbolic_shape}"
+    role: unpack
+  - names: [torch.runtime.assert, "torch.aten._assert_{scalar,tensor_metadata}"]
+    role: check
+  - {names: [torch.prim.If], regions: branch, uses: branch, operands: [0]}
+  - {names: [torch.prim.Loop], regions: loop, uses: loop-bound, operands: [0, 1]}
+  - {names: [torch.prim.Loop.condition], uses: loop-bound, operands: [0]}
+
+  - names:
+      - "torch.aten.{item,_local_scalar_dense,equal,allclose,is_nonzero}"
+      - "torch.aten.{Int,Float,Bool}.Tensor"
+      - "torch.aten.{Int,Float,Scalar}Implicit"
+    sync: scalar-read
+    device: [all]
+  - {names: [torch.aten._shape_as_tensor], results: host}
+  - {names: [torch.prim.Print], sync: print, device: [all]}
+  - {names: [torch.prim.Print], uses: print, operands: [all]}
+  - names: [torch.runtime.assert, torch.aten._assert_scalar]
+    uses: assert
+    operands: [0]
+
+  - {names: [torch.aten.cpu, torch.prim.tolist], results: host}
+  - {names: [torch.aten.cuda], results: device}
+  - names: ["torch.aten.to.*", torch.aten._to_copy]
+    when: [{value: all, type: ["!torch.Device"], attribute: value, is: [cpu]}]
+    results: host
+  - names: ["torch.aten.*"]
+    when:
+      - value: all
+        type: ["!torch.Device"]
+        attribute: value
+        is: ["{cuda,xpu,hip,mps,xla}*"]
+    results: device
+  - names: ["torch.aten.{cpu,to.*,_to_copy}", torch.prim.tolist]
+    sync: d2h-copy
+    device: [0]
+    host: [results]
+  - names: ["torch.aten.{cuda,to.*,_to_copy}"]
+    sync: h2d-copy
+    device: [results]
+    host: [0]
+  # A literal may be a parameter, which moves to the device with its model.
+  - names: ["torch.aten.{copy,copy_}"]
+    when: [{value: 0, defined-by: ["torch.aten.{cpu,to.*,_to_copy}"]}]
+    sync: d2h-copy
+    device: [1]
+    host: [0]
+  - names: ["torch.aten.{copy,copy_}"]
+    when: [{value: 1, defined-by: ["torch.aten.{cpu,to.*,_to_copy}"]}]
+    sync: h2d-copy
+    device: [0]
+    host: [1]
+
+  - names:
+      - "torch.aten.{nonzero,nonzero_numpy,argwhere,masked_select,bincount}"
+      - "torch.aten.{_unique2,unique_dim,unique_consecutive}"
+      - torch.torchvision.nms
+    sync: dynamic-shape
+    device: [all]
+  - names: [torch.aten.repeat_interleave.Tensor]
+    when: [{value: 1, type: ["!torch.none"]}]
+    sync: dynamic-shape
+    device: [0]
+    hint: pass output_size
+  - names: ["torch.aten.index.Tensor{,_hacked_twin}"]
+    when: [{value: 1, element-type: ["!torch.*tensor<*, i1>", "!torch.*tensor<*,i1>"]}]
+    sync: dynamic-shape
+    device: [1]
+  - names: [torch.aten.one_hot]
+    when: [{value: 1, attribute: value, is: ["-1"]}]
+    sync: dynamic-shape
+    device: [0]
+    hint: pass num_classes
+
+  # torch.operator holds the ops that the dialect does not define.
+  - names: [torch.operator]
+    when:
+      - attribute: name
+        is: ["torch.aten.{_local_scalar_dense,equal,allclose,is_nonzero}"]
+    sync: scalar-read
+    device: [all]
+  - names: [torch.operator]
+    when:
+      - attribute: name
+        is:
+          - "torch.aten.{argwhere,_unique,_unique2,unique_*,repeat_interleave.self_Tensor}"
+          - "torch.onnx.{NonZero,Unique,Compress,NonMaxSuppression}"
+    sync: dynamic-shape
+    device: [all]
+  - names: [torch.operator]
+    when:
+      - attribute: name
+        is:
+          - "torch.aten.linalg_{cholesky,inv,solve,lu_factor,pinv*,matrix_rank*,cond*}"
+          - "torch.aten.linalg_{eig,eigh,eigvals,eigvalsh,svd,svdvals}"
+          - "torch.aten._linalg_{check_errors,eigh,svd}"
+    sync: error-check
+    device: [all]
+
+  - names: ["torch.aten.{arange*,zeros,ones,empty.*,rand,randn,eye*}"]
+    uses: dynamic-shape
+    operands: [all]
+  - {names: [torch.aten.full], uses: dynamic-shape, operands: [0]}
+  - names:
+      - "torch.aten.{view,reshape,expand,repeat,narrow,topk,slice.Tensor}"
+      - "torch.aten.{new_zeros,new_ones,new_empty,broadcast_to,split*}"
+    uses: dynamic-shape
+    operands: ["1.."]

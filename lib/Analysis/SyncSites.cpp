@@ -1,0 +1,80 @@
+//===- SyncSites.cpp - The ops at which the host waits --------------------===//
+
+#include "Analysis/SyncSites.h"
+
+using namespace mlir;
+using namespace sonde;
+using namespace sonde::trace;
+
+SyncAnalysis::SyncAnalysis(Operation *root, const RuleSet &ruleSet,
+                           const HostSyncOptions &options)
+    : rules(ruleSet), flow(root, rules), control(flow.getCallIndex(), rules),
+      root(root) {
+  // Placement needs all that is known of sequences, so that is solved first.
+  // Neither analysis can fail.
+  const SequenceAnalysis *sequences = nullptr;
+  if (root->walk([](UnpackSequenceOp) { return WalkResult::interrupt(); })
+          .wasInterrupted()) {
+    sequences = sequenceSolver.load<SequenceAnalysis>(flow);
+    (void)sequenceSolver.initializeAndRun(root);
+  }
+  placement = placementSolver.load<PlacementAnalysis>(flow, sequences, control,
+                                                      rules, options);
+  (void)placementSolver.initializeAndRun(root);
+}
+
+Value SyncAnalysis::findOnDevice(ValueRange values) const {
+  for (Value value : values)
+    if (placement->getOrigin(value))
+      return value;
+  return nullptr;
+}
+
+static Value findFirstArray(ValueRange values) {
+  for (Value value : values)
+    if (isa<ShapedType>(value.getType()))
+      return value;
+  return nullptr;
+}
+
+std::optional<SyncSite> SyncAnalysis::getSite(Operation *op) {
+  if (auto interface = dyn_cast<HostSyncOpInterface>(op)) {
+    if (std::optional<SyncKind> kind = interface.getSyncKind()) {
+      ValueRange values = interface.getSyncedValues();
+      Value value = findOnDevice(values);
+      if (!value && !values.empty())
+        return std::nullopt;
+      return SyncSite{op, *kind, value, ""};
+    }
+  }
+
+  for (const OpRule *rule : rules.match(op)) {
+    if (!rule->sync)
+      continue;
+    Value value = findOnDevice(selectValues(op, rule->device));
+    SmallVector<Value> onHost = selectValues(op, rule->host);
+    if ((!rule->device.empty() && !value) ||
+        (!rule->host.empty() && onHost.empty()) || findOnDevice(onHost))
+      continue;
+    if (rule->sync == SyncKind::HostToDeviceCopy && !onHost.empty())
+      value = onHost.front();
+    if (!value)
+      value = findFirstArray(op->getOperands());
+    return SyncSite{op, *rule->sync, value, rule->hint};
+  }
+  return std::nullopt;
+}
+
+SmallVector<SyncSite> SyncAnalysis::findSites() {
+  SmallVector<SyncSite> sites;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    std::optional<SyncSite> site;
+    if (rules.maySync(op) && !control.isDeviceCode(op))
+      site = getSite(op);
+    if (site)
+      sites.push_back(*site);
+    return site && isa<SymbolOp>(op) ? WalkResult::skip()
+                                     : WalkResult::advance();
+  });
+  return sites;
+}

@@ -1,0 +1,55 @@
+//===- ValueFlow.h - Where control flow passes values on --------*- C++ -*-===//
+
+#ifndef SONDE_ANALYSIS_VALUEFLOW_H
+#define SONDE_ANALYSIS_VALUEFLOW_H
+
+#include "Analysis/Calls.h"
+#include "Analysis/RuleMatcher.h"
+
+namespace sonde {
+
+/// The edges along which branches, regions, calls and returns hand a value on
+/// unchanged. Every path counts, whatever its condition.
+class ValueFlow {
+public:
+  struct Edge {
+    enum Kind : uint8_t {
+      /// Within a function.
+      Local,
+      /// From a call's operand to the callee's argument.
+      Call,
+      /// From a returned value to the result of one call.
+      Return,
+    };
+    Kind kind;
+    mlir::Value target;
+  };
+
+  ValueFlow(mlir::Operation *root, RuleMatcher &rules);
+
+  /// Returns nothing if the op uses the operand rather than forwards it.
+  llvm::ArrayRef<Edge> getEdges(mlir::OpOperand &use) const;
+
+  /// Returns true if edges are what defines `value`.
+  bool isForwardedTo(mlir::Value value) const {
+    return targets.contains(value);
+  }
+
+  const CallIndex &getCallIndex() const { return calls; }
+
+private:
+  void addEdge(mlir::OpOperand &use, Edge::Kind kind, mlir::Value target);
+  void addEdges(llvm::MutableArrayRef<mlir::OpOperand> uses, Edge::Kind kind,
+                mlir::ValueRange targets);
+  void addBranch(mlir::Operation *op);
+  void addRegionsByRule(mlir::Operation *op, RegionRole role);
+  void addFunction(mlir::Operation *function);
+
+  CallIndex calls;
+  llvm::DenseMap<mlir::OpOperand *, llvm::SmallVector<Edge, 1>> edges;
+  llvm::DenseSet<mlir::Value> targets;
+};
+
+} // namespace sonde
+
+#endif // SONDE_ANALYSIS_VALUEFLOW_H

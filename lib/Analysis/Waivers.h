@@ -1,0 +1,60 @@
+//===- Waivers.h - Syncs that the user says are intended --------*- C++ -*-===//
+
+#ifndef SONDE_ANALYSIS_WAIVERS_H
+#define SONDE_ANALYSIS_WAIVERS_H
+
+#include "Analysis/Glob.h"
+#include "sonde/Analysis/HostSync.h"
+#include "llvm/ADT/StringMap.h"
+
+#include <deque>
+#include <map>
+
+namespace sonde {
+
+/// One entry of a waiver file. It waives the syncs that meet all its fields.
+struct WaiverEntry {
+  std::string file;
+  unsigned line = 0;
+  std::optional<Glob> function, op;
+  std::optional<trace::SyncKind> kind;
+  Waiver waiver;
+  bool isUsed = false;
+};
+
+/// The waivers in files, in `trace.allow_sync` attributes, and in comments of
+/// the form `sonde: allow(reason)`. It remembers which have been needed.
+class Waivers {
+public:
+  mlir::LogicalResult addFile(llvm::StringRef path, mlir::MLIRContext *context);
+
+  /// Collects the attributes in `root`, and the comments on the source lines
+  /// that its ops came from. Fails if one of them gives no reason.
+  mlir::LogicalResult addProgram(mlir::Operation *root);
+
+  /// Returns the reason if `sync`, at `op` of the last program, is waived.
+  std::optional<std::string> waive(const HostSync &sync, mlir::Operation *op);
+
+  std::vector<Waiver> getStale() const;
+
+private:
+  struct Stated {
+    Waiver waiver;
+    bool isUsed = false;
+  };
+  using Comments = std::map<unsigned, std::string>;
+
+  const Comments &readComments(llvm::StringRef path);
+  void addComments(mlir::Location loc);
+  void addComment(mlir::FileLineColRange line, llvm::StringRef reason);
+
+  std::vector<WaiverEntry> entries;
+  std::deque<Stated> stated;
+  llvm::DenseMap<mlir::Operation *, Stated *> onOps;
+  std::map<std::pair<std::string, unsigned>, Stated *> onLines;
+  llvm::StringMap<Comments> commentsByFile;
+};
+
+} // namespace sonde
+
+#endif // SONDE_ANALYSIS_WAIVERS_H

@@ -1,0 +1,65 @@
+//===- Yaml.h - Reads YAML files with located errors ------------*- C++ -*-===//
+
+#ifndef SONDE_ANALYSIS_YAML_H
+#define SONDE_ANALYSIS_YAML_H
+
+#include "Analysis/Glob.h"
+#include "mlir/IR/Diagnostics.h"
+#include "sonde/Analysis/Frames.h"
+#include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/YAMLTraits.h"
+
+namespace sonde {
+
+/// Opens a text file, or emits an error that says what `purpose` it had.
+std::unique_ptr<llvm::MemoryBuffer> openTextFile(llvm::StringRef path,
+                                                 llvm::StringRef purpose,
+                                                 mlir::MLIRContext *context);
+
+/// Runs `read` over the one YAML document in `text`, and turns LLVM's errors
+/// into diagnostics.
+mlir::LogicalResult
+readYaml(llvm::MemoryBufferRef text, mlir::MLIRContext *context,
+         llvm::function_ref<void(llvm::yaml::Input &)> read);
+
+/// Returns the line on which the node that `io` is at starts.
+Frame getYamlFrame(llvm::yaml::IO &io);
+
+/// Maps the required key `version`, and refuses any but `supported`.
+void mapVersion(llvm::yaml::IO &io, unsigned supported);
+
+/// The base of `ScalarTraits` for a type that is only ever read.
+template <typename T>
+struct ReadOnlyScalar {
+  static void output(const T &, void *, llvm::raw_ostream &) {
+    llvm_unreachable("Sonde writes no YAML");
+  }
+  static llvm::yaml::QuotingType mustQuote(llvm::StringRef) {
+    return llvm::yaml::QuotingType::Double;
+  }
+};
+
+} // namespace sonde
+
+template <>
+struct llvm::yaml::ScalarTraits<sonde::trace::SyncKind>
+    : sonde::ReadOnlyScalar<sonde::trace::SyncKind> {
+  static StringRef input(StringRef text, void *, sonde::trace::SyncKind &kind) {
+    auto parsed = sonde::trace::symbolizeSyncKind(text);
+    kind = parsed.value_or(kind);
+    return parsed ? "" : "unknown kind of sync; see docs/host-sync.md";
+  }
+};
+
+template <>
+struct llvm::yaml::ScalarTraits<sonde::Glob>
+    : sonde::ReadOnlyScalar<sonde::Glob> {
+  static StringRef input(StringRef text, void *, sonde::Glob &glob) {
+    return errorToBool(sonde::Glob::create(text).moveInto(glob))
+               ? "malformed pattern"
+               : "";
+  }
+};
+
+#endif // SONDE_ANALYSIS_YAML_H

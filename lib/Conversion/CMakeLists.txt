@@ -1,0 +1,5 @@
+sonde_add_library(SondeConversion
+  DebugToCalls.cpp
+  ValueLayout.cpp
+  LINK SondeAnalysis SondeRecord
+  )

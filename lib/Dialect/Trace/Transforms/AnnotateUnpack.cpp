@@ -1,0 +1,50 @@
+//===- AnnotateUnpack.cpp - Attaches element types to unpacks -------------===//
+
+#include "Analysis/ElementTypes.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "sonde/Dialect/Trace/Transforms/Passes.h"
+
+namespace sonde::trace {
+#define GEN_PASS_DEF_ANNOTATEUNPACKPASS
+#include "sonde/Dialect/Trace/Transforms/Passes.h.inc"
+} // namespace sonde::trace
+
+using namespace mlir;
+using namespace sonde;
+using namespace sonde::trace;
+
+namespace {
+struct AnnotateUnpackPass
+    : trace::impl::AnnotateUnpackPassBase<AnnotateUnpackPass> {
+  void runOnOperation() override;
+};
+} // namespace
+
+void AnnotateUnpackPass::runOnOperation() {
+  SmallVector<UnpackSequenceOp> unpacks;
+  getOperation().walk([&](UnpackSequenceOp op) { unpacks.push_back(op); });
+  if (unpacks.empty())
+    return markAllAnalysesPreserved();
+
+  FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext());
+  if (failed(ruleSet))
+    return signalPassFailure();
+  RuleMatcher rules(*ruleSet);
+  ValueFlow flow(getOperation(), rules);
+  DataFlowSolver solver;
+  const SequenceAnalysis *sequences = solver.load<SequenceAnalysis>(flow);
+  if (failed(solver.initializeAndRun(getOperation())))
+    return signalPassFailure();
+
+  Builder builder(&getContext());
+  for (UnpackSequenceOp unpack : unpacks) {
+    FailureOr<SmallVector<std::string>> types =
+        inferElementTypes(unpack, *sequences);
+    if (failed(types))
+      signalPassFailure();
+    else
+      unpack.setElementTypesAttr(
+          builder.getStrArrayAttr(llvm::to_vector_of<StringRef>(*types)));
+  }
+}

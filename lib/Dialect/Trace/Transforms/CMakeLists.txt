@@ -1,0 +1,11 @@
+sonde_add_library(SondeTraceTransforms
+  AnnotateUnpack.cpp
+  AttachHeaders.cpp
+  BufferizableOpInterfaceImpl.cpp
+  CheckHostSync.cpp
+  InsertDebug.cpp
+  ProbeNames.cpp
+  ProbeSelector.cpp
+  StripDebug.cpp
+  LINK SondeAnalysis SondeRecord
+  )

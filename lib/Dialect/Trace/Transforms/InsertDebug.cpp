@@ -1,0 +1,222 @@
+//===- InsertDebug.cpp - Puts probes around ops ---------------------------===//
+
+#include "Analysis/RuleMatcher.h"
+#include "Dialect/Trace/IR/Expressions.h"
+#include "Dialect/Trace/IR/Variables.h"
+#include "Dialect/Trace/Transforms/ProbeNames.h"
+#include "Dialect/Trace/Transforms/ProbeSelector.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "sonde/Dialect/Trace/Transforms/Passes.h"
+#include "llvm/Support/Threading.h"
+
+#include <map>
+
+namespace sonde::trace {
+#define GEN_PASS_DEF_INSERTDEBUGPASS
+#include "sonde/Dialect/Trace/Transforms/Passes.h.inc"
+} // namespace sonde::trace
+
+using namespace mlir;
+using namespace sonde;
+using namespace sonde::trace;
+
+static bool isTerminator(Operation *op) {
+  if (op->isRegistered() || op->getNextNode())
+    return op->hasTrait<OpTrait::IsTerminator>();
+  // An unregistered op ends its block. Unless the parent says that it has no
+  // terminators, it is one wherever one is needed, or if it returns nothing.
+  Operation *parent = op->getParentOp();
+  return !parent->hasTrait<OpTrait::NoTerminator>() &&
+         (parent->isRegistered() || !op->getParentRegion()->hasOneBlock() ||
+          op->getNumResults() == 0 || op->getNumSuccessors() != 0);
+}
+
+/// Returns true for a function, a global and their like.
+static bool isDeclaration(Operation *op) {
+  return op->getNumOperands() == 0 && op->getNumResults() == 0 &&
+         (op->getParentOp()->hasTrait<OpTrait::SymbolTable>() ||
+          op->hasAttr(SymbolTable::getSymbolAttrName()));
+}
+
+namespace {
+/// The computing ops of a module. Those inside decompositions and kernels come
+/// last, so that looking deeper renumbers nothing.
+class Candidates {
+public:
+  struct Level {
+    bool isInKernel = false;
+    unsigned depth = 0;
+
+    bool operator<(const Level &other) const {
+      return std::tie(isInKernel, depth) <
+             std::tie(other.isInKernel, other.depth);
+    }
+  };
+
+  Candidates(Operation *root, RuleMatcher &rules) : rules(rules) {
+    collect(root, {});
+  }
+
+  std::map<Level, std::vector<Operation *>> byLevel;
+  SmallVector<DebugOp> existingProbes;
+  uint64_t size = 0;
+
+private:
+  void collect(Operation *parent, Level level) {
+    if (rules.getRegionRole(parent) == RegionRole::Implicit)
+      return;
+    level.isInKernel |= rules.hasDeviceRegions(parent);
+    level.depth += isa<SymbolOp>(parent);
+    for (Region &region : parent->getRegions()) {
+      for (Operation &op : region.getOps()) {
+        if (auto probe = dyn_cast<DebugOp>(op)) {
+          existingProbes.push_back(probe);
+        } else if (!isTerminator(&op) && !rules.getRole(&op)) {
+          if (!isDeclaration(&op)) {
+            byLevel[level].push_back(&op);
+            ++size;
+          }
+          if (op.getNumRegions() != 0)
+            collect(&op, level);
+        }
+      }
+    }
+  }
+
+  RuleMatcher &rules;
+};
+} // namespace
+
+static DebugOp createProbe(Operation *op, Phase phase, StringAttr name) {
+  ValueRange outputs;
+  ArrayAttr outputExprs, inputExprs;
+  SmallVector<Value, 4> inputs(op->getOperands());
+  auto symbol = dyn_cast<SymbolOp>(op);
+  if (symbol)
+    inputExprs = symbol.getArgumentsAttr();
+
+  OpBuilder builder(op);
+  if (phase == Phase::Post) {
+    builder.setInsertionPointAfter(op);
+    outputs = op->getResults();
+    if (Attribute results = symbol ? getResultExpr(symbol, "None") : nullptr)
+      outputExprs = getExprsOrNull(op->getContext(), results);
+    // A buffer that the op has freed is no longer there to look at.
+    llvm::erase_if(inputs, [&](Value input) {
+      return isa<BaseMemRefType>(input.getType()) &&
+             hasEffect<MemoryEffects::Free>(op, input);
+    });
+  }
+  return DebugOp::create(builder, op->getLoc(),
+                         PhaseAttr::get(op->getContext(), phase), name,
+                         getDisplayName(op), outputs, outputExprs, inputs,
+                         inputExprs, /*header=*/nullptr);
+}
+
+/// Runs the verifier of `op` alone, and returns its complaint.
+static std::optional<std::string> findComplaint(Operation *op) {
+  std::string complaint;
+  uint64_t thread = llvm::get_threadid();
+  ScopedDiagnosticHandler handler(op->getContext(), [&](Diagnostic &diag) {
+    if (llvm::get_threadid() != thread)
+      return failure();
+    complaint = diag.str();
+    return success();
+  });
+  if (succeeded(op->getName().verifyInvariants(op)) &&
+      succeeded(op->getName().verifyRegionInvariants(op)))
+    return std::nullopt;
+  return complaint;
+}
+
+/// Some ops limit what their regions hold. Asking their verifiers, and taking
+/// the new probes out again where they object, needs no list of them.
+static void removeRefusedProbes(Operation *root, ArrayRef<DebugOp> added) {
+  DenseSet<Operation *> hosts;
+  for (DebugOp probe : added) {
+    Operation *parent = probe->getParentOp();
+    while (parent != root && hosts.insert(parent).second)
+      parent = parent->getParentOp();
+  }
+  SmallVector<Operation *> innermostFirst;
+  if (!llvm::all_of(hosts, llvm::IsaPred<func::FuncOp, SymbolOp>))
+    root->walk([&](Operation *op) {
+      if (hosts.contains(op) && !isa<func::FuncOp, SymbolOp>(op))
+        innermostFirst.push_back(op);
+    });
+
+  DenseSet<Operation *> isNew;
+  for (Operation *host : innermostFirst) {
+    std::optional<std::string> complaint = findComplaint(host);
+    if (!complaint)
+      continue;
+    if (isNew.empty())
+      isNew.insert_range(added);
+    host->walk([&](DebugOp probe) {
+      if (isNew.contains(probe))
+        probe.erase();
+    });
+    emitWarning(host->getLoc())
+        << "cannot probe inside '" << host->getName() << "': " << *complaint;
+  }
+}
+
+namespace {
+struct InsertDebugPass : trace::impl::InsertDebugPassBase<InsertDebugPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    if (failed(insertProbes()))
+      signalPassFailure();
+  }
+
+  LogicalResult insertProbes();
+};
+} // namespace
+
+LogicalResult InsertDebugPass::insertProbes() {
+  Location loc = getOperation().getLoc();
+  if (!pre && !post)
+    return emitError(loc,
+                     "trace-insert-debug has nothing to insert: both 'pre' "
+                     "and 'post' are off");
+  FailureOr<ProbeSelector> selector =
+      ProbeSelector::create(loc, ops, functions, sources);
+  FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext(), ruleFiles);
+  if (failed(selector) || failed(ruleSet))
+    return failure();
+
+  RuleMatcher rules(*ruleSet);
+  Candidates candidates(getOperation(), rules);
+  std::vector<std::pair<Operation *, uint64_t>> selected;
+  uint64_t number = 0;
+  bool hasNested = false, hasKernels = false;
+  for (auto &[level, levelOps] : candidates.byLevel) {
+    hasNested |= level.depth > 0;
+    hasKernels |= level.isInKernel;
+    bool isInScope = level.depth <= depth && (kernels || !level.isInKernel);
+    for (Operation *op : levelOps)
+      if (++number; isInScope && selector->selects(op))
+        selected.emplace_back(op, number);
+  }
+  if (failed(selector->checkAllMatched(loc)))
+    return failure();
+  if (depth > 0 && !hasNested)
+    emitWarning(loc,
+                "selector depth matches nothing: no op has a decomposition");
+  if (kernels && !hasKernels)
+    emitWarning(loc, "selector kernels matches nothing: no op has such a body");
+
+  ProbeNamer namer(candidates.existingProbes, candidates.size);
+  std::vector<DebugOp> added;
+  for (auto [op, opNumber] : selected) {
+    auto [preName, postName] = namer.getNames(op, opNumber, pre, post);
+    if (preName)
+      added.push_back(createProbe(op, Phase::Pre, preName));
+    if (postName)
+      added.push_back(createProbe(op, Phase::Post, postName));
+  }
+  removeRefusedProbes(getOperation(), added);
+  return success();
+}

@@ -1,0 +1,4 @@
+sonde_add_library(SondePipelines
+  Registration.cpp
+  LINK SondeConversion SondeTraceTransforms
+  )

@@ -1,0 +1,201 @@
+//===- RunFolder.cpp - What a run leaves on disk --------------------------===//
+
+#include "Record/RunFolder.h"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <functional>
+#include <nlohmann/json.hpp>
+
+using namespace sonde::record;
+using Json = nlohmann::ordered_json;
+namespace fs = std::filesystem;
+
+static constexpr const char *kFormatName = "sonde-run";
+static constexpr const char *kManifestFile = "run.json";
+static constexpr const char *kProbesFile = "probes.jsonl";
+static constexpr const char *kHitsFile = "hits.jsonl";
+
+static std::string quote(const fs::path &path) {
+  return "'" + path.string() + "'";
+}
+
+/// Checks that `folder` holds a run that this version understands.
+static Status readManifest(const fs::path &folder, Json &manifest) {
+  fs::path path = folder / kManifestFile;
+  std::error_code code;
+  if (!fs::is_regular_file(path, code))
+    return Error{quote(folder) + " is not a run folder: " +
+                 (fs::exists(folder, code) ? "it has no run.json"
+                                           : "it does not exist")};
+  manifest = Json::parse(std::ifstream(path), nullptr,
+                         /*allow_exceptions=*/false);
+  if (!manifest.is_object() || manifest["format"] != kFormatName ||
+      !manifest["format_version"].is_number_unsigned())
+    return Error{"this is not the manifest of a Sonde run", path.string(), 1};
+  if (manifest["format_version"] > kFormatVersion)
+    return Error{"the run has format version " +
+                     manifest["format_version"].dump() +
+                     ", but this Sonde reads up to version " +
+                     std::to_string(kFormatVersion) + "; upgrade Sonde",
+                 path.string(), 1};
+  return std::nullopt;
+}
+
+//===----------------------------------------------------------------------===//
+// Writing
+//===----------------------------------------------------------------------===//
+
+static bool writeLine(std::FILE *file, const Json &json) {
+  // A header is whatever bytes a callback returned.
+  std::string line =
+      json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+  return std::fwrite(line.data(), 1, line.size(), file) == line.size();
+}
+
+Status RunWriter::check(bool succeeded) {
+  if (!succeeded && !status)
+    status = Error{"cannot write to the run folder " + quote(folder) + ": " +
+                   std::strerror(errno)};
+  return status;
+}
+
+Status RunWriter::writeManifest(bool complete) {
+  // Renaming makes sure that a reader never sees half a manifest.
+  fs::path path = folder / kManifestFile;
+  std::string draft = path.string() + ".tmp";
+  File file(std::fopen(draft.c_str(), "we"));
+  return check(file &&
+               writeLine(file.get(), {{"format", kFormatName},
+                                      {"format_version", kFormatVersion},
+                                      {"complete", complete}}) &&
+               std::fclose(file.release()) == 0 &&
+               std::rename(draft.c_str(), path.c_str()) == 0);
+}
+
+Status RunWriter::open(const fs::path &path) {
+  // The program may change its directory before the run is closed.
+  std::error_code code;
+  folder = fs::absolute(path, code);
+  if (!code)
+    fs::create_directories(folder, code);
+  if (code)
+    return status = Error{"cannot create the run folder " + quote(path) + ": " +
+                          code.message()};
+  Json manifest;
+  if (!fs::is_empty(folder, code) && readManifest(folder, manifest))
+    return status = Error{"will not write to " + quote(path) +
+                          ": it is not empty, and holds no run of this Sonde"};
+  if (writeManifest(/*complete=*/false))
+    return status;
+  probes.reset(std::fopen((folder / kProbesFile).c_str(), "we"));
+  hits.reset(std::fopen((folder / kHitsFile).c_str(), "we"));
+  return check(probes && hits);
+}
+
+Status RunWriter::addProbe(const ProbeInfo &probe) {
+  if (status)
+    return status;
+  Json values = Json::array();
+  for (const ValueInfo &value : probe.values) {
+    values.push_back({{"type", value.type}});
+    if (!value.variable.empty())
+      values.back()["variable"] = value.variable;
+  }
+  return check(
+      writeLine(probes.get(), {{"id", numProbes++},
+                               {"name", probe.name},
+                               {"op", probe.op},
+                               {"phase", probe.isPost ? "post" : "pre"},
+                               {"file", probe.file},
+                               {"line", probe.line},
+                               {"column", probe.column},
+                               {"results", probe.numResults},
+                               {"values", values}}));
+}
+
+Status RunWriter::addHit(size_t probe, uint64_t hit, const char *header) {
+  if (status)
+    return status;
+  Json line = {{"probe", probe}, {"hit", hit}};
+  if (header)
+    line["header"] = header;
+  return check(writeLine(hits.get(), line));
+}
+
+Status RunWriter::flush() {
+  if (status)
+    return status;
+  return check(std::fflush(probes.get()) == 0 && std::fflush(hits.get()) == 0);
+}
+
+Status RunWriter::close() {
+  if (status || check(std::fclose(probes.release()) == 0 &&
+                      std::fclose(hits.release()) == 0))
+    return status;
+  return writeManifest(/*complete=*/true);
+}
+
+//===----------------------------------------------------------------------===//
+// Reading
+//===----------------------------------------------------------------------===//
+
+/// Calls `read` on each line, which returns what is wrong with it, or null.
+static Status readLines(const fs::path &path, bool isComplete,
+                        const std::function<const char *(Json &)> &read) {
+  std::ifstream file(path);
+  if (!file)
+    return Error{"cannot read " + quote(path) + ": " + std::strerror(errno)};
+  std::string text;
+  for (unsigned line = 1; std::getline(file, text); ++line) {
+    if (text.find_first_not_of(" \t\r") == std::string::npos)
+      continue;
+    Json json = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    // A program that dies may leave half a line.
+    if (json.is_discarded() && file.eof() && !isComplete)
+      break;
+    if (const char *fault =
+            json.is_object() ? read(json) : "expected a JSON object")
+      return Error{fault, path.string(), line};
+  }
+  return std::nullopt;
+}
+
+Status sonde::record::readRun(const fs::path &folder, Run &run) {
+  Json manifest;
+  if (Status status = readManifest(folder, manifest))
+    return status;
+  run = {manifest["complete"] == true, {}};
+
+  auto readProbe = [&](Json &json) -> const char * {
+    if (json["id"] != run.probes.size())
+      return "expected the probes' ids to count up from 0";
+    if (!json["name"].is_string() || !json["op"].is_string())
+      return "expected a probe to have a 'name' and an 'op'";
+    run.probes.push_back({json["name"], json["op"], std::nullopt, 0});
+    return nullptr;
+  };
+  auto readHit = [&](Json &json) -> const char * {
+    if (!json["probe"].is_number_unsigned() ||
+        json["probe"] >= run.probes.size())
+      return "expected 'probe' to be the id of a probe";
+    if (!json["hit"].is_number_unsigned())
+      return "expected 'hit' to be a number";
+    if (json["header"].is_null())
+      return nullptr;
+    if (!json["header"].is_string())
+      return "expected 'header' to be a string";
+    // Threads can record their hits out of order.
+    RecordedProbe &probe = run.probes[json["probe"].get<size_t>()];
+    if (json["hit"] >= probe.headerHit) {
+      probe.headerHit = json["hit"];
+      probe.header = json["header"].get<std::string>();
+    }
+    return nullptr;
+  };
+  if (Status status =
+          readLines(folder / kProbesFile, run.isComplete, readProbe))
+    return status;
+  return readLines(folder / kHitsFile, run.isComplete, readHit);
+}

@@ -1,0 +1,115 @@
+//===- RunFolder.h - What a run leaves on disk ------------------*- C++ -*-===//
+//
+// The one place that reads and writes run folders. docs/run-folder.md defines
+// the format.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SONDE_RECORD_RUNFOLDER_H
+#define SONDE_RECORD_RUNFOLDER_H
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace sonde::record {
+
+inline constexpr int kFormatVersion = 1;
+
+struct Error {
+  std::string message;
+  /// The line that is wrong, if the error is about one.
+  std::string file = {};
+  unsigned line = 0;
+};
+
+/// Empty on success.
+using Status = std::optional<Error>;
+
+/// A value that a probe observes.
+struct ValueInfo {
+  /// The MLIR type.
+  std::string type;
+  /// The trace's name for the value, or nothing.
+  std::string variable;
+};
+
+struct ProbeInfo {
+  std::string name, op;
+  bool isPost = false;
+  std::string file;
+  unsigned line = 0, column = 0;
+  /// The op's results come first, then its operands.
+  std::vector<ValueInfo> values;
+  size_t numResults = 0;
+};
+
+/// Makes the names in a run unique: the second `name` becomes `name#2`.
+class UniqueNames {
+public:
+  std::string claim(std::string name) {
+    while (unsigned earlier = copies[name]++)
+      name += "#" + std::to_string(earlier + 1);
+    return name;
+  }
+
+private:
+  std::unordered_map<std::string, unsigned> copies;
+};
+
+/// Writes a run folder. It is not thread-safe. After the first error it writes
+/// nothing more, and every call returns that error.
+class RunWriter {
+public:
+  /// Creates `folder`, or replaces the run in it. It refuses a folder that
+  /// holds anything but a run.
+  Status open(const std::filesystem::path &folder);
+
+  /// Probes are numbered from 0 in the order in which they are added.
+  Status addProbe(const ProbeInfo &probe);
+  Status addHit(size_t probe, uint64_t hit, const char *header);
+
+  /// Hands what was added to the system, so that it survives a crash.
+  Status flush();
+
+  /// Marks the run as complete.
+  Status close();
+
+private:
+  struct Closer {
+    void operator()(std::FILE *file) const { std::fclose(file); }
+  };
+  using File = std::unique_ptr<std::FILE, Closer>;
+
+  Status writeManifest(bool complete);
+  Status check(bool succeeded);
+
+  std::filesystem::path folder;
+  File probes, hits;
+  size_t numProbes = 0;
+  Status status;
+};
+
+struct RecordedProbe {
+  std::string name, op;
+  /// The header of the last hit that had one.
+  std::optional<std::string> header;
+  uint64_t headerHit = 0;
+};
+
+struct Run {
+  /// False if the program ended before the run was closed.
+  bool isComplete = false;
+  std::vector<RecordedProbe> probes;
+};
+
+Status readRun(const std::filesystem::path &folder, Run &run);
+
+} // namespace sonde::record
+
+#endif // SONDE_RECORD_RUNFOLDER_H

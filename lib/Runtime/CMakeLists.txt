@@ -1,0 +1,10 @@
+add_library(sonde_runtime SHARED
+  Elements.cpp
+  Hit.cpp
+  Session.cpp
+  )
+target_link_libraries(sonde_runtime PRIVATE SondeRecord Threads::Threads)
+# The library stays loaded, as it finishes the run when the process exits.
+target_link_options(sonde_runtime PRIVATE LINKER:-z,defs LINKER:-z,nodelete)
+set_target_properties(sonde_runtime PROPERTIES CXX_VISIBILITY_PRESET hidden)
+sonde_configure_target(sonde_runtime)

@@ -139,9 +139,9 @@ sonde::inferElementTypes(UnpackSequenceOp unpack,
   }
 
   // Of mixed sources, one that does not fit may be meant for another call.
-  const SourcesState *state = sequences.lookup(unpack.getSequence());
+  const Sources *fact = sequences.lookup(unpack.getSequence());
   if (conflict &&
-      (!state->isMixed || (producers.empty() && !hasUnknownProducer))) {
+      (!fact->isMixed || (producers.empty() && !hasUnknownProducer))) {
     unpack.getContext()->getDiagEngine().emit(std::move(*conflict));
     return failure();
   }

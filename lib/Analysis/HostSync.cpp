@@ -173,6 +173,14 @@ HostSyncChecker::create(MLIRContext *context, const HostSyncOptions &options) {
 FailureOr<std::vector<HostSync>> HostSyncChecker::check(Operation *root) {
   if (failed(impl->waivers.addProgram(root)))
     return failure();
+  RuleMatcher rules(impl->rules);
+  if (!root->walk([&](Operation *op) {
+             return rules.maySync(op) ? WalkResult::interrupt()
+                                      : WalkResult::advance();
+           })
+           .wasInterrupted())
+    return std::vector<HostSync>();
+
   SyncAnalysis analysis(root, impl->rules, impl->options);
   SmallVector<SyncSite> sites = analysis.findSites();
   DenseMap<Operation *, ReadUse> uses = findReadUses(

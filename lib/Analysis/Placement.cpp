@@ -7,10 +7,6 @@ using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
 
-void PlacementState::print(raw_ostream &os) const {
-  os << stringifyPlacement(origin ? Placement::Device : Placement::Host);
-}
-
 static Operation *getFunctionOf(Value value) {
   Operation *parent = value.getParentBlock()->getParentOp();
   return isFunction(parent) ? parent : getEnclosingFunction(parent);
@@ -130,12 +126,12 @@ void PlacementAnalysis::seed(Value value) {
                          !getFixedPlacement(value);
   if (!isDevice && !dependsOnCaller)
     return;
-  update(value, [&](PlacementState &state) {
-    state.origin = isDevice ? value : nullptr;
-    state.isUnconditional = !dependsOnCaller;
+  update(value, [&](PlacementFact &fact) {
+    fact.origin = isDevice ? value : nullptr;
+    fact.isUnconditional = !dependsOnCaller;
     if (dependsOnCaller) {
-      state.arguments.resize(function->getRegion(0).getNumArguments());
-      state.arguments.set(cast<BlockArgument>(value).getArgNumber());
+      fact.arguments.resize(function->getRegion(0).getNumArguments());
+      fact.arguments.set(cast<BlockArgument>(value).getArgNumber());
     }
     return ChangeResult::Change;
   });
@@ -170,22 +166,25 @@ LogicalResult PlacementAnalysis::initialize(Operation *root) {
 
 void PlacementAnalysis::join(Value target, Value origin, bool isUnconditional,
                              const llvm::SmallBitVector &arguments) {
+  // Most joins bring nothing new, and that is cheaper to find out.
+  const PlacementFact *known = lookup(target);
+  if (known && (known->origin || !origin) &&
+      (known->isUnconditional || !isUnconditional) &&
+      !arguments.test(known->arguments))
+    return;
   if (getFixedPlacement(target))
     return;
-  update(target, [&](PlacementState &state) {
-    bool changed = (origin && !state.origin) ||
-                   (isUnconditional && !state.isUnconditional) ||
-                   arguments.test(state.arguments);
-    state.origin = state.origin ? state.origin : origin;
-    state.isUnconditional |= isUnconditional;
-    state.arguments |= arguments;
-    return ChangeResult(changed);
+  update(target, [&](PlacementFact &fact) {
+    fact.origin = fact.origin ? fact.origin : origin;
+    fact.isUnconditional |= isUnconditional;
+    fact.arguments |= arguments;
+    return ChangeResult::Change;
   });
 }
 
 void PlacementAnalysis::join(Value target, Value from) {
-  if (const PlacementState *state = lookup(from))
-    join(target, state->origin, state->isUnconditional, state->arguments);
+  if (const PlacementFact *fact = lookup(from))
+    join(target, fact->origin, fact->isUnconditional, fact->arguments);
 }
 
 bool PlacementAnalysis::hasKnownContents(UnpackSequenceOp unpack) const {
@@ -229,20 +228,20 @@ void PlacementAnalysis::passToCallee(OpOperand &use, BlockArgument argument) {
       join(result, use.get());
 }
 
-void PlacementAnalysis::passToCaller(const PlacementState &state,
+void PlacementAnalysis::passToCaller(const PlacementFact &fact,
                                      OpResult result) {
-  if (state.isUnconditional)
-    join(result, state.origin, /*isUnconditional=*/true);
+  if (fact.isUnconditional)
+    join(result, fact.origin, /*isUnconditional=*/true);
   OperandRange passed = CallIndex::getArguments(result.getOwner());
-  // A recursive call may change the state while this reads it.
-  llvm::SmallBitVector arguments = state.arguments;
+  // A recursive call may change the fact while this reads it.
+  llvm::SmallBitVector arguments = fact.arguments;
   for (unsigned index : arguments.set_bits())
     if (index < passed.size() &&
         summaryEdges[passed.getBase() + index].insert(result))
       join(result, passed[index]);
 }
 
-void PlacementAnalysis::propagate(Value value, const PlacementState &state) {
+void PlacementAnalysis::propagate(Value value, const PlacementFact &fact) {
   for (OpOperand &use : value.getUses()) {
     passToUser(use);
     for (const ValueFlow::Edge &edge : flow.getEdges(use)) {
@@ -251,7 +250,7 @@ void PlacementAnalysis::propagate(Value value, const PlacementState &state) {
       else if (edge.kind == ValueFlow::Edge::Call)
         passToCallee(use, cast<BlockArgument>(edge.target));
       else
-        passToCaller(state, cast<OpResult>(edge.target));
+        passToCaller(fact, cast<OpResult>(edge.target));
     }
   }
   if (!sequences)
@@ -259,7 +258,7 @@ void PlacementAnalysis::propagate(Value value, const PlacementState &state) {
   for (Value element : sequences->getUnpackedAs(value)) {
     if (getFunctionOf(element) == getFunctionOf(value))
       join(element, value);
-    else if (state.origin)
-      join(element, state.origin, /*isUnconditional=*/true);
+    else if (fact.origin)
+      join(element, fact.origin, /*isUnconditional=*/true);
   }
 }

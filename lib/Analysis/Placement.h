@@ -10,7 +10,7 @@
 
 namespace sonde {
 
-/// Says that a value is on the device on some path. A value with no state is
+/// Says that a value is on the device on some path. A value with no fact is
 /// known to the host. In
 ///
 ///   func.func private @pick(%a: tensor<f32>, %b: tensor<f32>) -> tensor<f32> {
@@ -20,11 +20,7 @@ namespace sonde {
 /// `%a` has an `origin` if any call passes a device tensor. Its `arguments` are
 /// {0}, so the result of a call is on the device only if that call's first
 /// operand is.
-struct PlacementState : FlowState {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PlacementState)
-  using FlowState::FlowState;
-  void print(llvm::raw_ostream &os) const override;
-
+struct PlacementFact {
   /// The first device value that this one is computed from, in some call.
   mlir::Value origin;
   /// The value is on the device whatever its function is passed.
@@ -33,7 +29,7 @@ struct PlacementState : FlowState {
   llvm::SmallBitVector arguments;
 };
 
-class PlacementAnalysis : public FlowAnalysis<PlacementState> {
+class PlacementAnalysis : public FlowAnalysis<PlacementFact> {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(PlacementAnalysis)
 
@@ -49,8 +45,8 @@ public:
 
   /// Returns null if `value` is on the host.
   mlir::Value getOrigin(mlir::Value value) const {
-    const PlacementState *state = lookup(value);
-    return state ? state->origin : nullptr;
+    const PlacementFact *fact = lookup(value);
+    return fact ? fact->origin : nullptr;
   }
 
 private:
@@ -62,13 +58,13 @@ private:
   void findAcceleratedTraces();
   void seed(mlir::Value value);
 
-  void propagate(mlir::Value value, const PlacementState &state) override;
+  void propagate(mlir::Value value, const PlacementFact &fact) override;
   void join(mlir::Value target, mlir::Value origin, bool isUnconditional,
             const llvm::SmallBitVector &arguments = {});
   void join(mlir::Value target, mlir::Value from);
   void passToUser(mlir::OpOperand &use);
   void passToCallee(mlir::OpOperand &use, mlir::BlockArgument argument);
-  void passToCaller(const PlacementState &state, mlir::OpResult result);
+  void passToCaller(const PlacementFact &fact, mlir::OpResult result);
   bool hasKnownContents(trace::UnpackSequenceOp unpack) const;
 
   const ValueFlow &flow;

@@ -16,15 +16,11 @@ static bool isOpen(Value value) {
   return isa<CollectionType, AnyType, TupleType>(value.getType());
 }
 
-void SourcesState::print(raw_ostream &os) const {
-  llvm::interleaveComma(sources, os);
-}
-
 SmallVector<Value, 2> SequenceAnalysis::getSources(Value value) const {
   if (!isOpen(value))
     return {value};
-  const SourcesState *state = lookup(value);
-  return state ? llvm::to_vector<2>(state->sources) : SmallVector<Value, 2>();
+  const Sources *fact = lookup(value);
+  return fact ? llvm::to_vector<2>(fact->sources) : SmallVector<Value, 2>();
 }
 
 std::optional<Contents> SequenceAnalysis::getContents(Value source) const {
@@ -43,22 +39,22 @@ ArrayRef<Value> SequenceAnalysis::getUnpackedAs(Value element) const {
 
 void SequenceAnalysis::addSource(Value target, Value source) {
   if (isOpen(target))
-    update(target, [&](SourcesState &state) {
-      return ChangeResult(state.sources.insert(source));
+    update(target, [&](Sources &fact) {
+      return ChangeResult(fact.sources.insert(source));
     });
 }
 
 void SequenceAnalysis::join(Value target, Value value, bool mixes) {
   if (!isOpen(target))
     return;
-  const SourcesState *from = lookup(value);
+  const Sources *from = lookup(value);
   if (mixes && from && from->sources.size() > kMaxMixedSources)
     return addSource(target, target);
   SmallVector<Value, 2> sources = getSources(value);
   bool isMixed = mixes || (from && from->isMixed);
-  update(target, [&](SourcesState &state) {
-    bool changed = state.sources.set_union(sources);
-    changed |= isMixed && !std::exchange(state.isMixed, true);
+  update(target, [&](Sources &fact) {
+    bool changed = fact.sources.set_union(sources);
+    changed |= isMixed && !std::exchange(fact.isMixed, true);
     return ChangeResult(changed);
   });
 }
@@ -133,7 +129,7 @@ void SequenceAnalysis::connect(UnpackSequenceOp unpack, Value source) {
   }
 }
 
-void SequenceAnalysis::propagate(Value value, const SourcesState &state) {
+void SequenceAnalysis::propagate(Value value, const Sources &fact) {
   for (Value result : getUnpackedAs(value))
     join(result, value);
   for (OpOperand &use : value.getUses()) {

@@ -19,11 +19,7 @@ namespace sonde {
 ///
 /// the sources of `%1` are `%0` and `%arg`. Those of `%2` are `%x`, and `%2`
 /// itself, which stands for the unknown element of `%arg`.
-struct SourcesState : FlowState {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SourcesState)
-  using FlowState::FlowState;
-  void print(llvm::raw_ostream &os) const override;
-
+struct Sources {
   llvm::SmallSetVector<mlir::Value, 2> sources;
   /// The sources came out of a function that several calls share, so some of
   /// them may belong to another call.
@@ -37,7 +33,7 @@ struct Contents {
   mlir::Location producer;
 };
 
-class SequenceAnalysis : public FlowAnalysis<SourcesState> {
+class SequenceAnalysis : public FlowAnalysis<Sources> {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SequenceAnalysis)
 
@@ -57,7 +53,7 @@ public:
   llvm::ArrayRef<mlir::Value> getUnpackedAs(mlir::Value element) const;
 
 private:
-  void propagate(mlir::Value value, const SourcesState &state) override;
+  void propagate(mlir::Value value, const Sources &fact) override;
   void join(mlir::Value target, mlir::Value value, bool mixes = false);
   void addSource(mlir::Value target, mlir::Value source);
   void connect(trace::UnpackSequenceOp unpack, mlir::Value source);

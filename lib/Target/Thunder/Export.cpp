@@ -207,10 +207,10 @@ LogicalResult Exporter::printProbe(DebugOp probe) {
                                       probe.getInputs().size()));
   printComment(probe.getHeader().value_or(""));
   startLine();
-  LogicalResult result =
-      printExpr(CallAttr::get(context, probe.getNameAttr(),
-                              ArrayAttr::get(context, arguments)),
-                probe.getOperands());
+  LogicalResult result = printExpr(
+      CallAttr::get(context, StringAttr::get(context, probe.getName().str()),
+                    ArrayAttr::get(context, arguments)),
+      probe.getOperands());
   os << '\n';
   return result;
 }

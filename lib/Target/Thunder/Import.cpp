@@ -48,7 +48,7 @@ private:
   LogicalResult importUnpack(const Statement &statement, Scope &scope);
   LogicalResult importDel(const Statement &statement, Scope &scope);
   LogicalResult importReturn(const Statement &statement, Scope &scope);
-  FailureOr<DebugOp> importProbe(const Statement &statement, Scope &scope);
+  LogicalResult importProbe(const Statement &statement, Scope &scope);
 
   /// Creates the ops that compute `expr` as one value.
   Value materialize(Location loc, BoundExpr expr);
@@ -361,8 +361,7 @@ LogicalResult Importer::importReturn(const Statement &statement, Scope &scope) {
   return success();
 }
 
-FailureOr<DebugOp> Importer::importProbe(const Statement &statement,
-                                         Scope &scope) {
+LogicalResult Importer::importProbe(const Statement &statement, Scope &scope) {
   StringRef name = statement.value.children[0].text;
   ArrayRef<Expr> arguments = ArrayRef(statement.value.children).drop_front();
   StringRef target = name;
@@ -384,10 +383,12 @@ FailureOr<DebugOp> Importer::importProbe(const Statement &statement,
   FailureOr<ArrayAttr> inputExprs = scope.resolveAll(arguments, inputs);
   if (failed(outputExprs) || failed(inputExprs))
     return failure();
-  return DebugOp::create(
-      builder, getLoc(statement), phase, name, target.rtrim("0123456789"),
-      outputs, getExprsOrNull(context, outputExprs->getValue()), inputs,
-      getExprsOrNull(context, inputExprs->getValue()), getHeader(statement));
+  DebugOp::create(builder, getLoc(statement), phase, ProbeName(context, name),
+                  builder.getStringAttr(target.rtrim("0123456789")), outputs,
+                  inputs, getExprsOrNull(context, outputExprs->getValue()),
+                  getExprsOrNull(context, inputExprs->getValue()))
+      .setHeaderAttr(getHeader(statement));
+  return success();
 }
 
 /// Gives a probe the callee and the source line of the call beside it.

@@ -373,23 +373,41 @@ void printExpressions(OpAsmPrinter &printer, Operation *, OperandRange operands,
     printer << '(' << operands << ')';
 }
 
-ParseResult parseObserved(OpAsmParser &parser, StringRef keyword,
-                          UnresolvedOperands &operands, ArrayAttr &exprs,
-                          SmallVectorImpl<Type> &types) {
-  if (failed(parser.parseOptionalKeyword(keyword)))
+ParseResult parseObserved(OpAsmParser &parser, UnresolvedOperands &values,
+                          SmallVectorImpl<Type> &types, int32_t &numOutputs,
+                          ArrayAttr &outputExprs, ArrayAttr &inputExprs) {
+  auto parseGroup = [&](StringRef keyword, ArrayAttr &exprs) -> ParseResult {
+    SMLoc loc = parser.getCurrentLocation();
+    if (failed(parser.parseOptionalKeyword(keyword)))
+      return success();
+    if (parseExpressions(parser, values, exprs) ||
+        parser.parseOptionalColonTypeList(types))
+      return failure();
+    if (values.size() != types.size())
+      return parser.emitError(loc)
+             << "expected one type for each of the " << keyword;
     return success();
-  return failure(parseExpressions(parser, operands, exprs) ||
-                 parser.parseOptionalColonTypeList(types));
+  };
+  if (parseGroup("results", outputExprs))
+    return failure();
+  numOutputs = static_cast<int32_t>(values.size());
+  return parseGroup("operands", inputExprs);
 }
 
-void printObserved(OpAsmPrinter &printer, Operation *op, StringRef keyword,
-                   OperandRange operands, ArrayAttr exprs, TypeRange types) {
-  if (operands.empty() && !exprs)
-    return;
-  printer << ' ' << keyword;
-  printExpressions(printer, op, operands, exprs);
-  if (!types.empty())
-    printer << " : " << types;
+void printObserved(OpAsmPrinter &printer, Operation *op, OperandRange values,
+                   TypeRange, int32_t numOutputs, ArrayAttr outputExprs,
+                   ArrayAttr inputExprs) {
+  auto printGroup = [&](StringRef keyword, OperandRange group,
+                        ArrayAttr exprs) {
+    if (group.empty() && !exprs)
+      return;
+    printer << ' ' << keyword;
+    printExpressions(printer, op, group, exprs);
+    if (!group.empty())
+      printer << " : " << group.getTypes();
+  };
+  printGroup("results", values.take_front(numOutputs), outputExprs);
+  printGroup("operands", values.drop_front(numOutputs), inputExprs);
 }
 
 //===----------------------------------------------------------------------===//

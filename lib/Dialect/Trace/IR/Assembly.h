@@ -45,15 +45,16 @@ mlir::ParseResult parseExpressions(mlir::OpAsmParser &parser,
 void printExpressions(mlir::OpAsmPrinter &printer, mlir::Operation *,
                       mlir::OperandRange operands, mlir::ArrayAttr exprs);
 
-/// observed ::= (keyword expressions (`:` type,+)?)?
-mlir::ParseResult parseObserved(mlir::OpAsmParser &parser,
-                                llvm::StringRef keyword,
-                                UnresolvedOperands &operands,
-                                mlir::ArrayAttr &exprs,
-                                llvm::SmallVectorImpl<mlir::Type> &types);
+/// observed ::= (`results` typed)? (`operands` typed)?
+/// typed    ::= expressions (`:` type,+)?
+mlir::ParseResult
+parseObserved(mlir::OpAsmParser &parser, UnresolvedOperands &values,
+              llvm::SmallVectorImpl<mlir::Type> &types, int32_t &numOutputs,
+              mlir::ArrayAttr &outputExprs, mlir::ArrayAttr &inputExprs);
 void printObserved(mlir::OpAsmPrinter &printer, mlir::Operation *op,
-                   llvm::StringRef keyword, mlir::OperandRange operands,
-                   mlir::ArrayAttr exprs, mlir::TypeRange types);
+                   mlir::OperandRange values, mlir::TypeRange,
+                   int32_t numOutputs, mlir::ArrayAttr outputExprs,
+                   mlir::ArrayAttr inputExprs);
 
 /// An array, printed one element to a line.
 mlir::ParseResult parseOnePerLine(mlir::AsmParser &parser,

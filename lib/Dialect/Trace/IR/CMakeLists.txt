@@ -2,6 +2,7 @@ sonde_add_library(SondeTraceDialect
   Assembly.cpp
   Expressions.cpp
   Locations.cpp
+  ProbeName.cpp
   TraceAttrs.cpp
   TraceBytecode.cpp
   TraceDialect.cpp

@@ -50,8 +50,27 @@ static LogicalResult verifyTuple(Operation *op, Type sequence, TypeRange types,
 // DebugOp
 //===----------------------------------------------------------------------===//
 
+void DebugOp::build(OpBuilder &builder, OperationState &state, Phase phase,
+                    ProbeName name, StringAttr target, ValueRange outputs,
+                    ValueRange inputs, ArrayAttr outputExprs,
+                    ArrayAttr inputExprs) {
+  state.addOperands(outputs);
+  state.addOperands(inputs);
+  auto &properties = state.getOrAddProperties<Properties>();
+  properties.phase = PhaseAttr::get(builder.getContext(), phase);
+  properties.name = name;
+  properties.target = target;
+  properties.num_outputs = static_cast<int32_t>(outputs.size());
+  properties.output_exprs = outputExprs;
+  properties.input_exprs = inputExprs;
+}
+
 LogicalResult DebugOp::verify() {
-  if (getName().empty())
+  if (getNumOutputs() < 0 ||
+      static_cast<unsigned>(getNumOutputs()) > getNumOperands())
+    return emitOpError() << "cannot have " << getNumOutputs()
+                         << " results among " << getNumOperands() << " values";
+  if (!getName())
     return emitOpError("must have a name");
   if (getPhase() == Phase::Pre && (!getOutputs().empty() || getOutputExprs()))
     return emitOpError("cannot observe results before its op has run");

@@ -24,8 +24,10 @@ struct AnnotateUnpackPass
 void AnnotateUnpackPass::runOnOperation() {
   SmallVector<UnpackSequenceOp> unpacks;
   getOperation().walk([&](UnpackSequenceOp op) { unpacks.push_back(op); });
+  // The pass sets one attribute, which no analysis reads.
+  markAllAnalysesPreserved();
   if (unpacks.empty())
-    return markAllAnalysesPreserved();
+    return;
 
   FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext());
   if (failed(ruleSet))

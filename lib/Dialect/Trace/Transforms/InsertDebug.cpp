@@ -60,7 +60,7 @@ public:
 
   std::map<Level, std::vector<Operation *>> byLevel;
   SmallVector<DebugOp> existingProbes;
-  uint64_t size = 0;
+  uint32_t size = 0;
 
 private:
   void collect(Operation *parent, Level level) {
@@ -88,7 +88,7 @@ private:
 };
 } // namespace
 
-static DebugOp createProbe(Operation *op, Phase phase, StringAttr name) {
+static DebugOp createProbe(Operation *op, Phase phase, ProbeName name) {
   ValueRange outputs;
   ArrayAttr outputExprs, inputExprs;
   SmallVector<Value, 4> inputs(op->getOperands());
@@ -108,10 +108,8 @@ static DebugOp createProbe(Operation *op, Phase phase, StringAttr name) {
              hasEffect<MemoryEffects::Free>(op, input);
     });
   }
-  return DebugOp::create(builder, op->getLoc(),
-                         PhaseAttr::get(op->getContext(), phase), name,
-                         getDisplayName(op), outputs, outputExprs, inputs,
-                         inputExprs, /*header=*/nullptr);
+  return DebugOp::create(builder, op->getLoc(), phase, name, getDisplayName(op),
+                         outputs, inputs, outputExprs, inputExprs);
 }
 
 /// Runs the verifier of `op` alone, and returns its complaint.
@@ -189,8 +187,8 @@ LogicalResult InsertDebugPass::insertProbes() {
 
   RuleMatcher rules(*ruleSet);
   Candidates candidates(getOperation(), rules);
-  std::vector<std::pair<Operation *, uint64_t>> selected;
-  uint64_t number = 0;
+  std::vector<std::pair<Operation *, uint32_t>> selected;
+  uint32_t number = 0;
   bool hasNested = false, hasKernels = false;
   for (auto &[level, levelOps] : candidates.byLevel) {
     hasNested |= level.depth > 0;
@@ -211,10 +209,10 @@ LogicalResult InsertDebugPass::insertProbes() {
   ProbeNamer namer(candidates.existingProbes, candidates.size);
   std::vector<DebugOp> added;
   for (auto [op, opNumber] : selected) {
-    auto [preName, postName] = namer.getNames(op, opNumber, pre, post);
-    if (preName)
+    auto [preName, postName] = namer.getNames(op, opNumber);
+    if (pre && preName)
       added.push_back(createProbe(op, Phase::Pre, preName));
-    if (postName)
+    if (post && postName)
       added.push_back(createProbe(op, Phase::Post, postName));
   }
   removeRefusedProbes(getOperation(), added);

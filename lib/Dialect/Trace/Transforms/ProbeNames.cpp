@@ -8,32 +8,31 @@ using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
 
-static constexpr StringLiteral kPrePrefix = "debug_pre_";
-static constexpr StringLiteral kPostPrefix = "debug_post_";
+static StringRef getPrefix(Phase phase) {
+  return phase == Phase::Pre ? "debug_pre_" : "debug_post_";
+}
 
-ProbeNamer::ProbeNamer(ArrayRef<DebugOp> existing, uint64_t numOps)
+ProbeNamer::ProbeNamer(ArrayRef<DebugOp> existing, uint32_t numOps)
     : lastNumber(numOps) {
   for (DebugOp probe : existing) {
-    StringRef name = probe.getName();
-    existingNames.insert(name);
-    uint32_t number;
-    if (name.substr(name.rtrim("0123456789").size()).getAsInteger(10, number))
-      continue;
-    takenNumbers.insert(number);
-    lastNumber = std::max<uint64_t>(lastNumber, number);
+    ProbeName name = probe.getName();
+    existingNames.insert({name.getStem(), name.getNumber()});
+    takenNumbers.insert(name.getNumber());
+    lastNumber = std::max(lastNumber, name.getNumber());
   }
 }
 
-StringRef ProbeNamer::getStem(Operation *op) {
-  std::string &stem = stems[getDisplayName(op)];
-  if (!stem.empty())
+StringAttr ProbeNamer::getStem(Operation *op, Phase phase) {
+  StringAttr &stem = stems[{getDisplayName(op), phase == Phase::Post}];
+  if (stem)
     return stem;
+  std::string text = getPrefix(phase).str();
   auto symbol = dyn_cast<SymbolOp>(op);
   for (char c : symbol ? symbol.getSymbolName() : op->getName().getStringRef())
-    stem.push_back(llvm::isAlnum(c) || !llvm::isASCII(c) ? c : '_');
-  if (stem.empty() || llvm::isDigit(stem.back()))
-    stem.push_back('_');
-  return stem;
+    text.push_back(llvm::isAlnum(c) || !llvm::isASCII(c) ? c : '_');
+  if (llvm::isDigit(text.back()))
+    text.push_back('_');
+  return stem = StringAttr::get(op->getContext(), text);
 }
 
 /// Returns the probe that `op` has on one side, or null.
@@ -58,32 +57,32 @@ static DebugOp findProbe(Operation *op, Phase phase) {
   return nullptr;
 }
 
-std::pair<StringAttr, StringAttr> ProbeNamer::getNames(Operation *op,
-                                                       uint64_t number,
-                                                       bool wantsPre,
-                                                       bool wantsPost) {
+std::pair<ProbeName, ProbeName> ProbeNamer::getNames(Operation *op,
+                                                     uint32_t number) {
   DebugOp pre, post;
   if (!existingNames.empty()) {
     pre = findProbe(op, Phase::Pre);
     post = findProbe(op, Phase::Post);
   }
+  if (pre && post)
+    return {};
 
-  // An op that has one of its probes gives the other the same number.
-  StringRef inherited = pre ? pre.getName() : post ? post.getName() : "";
-  SmallString<64> suffix;
-  if (inherited.consume_front(pre ? kPrePrefix : kPostPrefix))
-    suffix = inherited;
-  else
-    llvm::raw_svector_ostream(suffix)
-        << getStem(op)
-        << (takenNumbers.contains(number) ? ++lastNumber : number);
+  // An op that has one of its probes gives the other the same name.
+  if (DebugOp sibling = pre ? pre : post) {
+    std::string text = sibling.getName().str();
+    if (StringRef suffix = text;
+        suffix.consume_front(getPrefix(sibling.getPhase()))) {
+      ProbeName name(
+          op->getContext(),
+          (getPrefix(pre ? Phase::Post : Phase::Pre) + suffix).str());
+      if (existingNames.contains({name.getStem(), name.getNumber()}))
+        return {};
+      return {pre ? ProbeName() : name, post ? ProbeName() : name};
+    }
+  }
 
-  auto getName = [&](StringRef prefix) -> StringAttr {
-    SmallString<64> name({prefix, suffix});
-    if (!existingNames.empty() && existingNames.contains(name))
-      return nullptr;
-    return StringAttr::get(op->getContext(), name);
-  };
-  return {wantsPre && !pre ? getName(kPrePrefix) : nullptr,
-          wantsPost && !post ? getName(kPostPrefix) : nullptr};
+  if (takenNumbers.contains(number))
+    number = ++lastNumber;
+  return {pre ? ProbeName() : ProbeName(getStem(op, Phase::Pre), number),
+          post ? ProbeName() : ProbeName(getStem(op, Phase::Post), number)};
 }

@@ -4,7 +4,7 @@
 #define SONDE_DIALECT_TRACE_TRANSFORMS_PROBENAMES_H
 
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
-#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/DenseSet.h"
 
 namespace sonde::trace {
 
@@ -15,20 +15,20 @@ namespace sonde::trace {
 class ProbeNamer {
 public:
   /// `existing` are the module's probes, and its ops count up to `numOps`.
-  ProbeNamer(llvm::ArrayRef<DebugOp> existing, uint64_t numOps);
+  ProbeNamer(llvm::ArrayRef<DebugOp> existing, uint32_t numOps);
 
-  /// Returns the names of the pre and the post probe of `op`. Each is null if
+  /// Returns the names of the pre and the post probe of `op`. Each is empty if
   /// the op has that probe already. `number` is used unless it is taken.
-  std::pair<mlir::StringAttr, mlir::StringAttr>
-  getNames(mlir::Operation *op, uint64_t number, bool wantsPre, bool wantsPost);
+  std::pair<ProbeName, ProbeName> getNames(mlir::Operation *op,
+                                           uint32_t number);
 
 private:
-  llvm::StringRef getStem(mlir::Operation *op);
+  mlir::StringAttr getStem(mlir::Operation *op, Phase phase);
 
-  llvm::StringSet<> existingNames;
+  llvm::DenseSet<std::pair<llvm::StringRef, uint64_t>> existingNames;
   llvm::DenseSet<uint64_t> takenNumbers;
-  uint64_t lastNumber;
-  llvm::DenseMap<mlir::StringAttr, std::string> stems;
+  uint32_t lastNumber;
+  llvm::DenseMap<std::pair<mlir::StringAttr, unsigned>, mlir::StringAttr> stems;
 };
 
 } // namespace sonde::trace

@@ -6,6 +6,7 @@
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "sonde/Dialect/Trace/IR/ProbeName.h"
 #include "sonde/Dialect/Trace/IR/TraceAttrs.h"
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"
 #include "sonde/Dialect/Trace/IR/TraceTypes.h"

@@ -19,8 +19,36 @@ defvar NamedResults =
 defvar WritesTrace =
     MemoryEffects<[MemWrite<Resource<"::sonde::trace::TraceResource">>]>;
 
+// Everywhere but in memory, a probe's name is a string.
+def Trace_ProbeNameProp : Property<"::sonde::trace::ProbeName", "string"> {
+  let convertToAttribute =
+      "return ::mlir::StringAttr::get($_ctxt, $_storage.str());";
+  let convertFromAttribute = [{
+    auto text = ::llvm::dyn_cast<::mlir::StringAttr>($_attr);
+    if (!text)
+      return $_diag() << "expected the probe's name to be a string";
+    $_storage = ::sonde::trace::ProbeName(text.getContext(), text.getValue());
+    return ::mlir::success();
+  }];
+  let parser = [{
+    std::string text;
+    if ($_parser.parseString(&text))
+      return ::mlir::failure();
+    $_storage = ::sonde::trace::ProbeName($_parser.getContext(), text);
+  }];
+  let printer = "$_printer.printString($_storage.str())";
+  let readFromMlirBytecode = [{
+    ::mlir::StringAttr text;
+    if (::mlir::failed($_reader.readAttribute(text)))
+      return ::mlir::failure();
+    $_storage = ::sonde::trace::ProbeName(text.getContext(), text.getValue());
+  }];
+  let writeToMlirBytecode = [{
+    $_writer.writeAttribute(::mlir::StringAttr::get($_ctxt, $_storage.str()));
+  }];
+}
+
 def Trace_DebugOp : Trace_Op<"debug", [
-    AttrSizedOperandSegments,
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = "A named probe before or after one op";
   let description = [{
@@ -33,7 +61,7 @@ def Trace_DebugOp : Trace_Op<"debug", [
     nothing, so the program computes the same with it as without.
 
     Invariants:
-    - A `pre` probe observes no results.
+    - The first `num_outputs` values are results. A `pre` probe has none.
     - Each expression holds one `#trace.value` for each of its operands.
 
     Names need not be unique, as inlining and unrolling copy probes.
@@ -49,19 +77,38 @@ def Trace_DebugOp : Trace_Op<"debug", [
 
   let arguments = (ins
     Trace_PhaseAttr:$phase,
-    StrAttr:$name,
+    Trace_ProbeNameProp:$name,
     StrAttr:$target,
-    Variadic<AnyType>:$outputs,
+    Variadic<AnyType>:$values,
+    DefaultValuedProp<I32Prop, "0">:$num_outputs,
     OptionalAttr<ArrayAttr>:$output_exprs,
-    Variadic<AnyType>:$inputs,
     OptionalAttr<ArrayAttr>:$input_exprs,
     OptionalAttr<StrAttr>:$header
   );
 
+  let builders = [
+    OpBuilder<(ins "Phase":$phase, "ProbeName":$name,
+                   "::mlir::StringAttr":$target,
+                   "::mlir::ValueRange":$outputs, "::mlir::ValueRange":$inputs,
+                   CArg<"::mlir::ArrayAttr", "nullptr">:$outputExprs,
+                   CArg<"::mlir::ArrayAttr", "nullptr">:$inputExprs)>
+  ];
+  let skipDefaultBuilders = 1;
+
+  let extraClassDeclaration = [{
+    /// Returns the observed results of the target, and its operands.
+    ::mlir::OperandRange getOutputs() {
+      return getValues().take_front(getNumOutputs());
+    }
+    ::mlir::OperandRange getInputs() {
+      return getValues().drop_front(getNumOutputs());
+    }
+  }];
+
   let assemblyFormat = [{
     `` $phase $name `of` $target ``
-    custom<Observed>("\"results\"", $outputs, $output_exprs, type($outputs)) ``
-    custom<Observed>("\"operands\"", $inputs, $input_exprs, type($inputs))
+    custom<Observed>($values, type($values), $num_outputs, $output_exprs,
+                     $input_exprs)
     (`header` $header^)? attr-dict
   }];
   let hasVerifier = 1;

@@ -1,9 +1,9 @@
 cmake_minimum_required(VERSION 3.21)
 project(Sonde VERSION 0.1.0 LANGUAGES C CXX)
 
-option(SONDE_INCLUDE_TESTS "Generate the check-sonde target"
+option(SONDE_INCLUDE_TESTS "Build the examples and the tests"
   ${PROJECT_IS_TOP_LEVEL})
-option(SONDE_WERROR "Treat compiler warnings as errors" OFF)
+option(SONDE_WERROR "Treat compiler warnings as errors" $ENV{SONDE_WERROR})
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -44,9 +44,11 @@ include(AddLLVM)
 include(AddMLIR)
 include(AddSonde)
 
+configure_file(cmake/Version.h.in include/sonde/Version.h)
 add_subdirectory(include/sonde)
 add_subdirectory(lib)
 add_subdirectory(tools)
 if(SONDE_INCLUDE_TESTS)
+  add_subdirectory(examples)
   add_subdirectory(test)
 endif()

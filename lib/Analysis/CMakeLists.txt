@@ -26,5 +26,5 @@ sonde_add_library(SondeAnalysis
   ValueFlow.cpp
   Waivers.cpp
   Yaml.cpp
-  LINK SondeTraceDialect
+  LINK SondeSupport SondeTraceDialect
   )

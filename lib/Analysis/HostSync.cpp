@@ -70,13 +70,25 @@ static std::string describeOrigin(Value origin) {
     return llvm::formatv("a result of '{0}'", getDisplayName(op).getValue());
   auto argument = cast<BlockArgument>(origin);
   Operation *owner = argument.getOwner()->getParentOp();
-  VariableAttr variable = getVariable(argument);
-  std::string name =
-      variable ? llvm::formatv("'{0}'", variable.getName().getValue()).str()
-               : llvm::formatv("#{0}", argument.getArgNumber()).str();
+  std::string name = "#" + std::to_string(argument.getArgNumber());
+  if (VariableAttr variable = getVariable(argument))
+    name = "'" + variable.getName().str() + "'";
+  else if (auto named = dyn_cast<NameLoc>(argument.getLoc()))
+    name = "'" + named.getName().str() + "'";
   return llvm::formatv("argument {0} of '{1}'", name,
                        isFunction(owner) ? getFunctionName(owner)
                                          : getDisplayName(owner).getValue());
+}
+
+/// Returns the next op in the block that computes with a result of `op`.
+static Operation *findFirstUser(Operation *op, RuleMatcher &rules) {
+  Operation *first = nullptr;
+  for (Operation *user : op->getUsers())
+    if (user->getBlock() == op->getBlock() && user->getNextNode() &&
+        !isa<DebugOp>(user) && !rules.getRole(user) &&
+        (!first || user->isBeforeInBlock(first)))
+      first = user;
+  return first;
 }
 
 struct HostSyncChecker::Impl {
@@ -199,6 +211,11 @@ FailureOr<std::vector<HostSync>> HostSyncChecker::check(Operation *root) {
       // A plain read is named for what it is read for.
       if (sync.kind == SyncKind::ScalarRead)
         sync.kind = kind;
+    } else if (Operation *user = findFirstUser(site.op, analysis.rules)) {
+      sync.feeds =
+          impl->remark(llvm::formatv("what is read is first used by '{0}'",
+                                     getDisplayName(user).getValue()),
+                       user->getLoc());
     }
     sync.hint = site.hint.empty() ? getDefaultHint(sync.kind) : site.hint;
     sync.waiver = impl->waivers.waive(sync, site.op);

@@ -2,6 +2,7 @@
 
 #include "Analysis/RuleFile.h"
 #include "Analysis/Yaml.h"
+#include "Support/TextFile.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -28,14 +29,15 @@ struct ScalarTraits<Selector> : ReadOnlyScalar<Selector> {
       selector = {Selector::Keyword, 0, text.str()};
       return "";
     }
-    selector.kind = text.consume_front("segment ") ? Selector::Segment
-                    : text.consume_front("yield ") ? Selector::Yield
-                    : text.consume_back("..")      ? Selector::OperandsFrom
-                                                   : Selector::Operand;
+    selector.kind = text.consume_front("segment ")    ? Selector::Segment
+                    : text.consume_front("elements ") ? Selector::Elements
+                    : text.consume_front("yield ")    ? Selector::Yield
+                    : text.consume_back("..")         ? Selector::OperandsFrom
+                                                      : Selector::Operand;
     if (text.getAsInteger(10, selector.index) ||
         (selector.index < 0 && selector.kind != Selector::Operand))
-      return "expected 'N', 'N..', 'all', 'results', 'segment N', 'yield N' or "
-             "'keyword NAME'";
+      return "expected 'N', 'N..', 'all', 'results', 'segment N', 'elements "
+             "N', 'yield N' or 'keyword NAME'";
     return "";
   }
 };
@@ -84,7 +86,6 @@ struct MappingTraits<Condition> {
   static void mapping(IO &io, Condition &condition) {
     io.mapOptional("value", condition.value);
     io.mapOptional("type", condition.type);
-    io.mapOptional("element-type", condition.elementType);
     io.mapOptional("defined-by", condition.definedBy);
     io.mapOptional("attribute", condition.attribute);
     io.mapOptional("is", condition.is);
@@ -95,9 +96,8 @@ struct MappingTraits<Condition> {
   static std::string validate(IO &, Condition &condition) {
     if (condition.value)
       return "";
-    if (!condition.type.empty() || !condition.elementType.empty() ||
-        !condition.definedBy.empty())
-      return "'type', 'element-type' and 'defined-by' need a 'value'";
+    if (!condition.type.empty() || !condition.definedBy.empty())
+      return "'type' and 'defined-by' need a 'value'";
     if (!condition.is.empty() && condition.attribute.empty())
       return "'is' needs an 'attribute' or a 'value'";
     return "";

@@ -19,6 +19,7 @@ struct Selector {
     Operand,
     OperandsFrom,
     Segment,
+    Elements,
     Keyword,
     Results,
     Yield
@@ -31,7 +32,7 @@ struct Selector {
 
 struct Condition {
   std::optional<Selector> value;
-  std::vector<Glob> type, elementType, definedBy, is, inside, after, source;
+  std::vector<Glob> type, definedBy, is, inside, after, source;
   std::string attribute;
 };
 

@@ -72,6 +72,10 @@ static ValueRange selectRange(Operation *op, const Selector &selector) {
                  std::accumulate(sizes.begin(), &sizes[index], int64_t(0)),
                  sizes[index]);
   }
+  case Selector::Elements:
+    if (index >= op->getNumOperands() || !op->getOperand(index).getDefiningOp())
+      return {};
+    return op->getOperand(index).getDefiningOp()->getOperands();
   case Selector::Yield:
     if (index >= op->getNumRegions() || op->getRegion(index).empty() ||
         op->getRegion(index).back().empty())
@@ -144,12 +148,6 @@ bool RuleMatcher::holds(const Condition &condition, Value value) {
   if (!condition.definedBy.empty() &&
       !(definition &&
         matchesAny(condition.definedBy, getDisplayName(definition))))
-    return false;
-  if (!condition.elementType.empty() &&
-      !(definition &&
-        llvm::any_of(definition->getOperandTypes(), [&](Type type) {
-          return matchesAny(condition.elementType, getText(type));
-        })))
     return false;
   return hasAttribute(definition, condition);
 }

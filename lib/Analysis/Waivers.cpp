@@ -3,6 +3,7 @@
 #include "Analysis/Waivers.h"
 #include "Analysis/Yaml.h"
 #include "Dialect/Trace/IR/Locations.h"
+#include "Support/TextFile.h"
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"
 #include "llvm/Support/FileSystem.h"
 

@@ -2,30 +2,9 @@
 
 #include "Analysis/Yaml.h"
 #include "mlir/IR/BuiltinAttributes.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
-
-std::unique_ptr<llvm::MemoryBuffer>
-sonde::openTextFile(StringRef path, StringRef purpose, MLIRContext *context) {
-  auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file) {
-    emitError(UnknownLoc::get(context))
-        << "cannot read the " << purpose << " '" << path
-        << "': " << file.getError().message();
-    return nullptr;
-  }
-  // Windows tools save UTF-16, or UTF-8 with a byte-order mark.
-  StringRef text = (*file)->getBuffer();
-  ArrayRef<char> bytes(text.data(), text.size());
-  std::string decoded;
-  if (llvm::hasUTF16ByteOrderMark(bytes) &&
-      llvm::convertUTF16ToUTF8String(bytes, decoded))
-    text = decoded;
-  text.consume_front("\xEF\xBB\xBF");
-  return llvm::MemoryBuffer::getMemBufferCopy(text, path);
-}
 
 LogicalResult sonde::readYaml(llvm::MemoryBufferRef text, MLIRContext *context,
                               function_ref<void(llvm::yaml::Input &)> read) {

@@ -7,15 +7,9 @@
 #include "mlir/IR/Diagnostics.h"
 #include "sonde/Analysis/Frames.h"
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/YAMLTraits.h"
 
 namespace sonde {
-
-/// Opens a text file, or emits an error that says what `purpose` it had.
-std::unique_ptr<llvm::MemoryBuffer> openTextFile(llvm::StringRef path,
-                                                 llvm::StringRef purpose,
-                                                 mlir::MLIRContext *context);
 
 /// Runs `read` over the one YAML document in `text`, and turns LLVM's errors
 /// into diagnostics.

@@ -77,9 +77,9 @@ ops:
     device: [0]
     hint: pass output_size
   - names: ["torch.aten.index.Tensor{,_hacked_twin}"]
-    when: [{value: 1, element-type: ["!torch.*tensor<*, i1>", "!torch.*tensor<*,i1>"]}]
+    when: [{value: elements 1, type: ["!torch.*tensor<*[, ]i1>"]}]
     sync: dynamic-shape
-    device: [1]
+    device: [elements 1]
   - names: [torch.aten.one_hot]
     when: [{value: 1, attribute: value, is: ["-1"]}]
     sync: dynamic-shape

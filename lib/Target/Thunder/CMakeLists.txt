@@ -13,5 +13,5 @@ sonde_add_library(SondeTargetThunder
   Scope.cpp
   Source.cpp
   TypeText.cpp
-  LINK SondeTraceDialect
+  LINK SondeSupport SondeTraceDialect
   )

@@ -1,19 +1,16 @@
 //===- Source.cpp - The text of a trace file ------------------------------===//
 
 #include "Target/Thunder/Source.h"
+#include "Support/TextFile.h"
+#include "sonde/Target/Thunder/Thunder.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/ConvertUTF.h"
 
 using namespace mlir;
 using namespace sonde::thunder;
 
-static std::string clean(StringRef raw) {
-  std::string decoded;
-  ArrayRef<char> bytes(raw.data(), raw.size());
-  if (llvm::hasUTF16ByteOrderMark(bytes) &&
-      llvm::convertUTF16ToUTF8String(bytes, decoded))
-    raw = decoded;
-
+static std::string clean(StringRef bytes) {
+  std::string decoded = sonde::decodeText(bytes);
+  StringRef raw = decoded;
   std::string text;
   text.reserve(raw.size());
   bool inIndent = true;
@@ -37,6 +34,16 @@ static std::string clean(StringRef raw) {
     text.push_back(c);
   }
   return text;
+}
+
+bool sonde::looksLikeThunder(StringRef text) {
+  std::string cleaned = clean(text);
+  return llvm::any_of(llvm::split(cleaned, '\n'), [](StringRef line) {
+    line = line.ltrim();
+    return line.starts_with("def ") || line.starts_with("import torch") ||
+           line.starts_with("# Constructed by") ||
+           line.starts_with("@torch.no_grad");
+  });
 }
 
 Source::Source(llvm::MemoryBufferRef buffer, MLIRContext *context)

@@ -9,6 +9,9 @@
 
 namespace sonde {
 
+/// Returns true if `text` has a line that only a trace would have.
+bool looksLikeThunder(llvm::StringRef text);
+
 /// Reads every trace in `text` as a function of one module. Returns null after
 /// emitting a diagnostic if the text is not a whole trace.
 mlir::OwningOpRef<mlir::ModuleOp> importThunder(llvm::MemoryBufferRef text,

@@ -6,6 +6,8 @@ sonde_add_library(SondeTraceTransforms
   InsertDebug.cpp
   ProbeNames.cpp
   ProbeSelector.cpp
+  ReadLifting.cpp
+  ReduceHostSync.cpp
   StripDebug.cpp
   LINK SondeAnalysis SondeRecord
   )

@@ -118,4 +118,31 @@ def CheckHostSyncPass : Trace_Pass<"trace-check-host-sync"> {
   ];
 }
 
+def ReduceHostSyncPass : Trace_Pass<"trace-reduce-host-sync"> {
+  let summary = "Remove the host syncs that are provably safe to remove";
+  let description = [{
+    Removes a `tensor.extract` of a device tensor if all that is computed from
+    it can stay on the device, as 0-d tensors:
+
+    - Scalar arithmetic that ends in a splat or a fill ends in a broadcast.
+    - An `scf.if` on the value becomes a select, if its arms hold only a few
+      elementwise ops of static shape that are safe to run either way.
+    - A value that an `scf.for` carries, such as a sum, is read once after it.
+
+    Results keep every bit. A read stays if any of its uses needs the host, if
+    removing it would make a later read a sync, or if `trace.allow_sync` covers
+    it. `trace-check-host-sync` lists those that are left.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::tensor::TensorDialect",
+  ];
+  let options = [
+    Option<"maxArmOps", "max-arm-ops", "unsigned", "8",
+           "How many ops the arms of a branch may hold together">,
+    RulesOption,
+  ];
+}
+
 #endif // SONDE_DIALECT_TRACE_TRANSFORMS_PASSES_TD

@@ -1,0 +1,3 @@
+add_library(sonde_describe MODULE callbacks/describe.c)
+target_link_libraries(sonde_describe PRIVATE sonde_runtime)
+sonde_configure_target(sonde_describe)

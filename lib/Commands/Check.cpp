@@ -1,0 +1,134 @@
+//===- Check.cpp - The check command --------------------------------------===//
+
+#include "Commands/Check.h"
+#include "Commands/LoadProgram.h"
+#include "Report/Baseline.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace mlir;
+using namespace sonde;
+
+namespace {
+/// Finds the text of source lines, reading each file once.
+class SourceLines {
+public:
+  explicit SourceLines(llvm::SourceMgr &sources) : sources(sources) {}
+
+  /// Returns nothing where the file cannot be read.
+  StringRef get(const Frame &frame) {
+    if (!frame.text.empty())
+      return frame.text;
+    auto [entry, isNew] = buffers.try_emplace(frame.file, 0);
+    if (isNew)
+      entry->second = open(frame.file);
+    if (entry->second == 0 || frame.line == 0)
+      return "";
+    const char *line =
+        sources.FindLocForLineAndColumn(entry->second, frame.line, 1)
+            .getPointer();
+    return line ? StringRef(line, std::strcspn(line, "\r\n")) : "";
+  }
+
+private:
+  unsigned open(const std::string &path) {
+    for (unsigned id = sources.getNumBuffers(); id > 0; --id)
+      if (sources.getMemoryBuffer(id)->getBufferIdentifier() == path)
+        return id;
+    std::string found;
+    return llvm::sys::fs::is_regular_file(path)
+               ? sources.AddIncludeFile(path, SMLoc(), found)
+               : 0;
+  }
+
+  llvm::SourceMgr &sources;
+  llvm::StringMap<unsigned> buffers;
+};
+} // namespace
+
+static void checkInputs(const CheckOptions &options, llvm::SourceMgr &sources,
+                        MLIRContext &context, SyncReport &report) {
+  FailureOr<HostSyncChecker> checker =
+      HostSyncChecker::create(&context, options.analysis);
+  if (failed(checker))
+    return;
+  SourceLines lines(sources);
+  for (const std::string &input : options.inputs) {
+    OwningOpRef<ModuleOp> module = loadProgram(input, sources, &context);
+    if (!module)
+      continue;
+    ++report.numInputs;
+    if (options.level == SyncLevel::Off)
+      continue;
+    for (HostSync &sync :
+         checker->check(*module).value_or(std::vector<HostSync>())) {
+      std::string code = normalizeCode(lines.get(sync.frame));
+      report.findings.push_back({std::move(sync), input, std::move(code)});
+    }
+  }
+  if (options.level == SyncLevel::Off)
+    return;
+
+  if (!options.baseline.empty())
+    (void)applyBaseline(options.baseline, report, &context);
+  // A file that was not read may be the one that needs a waiver or an entry.
+  if (!report.errors.empty()) {
+    report.numFixed = 0;
+    return;
+  }
+  report.staleWaivers = checker->getStaleWaivers();
+  if (!options.newBaseline.empty())
+    (void)writeBaseline(options.newBaseline, report, &context);
+}
+
+static void printText(const SyncReport &report, llvm::SourceMgr &sources,
+                      MLIRContext &context, raw_ostream &out) {
+  if (report.level == SyncLevel::Off)
+    return;
+  SourceMgrDiagnosticHandler printer(sources, &context, out);
+  for (const SyncReport::Finding &finding : report.findings)
+    if (finding.counts())
+      emitHostSync(&context, finding.sync,
+                   report.level == SyncLevel::Error
+                       ? DiagnosticSeverity::Error
+                       : DiagnosticSeverity::Warning);
+  for (const Waiver &waiver : report.staleWaivers)
+    emitStaleWaiver(&context, waiver);
+  printSummary(report, out);
+}
+
+ExitStatus sonde::runCheck(const CheckOptions &options, raw_ostream &out,
+                           raw_ostream &err) {
+  MLIRContext context;
+  prepareContext(context);
+  llvm::SourceMgr sources;
+  SourceMgrDiagnosticHandler printer(sources, &context, err);
+  SyncReport report;
+  report.level = options.level;
+  {
+    ScopedDiagnosticHandler recorder(&context, [&](Diagnostic &diag) {
+      if (diag.getSeverity() == DiagnosticSeverity::Error)
+        report.errors.push_back({diag.str(), getBestFrame(diag.getLocation())});
+      return failure();
+    });
+    if (options.level == SyncLevel::Off && !options.newBaseline.empty())
+      emitError(UnknownLoc::get(&context),
+                "level 0 finds nothing to write to a baseline");
+    else
+      checkInputs(options, sources, context, report);
+  }
+
+  if (options.format == CheckFormat::Json)
+    printJson(report, out);
+  else if (options.format == CheckFormat::Sarif)
+    printSarif(report, out);
+  else
+    printText(report, sources, context, out);
+
+  if (!report.errors.empty())
+    return ExitStatus::Failure;
+  // Writing a baseline accepts what is there.
+  bool fails = options.level == SyncLevel::Error &&
+               options.newBaseline.empty() && report.countSyncs() != 0;
+  return fails ? ExitStatus::Finding : ExitStatus::Clean;
+}

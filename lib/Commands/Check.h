@@ -1,0 +1,31 @@
+//===- Check.h - The check command ------------------------------*- C++ -*-===//
+
+#ifndef SONDE_COMMANDS_CHECK_H
+#define SONDE_COMMANDS_CHECK_H
+
+#include "sonde/Analysis/HostSyncOptions.h"
+
+namespace sonde {
+
+/// The exit status of every command.
+enum class ExitStatus : uint8_t { Clean = 0, Finding = 1, Failure = 2 };
+
+enum class CheckFormat : uint8_t { Text, Json, Sarif };
+
+struct CheckOptions {
+  std::vector<std::string> inputs;
+  SyncLevel level = SyncLevel::Warn;
+  CheckFormat format = CheckFormat::Text;
+  HostSyncOptions analysis;
+  /// The baseline to compare with, and the one to write. Either may be empty.
+  std::string baseline, newBaseline;
+};
+
+/// Checks each input for host syncs. Prints the report to `out`, and to `err`
+/// whatever kept it from being complete.
+ExitStatus runCheck(const CheckOptions &options, llvm::raw_ostream &out,
+                    llvm::raw_ostream &err);
+
+} // namespace sonde
+
+#endif // SONDE_COMMANDS_CHECK_H

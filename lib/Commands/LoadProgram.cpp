@@ -1,0 +1,77 @@
+//===- LoadProgram.cpp - Reads a program of any kind ----------------------===//
+
+#include "Commands/LoadProgram.h"
+#include "Support/TextFile.h"
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Parser/Parser.h"
+#include "sonde/Pipelines/Registration.h"
+#include "sonde/Target/Thunder/Thunder.h"
+
+using namespace mlir;
+using llvm::MemoryBuffer;
+
+void sonde::prepareContext(MLIRContext &context) {
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.allowUnregisteredDialects();
+  context.printOpOnDiagnostic(false);
+}
+
+/// MLIR can read a dialect that it does not know only in generic form.
+static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
+  std::string text = diag.str();
+  StringRef message = text;
+  if (!(message.contains("custom op") &&
+        (message.contains("not found") || message.contains("is unknown"))) &&
+      !(isBytecode && message.contains("dialect") &&
+        !message.contains("trace")))
+    return;
+  diag.attachNote()
+      << "Sonde reads other projects' dialects as text in generic "
+         "form; print the program again with its locations:";
+  diag.attachNote() << "from a tool such as iree-opt or torch-mlir-opt: "
+                       "--mlir-print-op-generic --mlir-print-debuginfo";
+  diag.attachNote()
+      << "from Python, where JAX's module is lowered.compiler_ir(): "
+         "module.operation.get_asm(print_generic_op_form=True, "
+         "enable_debug_info=True)";
+}
+
+OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path,
+                                         llvm::SourceMgr &sources,
+                                         MLIRContext *context) {
+  std::unique_ptr<MemoryBuffer> file = openFile(path, "program", context);
+  if (!file)
+    return nullptr;
+  std::string name = file->getBufferIdentifier().str();
+  bool isBinary = isBytecode(*file);
+  if (!isBinary) {
+    sources.AddNewSourceBuffer(
+        MemoryBuffer::getMemBufferCopy(decodeText(file->getBuffer()), name),
+        SMLoc());
+    file = MemoryBuffer::getMemBuffer(
+        sources.getMemoryBuffer(sources.getNumBuffers())->getMemBufferRef());
+    if (looksLikeThunder(file->getBuffer()))
+      return importThunder(*file, context);
+  }
+
+  ScopedDiagnosticHandler explainer(context, [&](Diagnostic &diag) {
+    explainUnknownDialect(diag, isBinary);
+    return failure();
+  });
+  auto input = std::make_shared<llvm::SourceMgr>();
+  input->AddNewSourceBuffer(std::move(file), SMLoc());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(input, context);
+  // An export that failed must not pass for a clean program.
+  if (module && module->getBody()->empty()) {
+    emitError(FileLineColLoc::get(context, name, 1, 1),
+              "the file holds no program");
+    return nullptr;
+  }
+  return module;
+}

@@ -1,0 +1,24 @@
+//===- LoadProgram.h - Reads a program of any kind --------------*- C++ -*-===//
+
+#ifndef SONDE_COMMANDS_LOADPROGRAM_H
+#define SONDE_COMMANDS_LOADPROGRAM_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace sonde {
+
+/// Makes `context` read every upstream dialect, Sonde's, and any other in
+/// generic form.
+void prepareContext(mlir::MLIRContext &context);
+
+/// Reads MLIR text, MLIR bytecode or Thunder text, told apart by content, from
+/// a file or from `-`. Text is added to `sources`, so that diagnostics can show
+/// it. Returns null after emitting a diagnostic.
+mlir::OwningOpRef<mlir::ModuleOp> loadProgram(llvm::StringRef path,
+                                              llvm::SourceMgr &sources,
+                                              mlir::MLIRContext *context);
+
+} // namespace sonde
+
+#endif // SONDE_COMMANDS_LOADPROGRAM_H

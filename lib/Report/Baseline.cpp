@@ -1,0 +1,171 @@
+//===- Baseline.cpp - The syncs that a project already has ----------------===//
+
+#include "Report/Baseline.h"
+#include "Analysis/Yaml.h"
+#include "Support/TextFile.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+#include <map>
+
+using namespace mlir;
+using namespace sonde;
+namespace json = llvm::json;
+
+static constexpr unsigned kVersion = 1;
+
+namespace {
+struct Entry {
+  std::string file, function, op;
+  trace::SyncKind kind = trace::SyncKind::ScalarRead;
+  std::string code;
+
+  /// The folders are left out, as they differ between checkouts.
+  auto getKey() const {
+    return std::tuple(llvm::sys::path::filename(file).str(), function, op,
+                      kind);
+  }
+};
+
+struct BaselineFile {
+  std::vector<Entry> syncs;
+};
+} // namespace
+
+// The file is JSON. Reading it as YAML, which JSON is too, locates its errors.
+LLVM_YAML_IS_SEQUENCE_VECTOR(Entry)
+
+template <>
+struct llvm::yaml::MappingTraits<Entry> {
+  static void mapping(IO &io, Entry &entry) {
+    io.mapRequired("file", entry.file);
+    io.mapRequired("function", entry.function);
+    io.mapRequired("op", entry.op);
+    io.mapRequired("kind", entry.kind);
+    io.mapRequired("code", entry.code);
+  }
+};
+
+template <>
+struct llvm::yaml::MappingTraits<BaselineFile> {
+  static void mapping(IO &io, BaselineFile &file) {
+    mapVersion(io, kVersion);
+    io.mapRequired("syncs", file.syncs);
+  }
+};
+
+static LogicalResult read(StringRef path, MLIRContext *context,
+                          BaselineFile &file) {
+  auto text = openTextFile(path, "baseline", context);
+  if (!text)
+    return failure();
+  return readYaml(*text, context,
+                  [&](llvm::yaml::Input &input) { input >> file; });
+}
+
+std::string sonde::normalizeCode(StringRef line) {
+  for (StringRef end : {" # ", " // ", " loc("})
+    line = line.substr(0, line.find(end));
+  std::string code;
+  for (line = line.trim(); !line.empty();) {
+    StringRef word = line.take_while(
+        [](char c) { return llvm::isAlnum(c) || c == '_' || c == '%'; });
+    StringRef stem = word.rtrim("0123456789");
+    bool isNumbered = word.starts_with("%") || stem == "t";
+    if (!word.empty())
+      code += isNumbered ? stem : word;
+    else if (!llvm::isSpace(line.front()) || !StringRef(code).ends_with(" "))
+      code += llvm::isSpace(line.front()) ? ' ' : line.front();
+    line = line.drop_front(std::max<size_t>(word.size(), 1));
+  }
+  return code;
+}
+
+static std::string toText(StringRef text) {
+  return toJsonText(text).getAsString()->str();
+}
+
+static Entry toEntry(const SyncReport::Finding &finding) {
+  const HostSync &sync = finding.sync;
+  StringRef file = sync.frame.file.empty() ? finding.input : sync.frame.file;
+  SmallString<128> folder;
+  if (!llvm::sys::fs::current_path(folder))
+    file.consume_front((folder + "/").str());
+  while (file.consume_front("./") || file.consume_front("../"))
+    ;
+  return {
+      toText(file),
+      toText(sync.frame.function.empty() ? sync.function : sync.frame.function),
+      toText(sync.op), sync.kind, toText(finding.code)};
+}
+
+static bool isSameFile(const std::string &lhs, const std::string &rhs) {
+  return Frame{lhs, 0, 0, "", ""}.isIn(rhs) ||
+         Frame{rhs, 0, 0, "", ""}.isIn(lhs);
+}
+
+LogicalResult sonde::applyBaseline(StringRef path, SyncReport &report,
+                                   MLIRContext *context) {
+  BaselineFile file;
+  if (failed(read(path, context, file)))
+    return failure();
+  std::map<decltype(Entry().getKey()), std::vector<Entry *>> unused;
+  for (Entry &entry : llvm::reverse(file.syncs))
+    unused[entry.getKey()].push_back(&entry);
+
+  report.hasBaseline = true;
+  report.numFixed = file.syncs.size();
+  // Where one side could not read the source, the rest of the entry has to do.
+  // Exact matches go first, so that those do not take their entries.
+  for (bool isExact : {true, false}) {
+    for (SyncReport::Finding &finding : report.findings) {
+      if (!finding.counts())
+        continue;
+      Entry sync = toEntry(finding);
+      std::vector<Entry *> &entries = unused[sync.getKey()];
+      auto match = llvm::find_if(llvm::reverse(entries), [&](Entry *entry) {
+        return isSameFile(entry->file, sync.file) &&
+               (isExact ? entry->code == sync.code
+                        : entry->code.empty() || sync.code.empty());
+      });
+      if (match == entries.rend())
+        continue;
+      entries.erase(std::next(match).base());
+      finding.isInBaseline = true;
+      --report.numFixed;
+    }
+  }
+  return success();
+}
+
+LogicalResult sonde::writeBaseline(StringRef path, const SyncReport &report,
+                                   MLIRContext *context) {
+  uint64_t size = 0;
+  if (BaselineFile old; !llvm::sys::fs::file_size(path, size) && size != 0 &&
+                        failed(read(path, context, old)))
+    return emitError(UnknownLoc::get(context))
+           << "will not replace '" + path + "', which is not a baseline";
+
+  json::Array syncs;
+  for (const SyncReport::Finding &finding : report.findings) {
+    if (finding.sync.waiver)
+      continue;
+    Entry entry = toEntry(finding);
+    syncs.push_back(json::Object{{"file", entry.file},
+                                 {"function", entry.function},
+                                 {"op", entry.op},
+                                 {"kind", stringifySyncKind(entry.kind)},
+                                 {"code", entry.code}});
+  }
+  json::Value root =
+      json::Object{{"version", kVersion}, {"syncs", std::move(syncs)}};
+  if (llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &os) {
+        os << llvm::formatv("{0:2}\n", root);
+        return llvm::Error::success();
+      }))
+    return emitError(UnknownLoc::get(context))
+           << "cannot write the baseline " + llvm::toString(std::move(error));
+  return success();
+}

@@ -1,0 +1,111 @@
+//===- SyncReport.cpp - Host syncs as text and JSON -----------------------===//
+
+#include "Report/SyncReport.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace sonde;
+
+size_t SyncReport::countSyncs() const {
+  return count_if(findings, std::mem_fn(&Finding::counts));
+}
+
+static std::string pluralize(size_t count, StringRef noun) {
+  return formatv("{0} {1}{2}", count, noun, count == 1 ? "" : "s");
+}
+
+void sonde::printSummary(const SyncReport &report, raw_ostream &os) {
+  os << pluralize(report.countSyncs(),
+                  report.hasBaseline ? "new host sync" : "host sync")
+     << " in " << pluralize(report.numInputs, "file");
+  size_t numWaived = count_if(
+      report.findings, [](const auto &finding) { return finding.sync.waiver; });
+  if (numWaived != 0)
+    os << ", " << numWaived << " waived";
+  if (report.hasBaseline)
+    os << ", " << report.findings.size() - report.countSyncs() - numWaived
+       << " in the baseline";
+  if (report.numFixed != 0)
+    os << ", " << report.numFixed << " gone since the baseline";
+  if (!report.staleWaivers.empty())
+    os << ", " << pluralize(report.staleWaivers.size(), "stale waiver");
+  if (!report.errors.empty())
+    os << "; the check is incomplete, after "
+       << pluralize(report.errors.size(), "error");
+  os << '\n';
+}
+
+json::Value sonde::toJsonText(StringRef text) {
+  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
+}
+
+static json::Value textOrNull(StringRef text) {
+  return text.empty() ? nullptr : toJsonText(text);
+}
+
+static json::Object toJson(const Frame &frame) {
+  return json::Object{
+      {"file", textOrNull(frame.file)},
+      {"line", frame.line ? json::Value(frame.line) : nullptr},
+      {"column", frame.column ? json::Value(frame.column) : nullptr},
+      {"function", textOrNull(frame.function)}};
+}
+
+static json::Object toJson(const HostSync::Remark &remark) {
+  json::Object object = toJson(remark.frame);
+  object["text"] = toJsonText(remark.text);
+  return object;
+}
+
+template <typename T>
+static json::Value toJson(const std::optional<T> &value) {
+  return value ? json::Value(toJson(*value)) : nullptr;
+}
+
+template <typename T>
+static json::Array toJson(const std::vector<T> &values) {
+  json::Array array;
+  for (const T &value : values)
+    array.push_back(toJson(value));
+  return array;
+}
+
+static json::Object toJson(const SyncReport::Finding &finding) {
+  const HostSync &sync = finding.sync;
+  json::Object object = toJson(sync.frame);
+  object["kind"] = stringifySyncKind(sync.kind);
+  object["op"] = toJsonText(sync.op);
+  object["type"] = textOrNull(sync.type);
+  object["shape"] = textOrNull(sync.shape);
+  object["frames"] = toJson(sync.frames);
+  object["in_loop"] = sync.loop.has_value();
+  object["input"] = toJsonText(finding.input);
+  object["function"] = textOrNull(sync.function);
+  object["trace_line"] = toJson(sync.traceLine);
+  object["callers"] = toJson(sync.callers);
+  object["producer"] = toJson(sync.producer);
+  object["origin"] = toJson(sync.origin);
+  object["feeds"] = toJson(sync.feeds);
+  object["loop"] = toJson(sync.loop);
+  object["message"] = toJsonText(sync.getMessage());
+  object["hint"] = toJsonText(sync.hint);
+  if (sync.waiver)
+    object["reason"] = toJsonText(*sync.waiver);
+  return object;
+}
+
+void sonde::printJson(const SyncReport &report, raw_ostream &os) {
+  json::Array syncs, waived, known;
+  for (const SyncReport::Finding &finding : report.findings) {
+    json::Array &accepted = finding.sync.waiver ? waived : known;
+    (finding.counts() ? syncs : accepted).push_back(toJson(finding));
+  }
+  json::Value root =
+      json::Object{{"format_version", 1},
+                   {"syncs", std::move(syncs)},
+                   {"waived", std::move(waived)},
+                   {"in_baseline", std::move(known)},
+                   {"stale_waivers", toJson(report.staleWaivers)},
+                   {"errors", toJson(report.errors)}};
+  os << formatv("{0:2}\n", root);
+}

@@ -1,0 +1,38 @@
+//===- TextFile.cpp - Reads text as editors save it -----------------------===//
+
+#include "Support/TextFile.h"
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/ConvertUTF.h"
+
+using namespace mlir;
+using llvm::MemoryBuffer;
+
+std::string sonde::decodeText(StringRef bytes) {
+  ArrayRef<char> array(bytes.data(), bytes.size());
+  std::string decoded;
+  if (llvm::hasUTF16ByteOrderMark(array) &&
+      llvm::convertUTF16ToUTF8String(array, decoded))
+    return decoded;
+  bytes.consume_front("\xEF\xBB\xBF");
+  return bytes.str();
+}
+
+std::unique_ptr<MemoryBuffer> sonde::openFile(StringRef path, StringRef purpose,
+                                              MLIRContext *context) {
+  auto file = MemoryBuffer::getFileOrSTDIN(path);
+  if (file)
+    return std::move(*file);
+  emitError(UnknownLoc::get(context)) << "cannot read the " + purpose + " '" +
+                                             path +
+                                             "': " + file.getError().message();
+  return nullptr;
+}
+
+std::unique_ptr<MemoryBuffer>
+sonde::openTextFile(StringRef path, StringRef purpose, MLIRContext *context) {
+  std::unique_ptr<MemoryBuffer> file = openFile(path, purpose, context);
+  if (!file)
+    return nullptr;
+  return MemoryBuffer::getMemBufferCopy(decodeText(file->getBuffer()),
+                                        file->getBufferIdentifier());
+}

@@ -1,0 +1,30 @@
+//===- TextFile.h - Reads text as editors save it ---------------*- C++ -*-===//
+
+#ifndef SONDE_SUPPORT_TEXTFILE_H
+#define SONDE_SUPPORT_TEXTFILE_H
+
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace mlir {
+class MLIRContext;
+} // namespace mlir
+
+namespace sonde {
+
+/// Returns `bytes` as UTF-8. Windows tools save UTF-16, or add a byte-order
+/// mark.
+std::string decodeText(llvm::StringRef bytes);
+
+/// Opens a file, or emits an error that says what `purpose` it had.
+std::unique_ptr<llvm::MemoryBuffer> openFile(llvm::StringRef path,
+                                             llvm::StringRef purpose,
+                                             mlir::MLIRContext *context);
+
+/// Like `openFile`, and decodes the text.
+std::unique_ptr<llvm::MemoryBuffer> openTextFile(llvm::StringRef path,
+                                                 llvm::StringRef purpose,
+                                                 mlir::MLIRContext *context);
+
+} // namespace sonde
+
+#endif // SONDE_SUPPORT_TEXTFILE_H

@@ -1,0 +1,74 @@
+import importlib.util
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import lit.formats
+
+source = Path(__file__).resolve().parent
+build = Path(config.sonde_build)
+
+config.name = f"Sonde[{config.host}]"
+config.test_format = lit.formats.ShTest()
+config.test_source_root = str(source)
+config.test_exec_root = str(build / "test" / config.host)
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "lib"]
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), config.llvm_tools, os.environ["PATH"]]
+)
+
+
+def quote(path):
+    return shlex.quote(str(path))
+
+
+plugin = quote(build / "lib" / "SondePlugin.so")
+opt = "sonde-opt"
+if config.host == "plugin":
+    opt = f"mlir-opt --load-dialect-plugin={plugin}"
+    # A test that never runs the host has nothing to show a second time.
+    config.excludes += [
+        path.name
+        for suffix in config.suffixes
+        for path in source.rglob(f"*{suffix}")
+        if "%opt" not in path.read_text()
+    ]
+
+to_llvm = (
+    "convert-elementwise-to-linalg,"
+    "one-shot-bufferize{bufferize-function-boundaries},"
+    "convert-linalg-to-loops,convert-scf-to-cf,expand-strided-metadata,lower-affine,"
+    "convert-vector-to-llvm,convert-to-llvm,reconcile-unrealized-casts"
+)
+libraries = [
+    Path(config.llvm_libs) / "libmlir_runner_utils.so",
+    Path(config.llvm_libs) / "libmlir_c_runner_utils.so",
+    build / "lib" / "libsonde_runtime.so",
+]
+runner = "mlir-runner --entry-point-result=void --shared-libs=" + ",".join(
+    map(quote, libraries)
+)
+marks = source / "Analysis" / "Inputs" / "check_marks.py"
+config.substitutions += [
+    ("%opt", opt),
+    ("%plugin", plugin),
+    ("%marks", f"{quote(sys.executable)} {quote(marks)}"),
+    ("%to-llvm", f"mlir-opt -p 'builtin.module({to_llvm})'"),
+    ("%run-describing", f"{runner},{quote(build / 'lib' / 'libsonde_describe.so')}"),
+    ("%run-testing", f"{runner},{quote(build / 'lib' / 'libsonde_test_callbacks.so')}"),
+    ("%run", runner),
+    ("%python", quote(sys.executable)),
+    ("%traces", quote(source / "Inputs" / "thunder")),
+    ("%inputs", quote(source / "Inputs")),
+    ("%root", quote(source.parent)),
+    ("%build", quote(build)),
+]
+
+schema = next(build.glob("venv/lib/*/site-packages/sarif-schema.json"), None)
+if schema and importlib.util.find_spec("jsonschema"):
+    config.available_features.add("sarif-schema")
+    config.substitutions.insert(0, ("%{sarif-schema}", quote(schema)))
+elif lit_config.params.get("require-all"):
+    lit_config.fatal("the SARIF schema, or jsonschema, is missing")

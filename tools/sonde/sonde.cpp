@@ -1,0 +1,88 @@
+//===- sonde.cpp - Sonde's command line -----------------------------------===//
+
+#include "Commands/Check.h"
+#include "sonde/Version.h"
+#include "llvm/Support/InitLLVM.h"
+
+using namespace sonde;
+namespace cl = llvm::cl;
+
+namespace {
+struct CheckFlags {
+  CheckOptions getOptions() {
+    return {
+        inputs,
+        level,
+        format,
+        {rules, waivers, cases, libraryPaths, moveCpuTraces, externalResults},
+        baseline,
+        newBaseline};
+  }
+
+  cl::SubCommand command{"check", "Report where the host waits for the device"};
+  cl::sub sub{command};
+  cl::list<std::string> inputs{
+      cl::Positional, cl::OneOrMore, sub,
+      cl::desc("<MLIR text, MLIR bytecode or Thunder traces>")};
+  cl::opt<SyncLevel> level{"level", sub, cl::init(SyncLevel::Warn),
+                           cl::desc("What to do about a sync (default: 1)"),
+                           getSyncLevelValues()};
+  cl::opt<CheckFormat> format{
+      "format", sub, cl::init(CheckFormat::Text),
+      cl::desc("Form of the report"),
+      cl::values(clEnumValN(CheckFormat::Text, "text", "Diagnostics (default)"),
+                 clEnumValN(CheckFormat::Json, "json", "One JSON object"),
+                 clEnumValN(CheckFormat::Sarif, "sarif", "SARIF 2.1.0"))};
+  cl::opt<std::string> baseline{
+      "baseline", sub, cl::value_desc("file"),
+      cl::desc("Report only the syncs that it lacks")};
+  cl::opt<std::string> newBaseline{
+      "write-baseline", sub, cl::value_desc("file"),
+      cl::desc("Accept the syncs found, into this file")};
+  cl::list<std::string> waivers{"waivers", sub, cl::value_desc("file"),
+                                cl::desc("A list of intended syncs")};
+  cl::list<std::string> rules{"rules", sub, cl::value_desc("file"),
+                              cl::desc("Rules that describe further ops")};
+  cl::list<std::string> cases{
+      "cases", sub, cl::CommaSeparated, cl::value_desc("case,..."),
+      cl::desc("Target-dependent cases that count as syncs")};
+  cl::list<std::string> libraryPaths{
+      "library-paths", sub, cl::CommaSeparated, cl::value_desc("part,..."),
+      cl::desc("Parts of paths whose frames are not the user's")};
+  cl::opt<bool> moveCpuTraces{
+      "move-cpu-traces", sub, cl::init(true),
+      cl::desc(
+          "Check a CPU-only trace as if on an accelerator (default: true)")};
+  cl::opt<ExternalResults> externalResults{
+      "external-results", sub, cl::init(ExternalResults::Arguments),
+      cl::desc("Where external functions return tensors"),
+      getExternalResultsValues()};
+};
+} // namespace
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  CheckFlags check;
+  // The shared LLVM library registers hundreds of flags of its own.
+  cl::HideUnrelatedOptions(llvm::ArrayRef<const cl::OptionCategory *>());
+  cl::SetVersionPrinter(
+      [](llvm::raw_ostream &os) { os << "sonde " SONDE_VERSION "\n"; });
+
+  ExitStatus status = ExitStatus::Failure;
+  if (!cl::ParseCommandLineOptions(
+          argc, argv, "Shows what a tensor program does\n", &llvm::errs()))
+    return static_cast<int>(status);
+  if (check.command)
+    status = runCheck(check.getOptions(), llvm::outs(), llvm::errs());
+  else
+    llvm::errs() << "sonde: expected a command; see 'sonde --help'\n";
+
+  llvm::outs().flush();
+  if (std::error_code error = llvm::outs().error()) {
+    llvm::errs() << "sonde: cannot write the report: " << error.message()
+                 << '\n';
+    llvm::outs().clear_error();
+    status = ExitStatus::Failure;
+  }
+  return static_cast<int>(status);
+}

@@ -1,0 +1,40 @@
+# Shared by the scripts that install what is missing and build. Source it.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${SONDE_BUILD_DIR:-$root/build}
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Builds the named targets, or everything. Progress goes to standard error.
+build_sonde() {
+  install_packages ccache cmake g++ libmlir-22-dev llvm-22-dev llvm-22-tools \
+    mlir-22-tools ninja-build nlohmann-json3-dev python3
+  [[ -f $build/CMakeCache.txt ]] || cmake -S "$root" -B "$build" -G Ninja >&2
+  cmake --build "$build" --parallel "$(nproc)" ${1:+--target} "$@" >&2
+}
+
+# Installs the pinned Python packages of utils/requirements-$1.txt into the
+# build folder's own environment.
+install_python_packages() {
+  local requirements=$root/utils/requirements-$1.txt
+  cmp -s "$requirements" "$build/venv/$1.txt" && return 0
+  install_packages ca-certificates python3-venv
+  /usr/bin/python3 -m venv "$build/venv" &&
+    "$build/venv/bin/pip" install --quiet --disable-pip-version-check \
+      "${@:2}" -r "$requirements" >&2 &&
+    cp "$requirements" "$build/venv/$1.txt"
+}

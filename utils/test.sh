@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Installs missing packages, builds, and runs the tests. Arguments go to lit,
+# as in `utils/test.sh --filter Thunder`.
+set -euo pipefail
+# shellcheck source=utils/setup.sh
+source "$(dirname "$0")/setup.sh"
+build_sonde
+install_packages python3-jsonschema
+install_python_packages schema --no-deps ||
+  echo "Cannot fetch the SARIF schema, so the test that needs it is skipped" >&2
+
+status=0
+rm -f "$build/test/results.json"
+/usr/lib/llvm-22/bin/lit -sv -o "$build/test/results.json" "$@" \
+  "$build/test/sonde-opt" "$build/test/plugin" || status=$?
+/usr/bin/python3 - "$build/test/results.json" <<'PYTHON'
+import json, sys
+
+codes = [test["code"] for test in json.load(open(sys.argv[1]))["tests"]]
+passed, skipped = codes.count("PASS"), codes.count("UNSUPPORTED")
+failed = len(codes) - passed - skipped - codes.count("EXCLUDED")
+print(f"{passed} passed, {failed} failed" + f", {skipped} skipped" * (skipped > 0))
+PYTHON
+exit "$status"

@@ -39,7 +39,7 @@ if config.host == "plugin":
 to_llvm = (
     "convert-elementwise-to-linalg,"
     "one-shot-bufferize{bufferize-function-boundaries},"
-    "convert-linalg-to-loops,convert-scf-to-cf,expand-strided-metadata,lower-affine,"
+    "convert-linalg-to-loops,expand-strided-metadata,lower-affine,convert-scf-to-cf,"
     "convert-vector-to-llvm,convert-to-llvm,reconcile-unrealized-casts"
 )
 libraries = [

@@ -21,7 +21,7 @@ opt 'trace-insert-debug{functions=formula}' "$here/program.mlir" \
 
 opt 'trace-lower-debug, convert-elementwise-to-linalg,
      one-shot-bufferize{bufferize-function-boundaries}, convert-linalg-to-loops,
-     convert-scf-to-cf, expand-strided-metadata, lower-affine, convert-to-llvm,
+     expand-strided-metadata, lower-affine, convert-scf-to-cf, convert-to-llvm,
      reconcile-unrealized-casts' probed.mlir -o lowered.mlir
 
 SONDE_RUN_DIR=run mlir-runner lowered.mlir \

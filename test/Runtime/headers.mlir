@@ -4,7 +4,7 @@
 // DEFINE: %{attach} = %opt probed.mlir -p 'builtin.module(trace-attach-headers{run=sonde-run})'
 
 // Inlining copies a probe. Each copy keeps a header of its own.
-// RUN: %run-describing lowered.mlir
+// RUN: %run-testing,%build/lib/libsonde_describe.so lowered.mlir
 // RUN: %{attach} | FileCheck %s --check-prefix=COPIES
 // COPIES: "debug_post_arith_negf1" {{.*}} header "post arith.negf: f32[] {-2} <- f32[] {2}"
 // COPIES: "debug_post_arith_negf1" {{.*}} header "post arith.negf: f32[] {2} <- f32[] {-2}"

@@ -38,6 +38,15 @@ ops:
   - symbols: [to]
     when: [{value: all, is: ["*evice(cpu)"], source: ["*[\"']cpu[\"']*"]}]
     results: host
+  - symbols: [to]
+    when:
+      - {value: all, is: ["*evice(cpu)"]}
+      - {value: 0, type: ["*#trace.device<\"cuda*"]}
+    results: host
+  - {symbols: [cuda], results: device}
+  - symbols: [to, device_put]
+    when: [{value: all, is: ["cuda*", "*evice(cuda*"]}]
+    results: device
   - symbols: [device_put]
     when: [{value: all, is: [cpu, "*evice(cpu)"]}]
     results: host

@@ -1,6 +1,6 @@
 //===- Registration.cpp - Flags for mlir-translate ------------------------===//
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/InitAllDialects.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"
 #include "sonde/Target/Thunder/Thunder.h"
@@ -9,7 +9,9 @@
 using namespace mlir;
 
 static void registerDialects(DialectRegistry &registry) {
-  registry.insert<func::FuncDialect, sonde::trace::TraceDialect>();
+  // Reading the other dialects lets the exporter say what it cannot write.
+  registerAllDialects(registry);
+  registry.insert<sonde::trace::TraceDialect>();
 }
 
 void sonde::registerThunderTranslations() {

@@ -16,7 +16,7 @@ func.func @count(%n: i64) {
 // -----
 
 func.func @types(%x: tensor<3xf32, #trace.device<"cpu">>, %n: i32) {
-  // expected-note @+1 4 {{the sequence is produced here}}
+  // expected-note @below {{the sequence is produced here}}
   %0 = trace.pack_sequence %x, %n : tensor<3xf32, #trace.device<"cpu">>, i32 -> !trace.collection
   // expected-error @+1 {{element #0 ('a') is unpacked as 'f32[4]', but the sequence holds 'cpu f32[3]'}}
   %1:2 = trace.unpack_sequence %0 as [a, b] : !trace.collection -> tensor<4xf32>, i32

@@ -1,22 +1,24 @@
 // RUN: %opt %s -p 'builtin.module(trace-check-host-sync{level=1})' --verify-diagnostics
 
-// RUN: %opt %s -p 'builtin.module(trace-check-host-sync)' -o /dev/null 2>&1 | count 0
-// RUN: %opt %s -p 'builtin.module(trace-check-host-sync{level=off})' -o /dev/null 2>&1 | count 0
+// MLIR 22 checks expected diagnostics even when it is not asked to.
+// RUN: grep -v 'expected-[nw]' %s > %t.mlir
+// RUN: %opt %t.mlir -p 'builtin.module(trace-check-host-sync)' -o /dev/null 2>&1 | count 0
+// RUN: %opt %t.mlir -p 'builtin.module(trace-check-host-sync{level=off})' -o /dev/null 2>&1 | count 0
 
-// RUN: %opt %s -p 'builtin.module(trace-check-host-sync{level=warn notes=false})' 2>&1 \
+// RUN: %opt %t.mlir -p 'builtin.module(trace-check-host-sync{level=warn notes=false})' 2>&1 \
 // RUN:   | FileCheck %s -DSEVERITY=warning --implicit-check-not=note:
-// RUN: not %opt %s -p 'builtin.module(trace-check-host-sync{level=2})' 2>&1 \
+// RUN: not %opt %t.mlir -p 'builtin.module(trace-check-host-sync{level=2})' 2>&1 \
 // RUN:   | FileCheck %s -DSEVERITY=error --implicit-check-not=error:
-// RUN: not %opt %s -p 'builtin.module(trace-check-host-sync{level=error})' 2>&1 \
+// RUN: not %opt %t.mlir -p 'builtin.module(trace-check-host-sync{level=error})' 2>&1 \
 // RUN:   | FileCheck %s -DSEVERITY=error
 // CHECK: [[SEVERITY]]: host sync (branch)
 // CHECK: [[SEVERITY]]: host sync (scalar-read)
 
-// RUN: not %opt %s -p 'builtin.module(trace-check-host-sync{level=3})' 2>&1 \
+// RUN: not %opt %t.mlir -p 'builtin.module(trace-check-host-sync{level=3})' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=LEVEL
 // LEVEL: for the --level option: Cannot find option named '3'
 
-// expected-note @+1 2 {{it is on the device from argument #0 of 'forward'}}
+// expected-note @below {{it is on the device from argument #0 of 'forward'}}
 func.func @forward(%x: tensor<4xi32>, %n: index) {
   %c0 = arith.constant 0 : index
   %one = arith.constant 1 : i32

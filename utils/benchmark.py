@@ -149,7 +149,9 @@ def main() -> None:
     print(f"\ninserting probes: {ours * 1e6:.2f} us an op")
     if importlib.util.find_spec("thunder"):
         theirs = thunder_seconds_per_op(1000, options.repeats)
-        print(f"Thunder: {theirs * 1e6:.1f} us an op, {theirs / ours:.0f} times as long")
+        print(
+            f"Thunder: {theirs * 1e6:.1f} us an op, {theirs / ours:.0f} times as long"
+        )
     else:
         print("Thunder is not installed, so its transform is not timed")
 

@@ -19,12 +19,12 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# Builds the named targets, or everything. Progress goes to standard error.
+# Builds the named targets. Progress goes to standard error.
 build_sonde() {
   install_packages ccache cmake g++ libmlir-22-dev llvm-22-dev llvm-22-tools \
     mlir-22-tools ninja-build nlohmann-json3-dev python3
   [[ -f $build/CMakeCache.txt ]] || cmake -S "$root" -B "$build" -G Ninja >&2
-  cmake --build "$build" --parallel "$(nproc)" ${1:+--target} "$@" >&2
+  cmake --build "$build" --parallel "$(nproc)" --target "$@" >&2
 }
 
 # Installs the pinned Python packages of utils/requirements-$1.txt into the

@@ -52,10 +52,10 @@ sonde::findReadUses(ArrayRef<Operation *> reads, const ValueFlow &flow,
       ArrayRef<ValueFlow::Edge> edges = flow.getEdges(use);
       for (const ValueFlow::Edge &edge : edges)
         reach(edge.target);
-      if (edges.empty() && use.getOwner()->getNumRegions() == 0)
-        llvm::for_each(use.getOwner()->getResults(), reach);
-      else if (isa<trace::SymbolOp>(use.getOwner()))
-        llvm::for_each(use.getOwner()->getResults(), reach);
+      Operation *user = use.getOwner();
+      if (edges.empty() &&
+          (user->getNumRegions() == 0 || isa<trace::SymbolOp>(user)))
+        llvm::for_each(user->getResults(), reach);
     }
   }
 

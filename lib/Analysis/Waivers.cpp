@@ -73,8 +73,9 @@ static std::optional<StringRef> findComment(StringRef line) {
   return reason.rsplit(')').first.trim().trim("\"'");
 }
 
-const Waivers::Comments &Waivers::readComments(StringRef path) {
-  auto [entry, isNew] = commentsByFile.try_emplace(path);
+const Waivers::Comments &Waivers::readComments(StringAttr name) {
+  StringRef path = name;
+  auto [entry, isNew] = commentsByFile.try_emplace(name);
   // A location may name a pipe or a device, which must not be read again.
   if (!isNew || !llvm::sys::fs::is_regular_file(path))
     return entry->second;

@@ -5,7 +5,6 @@
 
 #include "Analysis/Glob.h"
 #include "sonde/Analysis/HostSync.h"
-#include "llvm/ADT/StringMap.h"
 
 #include <deque>
 #include <map>
@@ -44,7 +43,7 @@ private:
   };
   using Comments = std::map<unsigned, std::string>;
 
-  const Comments &readComments(llvm::StringRef path);
+  const Comments &readComments(mlir::StringAttr name);
   void addComments(mlir::Location loc);
   void addComment(mlir::FileLineColRange line, llvm::StringRef reason);
 
@@ -52,7 +51,7 @@ private:
   std::deque<Stated> stated;
   llvm::DenseMap<mlir::Operation *, Stated *> onOps;
   std::map<std::pair<std::string, unsigned>, Stated *> onLines;
-  llvm::StringMap<Comments> commentsByFile;
+  llvm::DenseMap<mlir::StringAttr, Comments> commentsByFile;
 };
 
 } // namespace sonde

@@ -26,10 +26,12 @@ void sonde::prepareContext(MLIRContext &context) {
 static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
   std::string text = diag.str();
   StringRef message = text;
-  if (!(message.contains("custom op") &&
-        (message.contains("not found") || message.contains("is unknown"))) &&
-      !(isBytecode && message.contains("dialect") &&
-        !message.contains("trace")))
+  bool isUnknownOp =
+      message.contains("custom op") &&
+      (message.contains("not found") || message.contains("is unknown"));
+  bool isUnknownEncoding =
+      isBytecode && message.contains("dialect") && !message.contains("trace");
+  if (!isUnknownOp && !isUnknownEncoding)
     return;
   diag.attachNote()
       << "Sonde reads other projects' dialects as text in generic "

@@ -65,11 +65,13 @@ Status RunWriter::writeManifest(bool complete) {
   // Renaming makes sure that a reader never sees half a manifest.
   fs::path path = folder / kManifestFile;
   std::string draft = path.string() + ".tmp";
+  Json manifest = {{"format", kFormatName},
+                   {"format_version", kFormatVersion},
+                   {"complete", complete}};
+  if (complete)
+    manifest["lines"] = {{kProbesFile, numProbes}, {kHitsFile, numHits}};
   File file(std::fopen(draft.c_str(), "we"));
-  return check(file &&
-               writeLine(file.get(), {{"format", kFormatName},
-                                      {"format_version", kFormatVersion},
-                                      {"complete", complete}}) &&
+  return check(file && writeLine(file.get(), manifest) &&
                std::fclose(file.release()) == 0 &&
                std::rename(draft.c_str(), path.c_str()) == 0);
 }
@@ -118,6 +120,7 @@ Status RunWriter::addProbe(const ProbeInfo &probe) {
 Status RunWriter::addHit(size_t probe, uint64_t hit, const char *header) {
   if (status)
     return status;
+  ++numHits;
   Json line = {{"probe", probe}, {"hit", hit}};
   if (header)
     line["header"] = header;
@@ -142,11 +145,13 @@ Status RunWriter::close() {
 //===----------------------------------------------------------------------===//
 
 /// Calls `read` on each line, which returns what is wrong with it, or null.
-static Status readLines(const fs::path &path, bool isComplete,
+static Status readLines(const fs::path &path, Json &manifest,
                         const std::function<const char *(Json &)> &read) {
   std::ifstream file(path);
   if (!file)
     return Error{"cannot read " + quote(path) + ": " + std::strerror(errno)};
+  bool isComplete = manifest["complete"] == true;
+  size_t count = 0;
   std::string text;
   for (unsigned line = 1; std::getline(file, text); ++line) {
     if (text.find_first_not_of(" \t\r") == std::string::npos)
@@ -158,7 +163,15 @@ static Status readLines(const fs::path &path, bool isComplete,
     if (const char *fault =
             json.is_object() ? read(json) : "expected a JSON object")
       return Error{fault, path.string(), line};
+    ++count;
   }
+  Json::json_pointer expected("/lines/" + path.filename().string());
+  if (isComplete &&
+      (!manifest.contains(expected) || manifest[expected] != count))
+    return Error{
+        "the file has " + std::to_string(count) +
+            " lines, which is not what run.json says; is it cut short?",
+        path.string(), 1};
   return std::nullopt;
 }
 
@@ -194,8 +207,7 @@ Status sonde::record::readRun(const fs::path &folder, Run &run) {
     }
     return nullptr;
   };
-  if (Status status =
-          readLines(folder / kProbesFile, run.isComplete, readProbe))
+  if (Status status = readLines(folder / kProbesFile, manifest, readProbe))
     return status;
-  return readLines(folder / kHitsFile, run.isComplete, readHit);
+  return readLines(folder / kHitsFile, manifest, readHit);
 }

@@ -91,7 +91,7 @@ private:
 
   std::filesystem::path folder;
   File probes, hits;
-  size_t numProbes = 0;
+  size_t numProbes = 0, numHits = 0;
   Status status;
 };
 

@@ -112,8 +112,10 @@ LogicalResult sonde::applyBaseline(StringRef path, SyncReport &report,
   if (failed(read(path, context, file)))
     return failure();
   std::map<decltype(Entry().getKey()), std::vector<Entry *>> unused;
-  for (Entry &entry : llvm::reverse(file.syncs))
+  for (Entry &entry : llvm::reverse(file.syncs)) {
+    entry.code = normalizeCode(entry.code);
     unused[entry.getKey()].push_back(&entry);
+  }
 
   report.hasBaseline = true;
   report.numFixed = file.syncs.size();

@@ -36,6 +36,10 @@
 // RUN: not %{attach} 2>&1 | FileCheck %s --check-prefix=DAMAGED
 // DAMAGED: run/hits.jsonl:2:1: error: expected 'probe' to be the id of a probe
 
+// RUN: cp /dev/null run/hits.jsonl
+// RUN: not %{attach} 2>&1 | FileCheck %s --check-prefix=CUT
+// CUT: run/hits.jsonl:1:1: error: the file has 0 lines, which is not what run.json says
+
 // RUN: sed -i 's/"format_version":1/"format_version":99/' run/run.json
 // RUN: not %{attach} 2>&1 | FileCheck %s --check-prefix=NEWER
 // NEWER: error: the run has format version 99, but this Sonde reads up to version 1

@@ -130,13 +130,9 @@ static std::optional<std::string> findComplaint(Operation *op) {
 
 /// Some ops limit what their regions hold. Asking their verifiers, and taking
 /// the new probes out again where they object, needs no list of them.
-static void removeRefusedProbes(Operation *root, ArrayRef<DebugOp> added) {
-  DenseSet<Operation *> hosts;
-  for (DebugOp probe : added) {
-    Operation *parent = probe->getParentOp();
-    while (parent != root && hosts.insert(parent).second)
-      parent = parent->getParentOp();
-  }
+static void removeRefusedProbes(Operation *root,
+                                const DenseSet<Operation *> &hosts,
+                                ArrayRef<DebugOp> added) {
   SmallVector<Operation *> innermostFirst;
   if (!llvm::all_of(hosts, llvm::IsaPred<func::FuncOp, SymbolOp>))
     root->walk([&](Operation *op) {
@@ -208,13 +204,17 @@ LogicalResult InsertDebugPass::insertProbes() {
 
   ProbeNamer namer(candidates.existingProbes, candidates.size);
   std::vector<DebugOp> added;
+  DenseSet<Operation *> hosts;
   for (auto [op, opNumber] : selected) {
+    Operation *parent = op->getParentOp();
+    while (parent != getOperation() && hosts.insert(parent).second)
+      parent = parent->getParentOp();
     auto [preName, postName] = namer.getNames(op, opNumber);
     if (pre && preName)
       added.push_back(createProbe(op, Phase::Pre, preName));
     if (post && postName)
       added.push_back(createProbe(op, Phase::Post, postName));
   }
-  removeRefusedProbes(getOperation(), added);
+  removeRefusedProbes(getOperation(), hosts, added);
   return success();
 }

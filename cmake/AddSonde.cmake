@@ -6,7 +6,8 @@ add_custom_target(sonde-generated)
 # Gives a target the project's include paths and warnings.
 function(sonde_configure_target name)
   target_include_directories(${name}
-    PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_BINARY_DIR}/lib)
   target_compile_options(${name} PRIVATE
     -Wall -Wextra -Wno-unused-parameter $<$<BOOL:${SONDE_WERROR}>:-Werror>)
@@ -18,7 +19,8 @@ function(sonde_use_mlir name)
   sonde_configure_target(${name})
   target_include_directories(${name} SYSTEM PUBLIC
     ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
-  target_compile_options(${name} PRIVATE -fno-exceptions)
+  target_compile_options(${name} PRIVATE
+    -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
   target_link_libraries(${name} PUBLIC MLIR LLVM)
   add_dependencies(${name} sonde-generated)
 endfunction()

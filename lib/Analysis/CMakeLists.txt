@@ -13,6 +13,7 @@ sonde_add_library(SondeAnalysis
   Calls.cpp
   ControlContext.cpp
   ElementTypes.cpp
+  Explanations.cpp
   Frames.cpp
   HostSync.cpp
   HostSyncDiagnostics.cpp

@@ -46,7 +46,8 @@ CallIndex::CallIndex(Operation *root) {
     if (isFunction(op)) {
       auto visibility = op->getAttrOfType<StringAttr>("sym_visibility");
       functions[op].hasUnknownCallers = !visibility || visibility == "public";
-    } else if (isa<SymbolUserOpInterface>(op) || getCalleeName(op)) {
+    } else if (!op->isRegistered() ||
+               isa<SymbolUserOpInterface, CallOpInterface>(op)) {
       symbolUsers.push_back(op);
     }
   });
@@ -62,10 +63,13 @@ CallIndex::CallIndex(Operation *root) {
     };
     SymbolRefAttr calleeName = getCalleeName(op);
     if (!calleeName) {
-      op->getAttrDictionary().walk([&](SymbolRefAttr name) {
-        if (Operation *function = lookupFunction(name))
-          functions[function].hasUnknownCallers = true;
-      });
+      for (Attribute attrs : {op->getPropertiesAsAttribute(),
+                              Attribute(op->getRawDictionaryAttrs())})
+        if (attrs)
+          attrs.walk([&](SymbolRefAttr name) {
+            if (Operation *function = lookupFunction(name))
+              functions[function].hasUnknownCallers = true;
+          });
     } else if (Operation *callee = lookupFunction(calleeName)) {
       callees[op] = callee;
       functions[callee].callers.push_back(op);

@@ -13,6 +13,7 @@ using namespace sonde;
 ControlContext::ControlContext(const CallIndex &calls, RuleMatcher &rules)
     : calls(calls), rules(rules) {
   findDeviceFunctions();
+  findKernelCallees();
   findRepeatedFunctions();
 }
 
@@ -50,6 +51,29 @@ void ControlContext::findDeviceFunctions() {
   for (Operation *function : onDevice)
     if (!onHost.contains(function))
       deviceFunctions.insert(function);
+}
+
+Operation *ControlContext::getKernel(Operation *op) {
+  while ((op = op->getParentOp())) {
+    if (rules.getRegionRole(op) == RegionRole::Kernel)
+      return op;
+    if (Operation *kernel = kernelCallees.lookup(op))
+      return kernel;
+  }
+  return nullptr;
+}
+
+void ControlContext::findKernelCallees() {
+  SmallVector<Operation *> pending;
+  for (Operation *function : calls.getFunctions())
+    llvm::append_range(pending, calls.getCallers(function));
+  while (!pending.empty()) {
+    Operation *call = pending.pop_back_val();
+    Operation *kernel = getKernel(call);
+    if (kernel &&
+        kernelCallees.try_emplace(calls.getCallee(call), kernel).second)
+      llvm::append_range(pending, calls.getCalls(calls.getCallee(call)));
+  }
 }
 
 Block *ControlContext::getCycle(Block *block) {

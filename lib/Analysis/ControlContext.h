@@ -18,6 +18,9 @@ public:
   /// function that is called only from there.
   bool isDeviceCode(mlir::Operation *op);
 
+  /// Returns a kernel that holds `op` or may call its way to it, or null.
+  mlir::Operation *getKernel(mlir::Operation *op);
+
   /// Returns what makes host op `op` run repeatedly: a loop around it or around
   /// a call that leads to it, a backward branch, or a recursive call. Returns
   /// null if there is none.
@@ -31,12 +34,14 @@ private:
   mlir::Operation *getLocalLoop(mlir::Operation *op);
   mlir::Block *getCycle(mlir::Block *block);
   void findDeviceFunctions();
+  void findKernelCallees();
   void findRepeatedFunctions();
 
   const CallIndex &calls;
   RuleMatcher &rules;
   llvm::DenseSet<mlir::Operation *> deviceFunctions;
-  llvm::DenseMap<mlir::Operation *, mlir::Operation *> repeatedFunctions;
+  llvm::DenseMap<mlir::Operation *, mlir::Operation *> repeatedFunctions,
+      kernelCallees;
   llvm::DenseSet<mlir::Region *> scannedRegions;
   /// One block that stands for each cycle in a region's branches.
   llvm::DenseMap<mlir::Block *, mlir::Block *> cycles;

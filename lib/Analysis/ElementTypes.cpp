@@ -1,6 +1,7 @@
 //===- ElementTypes.cpp - What each unpacked element is -------------------===//
 
 #include "Analysis/ElementTypes.h"
+#include "Dialect/Trace/IR/PythonTypes.h"
 #include "Dialect/Trace/IR/Variables.h"
 
 using namespace mlir;

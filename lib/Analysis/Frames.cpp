@@ -1,6 +1,6 @@
 //===- Frames.cpp - Source frames in locations ----------------------------===//
 
-#include "sonde/Analysis/Frames.h"
+#include "Analysis/Frames.h"
 #include "Dialect/Trace/IR/Locations.h"
 
 using namespace mlir;

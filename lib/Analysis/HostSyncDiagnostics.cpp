@@ -29,11 +29,11 @@ std::string HostSync::getMessage() const {
     os << "makes the host and the device wait for each other";
   else
     os << getAction(kind) << " a " << type;
-  if (!shape.empty())
-    os << " (" << shape << ")";
+  if (!description.empty())
+    os << " (" << description << ")";
   if (loop)
     os << ", in a loop";
-  if (frame.file.empty() && !function.empty())
+  if (frames.empty() && !function.empty())
     os << ", in '" << function << "'";
   return message;
 }
@@ -87,5 +87,5 @@ InFlightDiagnostic sonde::emitHostSync(MLIRContext *context,
 
 void sonde::emitStaleWaiver(MLIRContext *context, const Waiver &waiver) {
   emitWarning(waiver.frame.getLoc(context))
-      << "stale waiver: no host sync needs \"" + waiver.text + "\"";
+      << "stale waiver: no host sync needs \"" + waiver.reason + "\"";
 }

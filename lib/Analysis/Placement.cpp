@@ -40,7 +40,8 @@ getSignaturePlacement(Operation *function, StringRef list, size_t index) {
                : std::nullopt;
 }
 
-std::optional<Placement> PlacementAnalysis::getStatedPlacement(Value value) {
+std::optional<Placement>
+PlacementAnalysis::getStatedPlacement(Value value) const {
   if (Operation *function = getFunctionTaking(value))
     return getSignaturePlacement(function, "arg_attrs",
                                  cast<BlockArgument>(value).getArgNumber());
@@ -72,7 +73,8 @@ std::optional<Placement> PlacementAnalysis::getFixedPlacement(Value value) {
       device && !isMoved(value))
     return device.isAccelerator() ? Placement::Device : Placement::Host;
   if (Operation *op = value.getDefiningOp()) {
-    if (std::optional<Placement> ruled = rules.getResultPlacement(op))
+    if (std::optional<Placement> ruled =
+            rules.getPlacement(cast<OpResult>(value)))
       return ruled;
     Operation *callee = calls.getCallee(op);
     if (callee && callee->getRegion(0).empty() && role == TypeRole::Tensor &&
@@ -105,6 +107,7 @@ void PlacementAnalysis::findAcceleratedTraces() {
     DeviceAttr device = DeviceAttr::lookup(type);
     return device && device.isAccelerator();
   };
+  llvm::SetVector<Operation *> accelerated;
   for (Operation *function : calls.getFunctions()) {
     WalkResult walk = function->walk([&](Block *block) {
       if (llvm::any_of(block->getArgumentTypes(), isAccelerated))
@@ -115,8 +118,17 @@ void PlacementAnalysis::findAcceleratedTraces() {
       return WalkResult::advance();
     });
     if (walk.wasInterrupted())
-      acceleratedTraces.insert(function);
+      accelerated.insert(function);
   }
+
+  // Functions that call one another are parts of one trace.
+  for (size_t i = 0; i < accelerated.size(); ++i) {
+    for (Operation *call : calls.getCalls(accelerated[i]))
+      accelerated.insert(calls.getCallee(call));
+    for (Operation *call : calls.getCallers(accelerated[i]))
+      accelerated.insert(getEnclosingFunction(call));
+  }
+  acceleratedTraces.insert_range(accelerated);
 }
 
 void PlacementAnalysis::seed(Value value) {
@@ -137,9 +149,28 @@ void PlacementAnalysis::seed(Value value) {
   });
 }
 
+/// A token stands for device work if its op's regions start any, even through
+/// calls.
+void PlacementAnalysis::seedDeviceWork(ArrayRef<Operation *> work) {
+  llvm::SetVector<Operation *> starters(work.begin(), work.end());
+  for (size_t i = 0; i < starters.size(); ++i) {
+    Operation *op = starters[i];
+    if (isFunction(op)) {
+      starters.insert_range(calls.getCallers(op));
+      continue;
+    }
+    if (op->getNumRegions() != 0 && !isa<SymbolOp>(op))
+      for (Value result : flow.getComputedResults(op))
+        join(result, result, /*isUnconditional=*/true);
+    if (Operation *parent = op->getParentOp())
+      starters.insert(parent);
+  }
+}
+
 LogicalResult PlacementAnalysis::initialize(Operation *root) {
   if (root->getContext()->getLoadedDialect<TraceDialect>())
     findAcceleratedTraces();
+  SmallVector<Operation *> work;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
     for (Value result : op->getResults())
       seed(result);
@@ -147,16 +178,10 @@ LogicalResult PlacementAnalysis::initialize(Operation *root) {
       for (Block &block : region)
         for (Value argument : block.getArguments())
           seed(argument);
-
-    // Device work inside a region makes its op's token stand for device work.
-    if (op->getParentOp() && !isFunction(op->getParentOp()) &&
-        rules.getResultPlacement(op) == Placement::Device)
-      for (Operation *parent = op->getParentOp(); parent && !isFunction(parent);
-           parent = parent->getParentOp())
-        for (Value result : parent->getResults())
-          if (!flow.isForwardedTo(result))
-            join(result, result, /*isUnconditional=*/true);
+    if (rules.startsDeviceWork(op))
+      work.push_back(op);
   });
+  seedDeviceWork(work);
   return success();
 }
 
@@ -198,24 +223,26 @@ bool PlacementAnalysis::hasKnownContents(UnpackSequenceOp unpack) const {
 void PlacementAnalysis::passToUser(OpOperand &use) {
   Operation *user = use.getOwner();
   Value value = use.get();
-  auto passToUnforwarded = [&](ValueRange targets) {
-    for (Value target : targets)
-      if (!flow.isForwardedTo(target))
-        join(target, value);
-  };
+  // Asking for a shape, or probing, does not touch the data.
+  if (isa<DebugOp>(user) || !rules.decidesPlacement(use))
+    return;
 
   auto unpack = dyn_cast<UnpackSequenceOp>(user);
   if (flow.getEdges(use).empty() && !(unpack && hasKnownContents(unpack))) {
-    passToUnforwarded(user->getResults());
+    for (Value result : flow.getComputedResults(user))
+      join(result, value);
     for (Value container : rules.getContainers(user))
       join(container, value);
     for (Region &region : user->getRegions())
-      passToUnforwarded(region.getArguments());
+      for (Value argument : region.getArguments())
+        if (!flow.isForwardedTo(argument))
+          join(argument, value);
   }
   for (Operation *parent = user->getParentOp(); parent && !isFunction(parent);
        parent = parent->getParentOp())
     if (!isa<SymbolOp>(parent))
-      passToUnforwarded(parent->getResults());
+      for (Value result : flow.getComputedResults(parent))
+        join(result, value);
 }
 
 void PlacementAnalysis::passToCallee(OpOperand &use, BlockArgument argument) {
@@ -261,4 +288,34 @@ void PlacementAnalysis::propagate(Value value, const PlacementFact &fact) {
     else if (fact.origin)
       join(element, fact.origin, /*isUnconditional=*/true);
   }
+}
+
+bool PlacementAnalysis::canBeApart(Value onDevice, Value onHost) const {
+  // Follow the two up through the callers. A null value is on the device
+  // whatever the caller.
+  llvm::SetVector<std::pair<Value, Value>> pairs;
+  if (getOrigin(onDevice))
+    pairs.insert({onDevice, onHost});
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    auto [device, host] = pairs[i];
+    if (!getOrigin(host))
+      return true;
+    const PlacementFact *hostFact = lookup(host);
+    if (hostFact->isUnconditional || hostFact->arguments.count() != 1)
+      continue;
+    const PlacementFact *deviceFact = device ? lookup(device) : nullptr;
+    for (Operation *call : calls.getCallers(getFunctionOf(host))) {
+      OperandRange passed = CallIndex::getArguments(call);
+      if (passed.size() != hostFact->arguments.size())
+        continue;
+      Value hostPassed = passed[hostFact->arguments.find_first()];
+      if (!deviceFact || deviceFact->isUnconditional)
+        pairs.insert({nullptr, hostPassed});
+      else
+        for (unsigned index : deviceFact->arguments.set_bits())
+          if (getOrigin(passed[index]))
+            pairs.insert({passed[index], hostPassed});
+    }
+  }
+  return false;
 }

@@ -49,14 +49,21 @@ public:
     return fact ? fact->origin : nullptr;
   }
 
+  /// Returns where `trace.placement` says that `value` is.
+  std::optional<trace::Placement> getStatedPlacement(mlir::Value value) const;
+
+  /// Returns true if in some one call `onDevice` is on the device while
+  /// `onHost` is not. Each may be on the device in other calls.
+  bool canBeApart(mlir::Value onDevice, mlir::Value onHost) const;
+
 private:
   /// Returns where `value` is regardless of what it is computed from.
   std::optional<trace::Placement> getFixedPlacement(mlir::Value value);
-  std::optional<trace::Placement> getStatedPlacement(mlir::Value value);
   bool isMoved(mlir::Value value) const;
   bool startsOnDevice(mlir::Value value);
   void findAcceleratedTraces();
   void seed(mlir::Value value);
+  void seedDeviceWork(llvm::ArrayRef<mlir::Operation *> work);
 
   void propagate(mlir::Value value, const PlacementFact &fact) override;
   void join(mlir::Value target, mlir::Value origin, bool isUnconditional,

@@ -1,15 +1,18 @@
 //===- Probes.cpp - The names of probes in a run --------------------------===//
 
 #include "Analysis/Probes.h"
-#include "Record/RunFolder.h"
+#include "llvm/ADT/StringMap.h"
 
 using namespace mlir;
 
 std::vector<sonde::NamedProbe> sonde::listProbes(Operation *root) {
   std::vector<NamedProbe> probes;
-  record::UniqueNames names;
+  llvm::StringMap<unsigned> copies;
   root->walk<WalkOrder::PreOrder>([&](trace::DebugOp op) {
-    probes.push_back({op, names.claim(op.getName().str())});
+    std::string name = op.getName().str();
+    while (unsigned earlier = copies[name]++)
+      name += "#" + std::to_string(earlier + 1);
+    probes.push_back({op, std::move(name)});
   });
   return probes;
 }

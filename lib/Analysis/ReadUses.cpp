@@ -47,14 +47,17 @@ sonde::findReadUses(ArrayRef<Operation *> reads, const ValueFlow &flow,
       computedFrom[target].push_back(value);
     };
     for (OpOperand &use : value.getUses()) {
-      if (std::optional<SyncKind> kind = classify(use, control, rules))
+      std::optional<SyncKind> kind = classify(use, control, rules);
+      if (kind)
         sinks.push_back({value, {*kind, use.getOwner()}});
       ArrayRef<ValueFlow::Edge> edges = flow.getEdges(use);
       for (const ValueFlow::Edge &edge : edges)
         reach(edge.target);
       Operation *user = use.getOwner();
+      // A branch's results depend on its condition, as a flag for `break` does.
       if (edges.empty() &&
-          (user->getNumRegions() == 0 || isa<trace::SymbolOp>(user)))
+          (user->getNumRegions() == 0 || isa<trace::SymbolOp>(user) ||
+           kind == SyncKind::Branch))
         llvm::for_each(user->getResults(), reach);
     }
   }

@@ -43,15 +43,6 @@ struct ScalarTraits<Selector> : ReadOnlyScalar<Selector> {
 };
 
 template <>
-struct ScalarEnumerationTraits<Role> {
-  static void enumeration(IO &io, Role &role) {
-    io.enumCase(role, "constant", Role::Constant);
-    io.enumCase(role, "check", Role::Check);
-    io.enumCase(role, "unpack", Role::Unpack);
-  }
-};
-
-template <>
 struct ScalarEnumerationTraits<RegionRole> {
   static void enumeration(IO &io, RegionRole &role) {
     io.enumCase(role, "elementwise", RegionRole::Elementwise);
@@ -112,9 +103,10 @@ struct MappingTraits<OpRule> {
     io.mapOptional("when", rule.when);
     io.mapOptional("unless", rule.unless);
     io.mapOptional("case", rule.targetCase);
-    io.mapOptional("role", rule.role);
+    io.mapOptional("probe", rule.probe);
     io.mapOptional("regions", rule.regions);
     io.mapOptional("results", rule.results);
+    io.mapOptional("follows", rule.follows);
     io.mapOptional("stores", rule.stores);
     io.mapOptional("sync", rule.sync);
     io.mapOptional("device", rule.device);
@@ -126,10 +118,9 @@ struct MappingTraits<OpRule> {
   static std::string validate(IO &, OpRule &rule) {
     if (rule.names.empty() && rule.symbols.empty())
       return "a rule needs 'names' or 'symbols'";
-    if (!rule.role && !rule.regions && !rule.results && rule.stores.empty() &&
-        !rule.sync && !rule.uses)
-      return "a rule needs 'role', 'regions', 'results', 'stores', 'sync' or "
-             "'uses'";
+    if (!rule.probe && !rule.regions && !rule.results && rule.follows.empty() &&
+        rule.stores.empty() && !rule.sync && !rule.uses)
+      return "the rule says nothing about its ops";
     if (!rule.sync &&
         (!rule.device.empty() || !rule.host.empty() || !rule.hint.empty()))
       return "'device', 'host' and 'hint' need a 'sync'";

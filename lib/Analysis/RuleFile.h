@@ -8,7 +8,7 @@
 #ifndef SONDE_ANALYSIS_RULEFILE_H
 #define SONDE_ANALYSIS_RULEFILE_H
 
-#include "Analysis/Glob.h"
+#include "Support/Glob.h"
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
 
 namespace sonde {
@@ -36,9 +36,6 @@ struct Condition {
   std::string attribute;
 };
 
-/// Why an op is not probed.
-enum class Role : uint8_t { Constant, Check, Unpack };
-
 enum class RegionRole : uint8_t { Elementwise, Implicit, Kernel, Branch, Loop };
 
 struct OpRule {
@@ -47,9 +44,11 @@ struct OpRule {
   /// The target-dependent case that has to be included for the rule to apply.
   std::string targetCase;
 
-  std::optional<Role> role;
+  std::optional<bool> probe;
   std::optional<RegionRole> regions;
   std::optional<trace::Placement> results;
+  /// The operands that decide where the results are, if not all of them do.
+  std::vector<Selector> follows;
   /// Containers that the op puts its other operands into.
   std::vector<Selector> stores;
 

@@ -211,7 +211,7 @@ ArrayRef<const OpRule *> RuleMatcher::getCandidates(Operation *op) {
   for (const OpRule &rule : rules.getOpRules())
     if (matchesAny(rule.names, op->getName().getStringRef()) ||
         (symbol && (matchesAny(rule.symbols, symbol.getCallee()) ||
-                    matchesAny(rule.symbols, symbol.getSymbolName()))))
+                    matchesAny(rule.symbols, dropModule(symbol.getCallee())))))
       entry->second.push_back(&rule);
   return entry->second;
 }
@@ -237,18 +237,30 @@ std::optional<T> RuleMatcher::getFirst(Operation *op,
   return std::nullopt;
 }
 
-std::optional<Role> RuleMatcher::getRole(Operation *op) {
+const OpRule *RuleMatcher::findWith(Operation *op,
+                                    std::vector<Selector> OpRule::*field) {
+  auto hasField = [&](const OpRule *rule) { return !(rule->*field).empty(); };
+  if (llvm::any_of(getCandidates(op), hasField))
+    for (const OpRule *rule : match(op))
+      if (hasField(rule))
+        return rule;
+  return nullptr;
+}
+
+bool RuleMatcher::isComputing(Operation *op) {
   if (op->hasTrait<OpTrait::ConstantLike>())
-    return Role::Constant;
-  return getFirst(op, &OpRule::role);
+    return false;
+  if (auto interface = dyn_cast<HostSyncOpInterface>(op))
+    return interface.isComputing();
+  return getFirst(op, &OpRule::probe).value_or(true);
 }
 
 std::optional<RegionRole> RuleMatcher::getRegionRole(Operation *op) {
   if (op->getNumRegions() == 0)
     return std::nullopt;
-  auto interface = dyn_cast<HostSyncOpInterface>(op);
-  if (interface && interface.hasDeviceRegions())
-    return RegionRole::Kernel;
+  if (auto interface = dyn_cast<HostSyncOpInterface>(op))
+    return interface.hasDeviceRegions() ? std::optional(RegionRole::Kernel)
+                                        : std::nullopt;
   return getFirst(op, &OpRule::regions);
 }
 
@@ -258,20 +270,27 @@ bool RuleMatcher::hasDeviceRegions(Operation *op) {
          role == RegionRole::Implicit;
 }
 
-std::optional<Placement> RuleMatcher::getResultPlacement(Operation *op) {
-  if (auto interface = dyn_cast<HostSyncOpInterface>(op))
-    if (std::optional<Placement> placement = interface.getResultPlacement())
-      return placement;
-  return getFirst(op, &OpRule::results);
+std::optional<Placement> RuleMatcher::getPlacement(OpResult result) {
+  if (auto interface = dyn_cast<HostSyncOpInterface>(result.getOwner()))
+    return interface.getResultPlacement(result);
+  return getFirst(result.getOwner(), &OpRule::results);
+}
+
+bool RuleMatcher::startsDeviceWork(Operation *op) {
+  return getFirst(op, &OpRule::results) == Placement::Device ||
+         getRegionRole(op) == RegionRole::Kernel;
+}
+
+bool RuleMatcher::decidesPlacement(OpOperand &use) {
+  Operation *op = use.getOwner();
+  const OpRule *rule = findWith(op, &OpRule::follows);
+  return !rule ||
+         llvm::is_contained(selectValues(op, rule->follows), use.get());
 }
 
 SmallVector<Value> RuleMatcher::getContainers(Operation *op) {
-  if (llvm::any_of(getCandidates(op),
-                   [](const OpRule *rule) { return !rule->stores.empty(); }))
-    for (const OpRule *rule : match(op))
-      if (!rule->stores.empty())
-        return selectValues(op, rule->stores);
-  return {};
+  const OpRule *rule = findWith(op, &OpRule::stores);
+  return rule ? selectValues(op, rule->stores) : SmallVector<Value>();
 }
 
 bool RuleMatcher::maySync(Operation *op) {

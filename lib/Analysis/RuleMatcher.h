@@ -16,13 +16,20 @@ public:
   /// Returns the rules whose names and conditions `op` meets.
   llvm::SmallVector<const OpRule *, 2> match(mlir::Operation *op);
 
-  std::optional<Role> getRole(mlir::Operation *op);
+  /// Returns false for constants, unpacks, checks and their like.
+  bool isComputing(mlir::Operation *op);
   std::optional<RegionRole> getRegionRole(mlir::Operation *op);
-  std::optional<trace::Placement> getResultPlacement(mlir::Operation *op);
+  std::optional<trace::Placement> getPlacement(mlir::OpResult result);
   TypeRole getTypeRole(mlir::Type type);
 
   /// Returns true if the regions of `op` are kernels or run once per element.
   bool hasDeviceRegions(mlir::Operation *op);
+
+  /// Returns true if `op` starts work on the device, even with no results.
+  bool startsDeviceWork(mlir::Operation *op);
+
+  /// Returns false if `use` has no bearing on where its op's results are.
+  bool decidesPlacement(mlir::OpOperand &use);
 
   /// Returns the operands into which `op` puts its other operands.
   llvm::SmallVector<mlir::Value> getContainers(mlir::Operation *op);
@@ -34,6 +41,8 @@ private:
   template <typename T>
   std::optional<T> getFirst(mlir::Operation *op,
                             std::optional<T> OpRule::*field);
+  const OpRule *findWith(mlir::Operation *op,
+                         std::vector<Selector> OpRule::*field);
   llvm::ArrayRef<const OpRule *> getCandidates(mlir::Operation *op);
   bool holds(const Condition &condition, mlir::Operation *op);
   bool holds(const Condition &condition, mlir::Value value);

@@ -7,9 +7,9 @@ using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
 
-/// A function that returns what many callers pass would hand each of them the
-/// sources of all. Past this many the result is unknown, to keep time linear.
-static constexpr size_t kMaxMixedSources = 64;
+/// A value with more sources than this passes on only that it is unknown, which
+/// keeps time linear along a chain of branches or calls.
+static constexpr size_t kMaxSources = 64;
 
 /// Returns true if the type leaves open what the value holds.
 static bool isOpen(Value value) {
@@ -48,7 +48,7 @@ void SequenceAnalysis::join(Value target, Value value, bool mixes) {
   if (!isOpen(target))
     return;
   const Sources *from = lookup(value);
-  if (mixes && from && from->sources.size() > kMaxMixedSources)
+  if (from && from->sources.size() > kMaxSources)
     return addSource(target, target);
   SmallVector<Value, 2> sources = getSources(value);
   bool isMixed = mixes || (from && from->isMixed);

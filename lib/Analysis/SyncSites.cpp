@@ -37,24 +37,45 @@ static Value findFirstArray(ValueRange values) {
   return nullptr;
 }
 
+/// A rule that names an operand which its op lacks would never fire.
+static void warnOfMissingOperands(Operation *op, const OpRule &rule) {
+  for (const Selector &selector :
+       llvm::concat<const Selector>(rule.device, rule.host))
+    if (selector.kind == Selector::Operand && !isa<SymbolOp>(op) &&
+        selectValues(op, selector).empty())
+      emitWarning(op->getLoc())
+          << "a rule names operand " << selector.index << " of '"
+          << op->getName() << "', which has " << op->getNumOperands();
+}
+
 std::optional<SyncSite> SyncAnalysis::getSite(Operation *op) {
   if (auto interface = dyn_cast<HostSyncOpInterface>(op)) {
-    if (std::optional<SyncKind> kind = interface.getSyncKind()) {
-      ValueRange values = interface.getSyncedValues();
-      Value value = findOnDevice(values);
-      if (!value && !values.empty())
-        return std::nullopt;
-      return SyncSite{op, *kind, value, ""};
-    }
+    std::optional<SyncKind> kind = interface.getSyncKind();
+    if (!kind)
+      return std::nullopt;
+    SmallVector<Value> values = interface.getSyncedValues();
+    if (values.empty())
+      return SyncSite{op, *kind, nullptr, ""};
+    for (Value value : values)
+      if (static_cast<bool>(placement->getOrigin(value)) !=
+          (kind == SyncKind::HostToDeviceCopy))
+        return SyncSite{op, *kind, value, ""};
+    return std::nullopt;
   }
 
   for (const OpRule *rule : rules.match(op)) {
     if (!rule->sync)
       continue;
+    warnOfMissingOperands(op, *rule);
     Value value = findOnDevice(selectValues(op, rule->device));
     SmallVector<Value> onHost = selectValues(op, rule->host);
+    auto isOnHost = [&](Value other) {
+      return value ? placement->canBeApart(value, other)
+                   : !placement->getOrigin(other);
+    };
     if ((!rule->device.empty() && !value) ||
-        (!rule->host.empty() && onHost.empty()) || findOnDevice(onHost))
+        (!rule->host.empty() && onHost.empty()) ||
+        !llvm::all_of(onHost, isOnHost))
       continue;
     if (rule->sync == SyncKind::HostToDeviceCopy && !onHost.empty())
       value = onHost.front();

@@ -38,6 +38,18 @@ ValueFlow::ValueFlow(Operation *root, RuleMatcher &rules) : calls(root) {
       addRegionsByRule(op, *role);
     }
   });
+  for (Value target : targets)
+    if (Operation *op = target.getDefiningOp();
+        op && !computedResults.contains(op))
+      llvm::copy_if(op->getResults(), std::back_inserter(computedResults[op]),
+                    [&](Value result) { return !isForwardedTo(result); });
+}
+
+ValueRange ValueFlow::getComputedResults(Operation *op) const {
+  auto entry = computedResults.find(op);
+  if (entry == computedResults.end())
+    return op->getResults();
+  return entry->second;
 }
 
 ArrayRef<ValueFlow::Edge> ValueFlow::getEdges(OpOperand &use) const {

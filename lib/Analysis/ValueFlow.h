@@ -35,6 +35,9 @@ public:
     return targets.contains(value);
   }
 
+  /// Returns the results of `op` that no edge defines.
+  mlir::ValueRange getComputedResults(mlir::Operation *op) const;
+
   const CallIndex &getCallIndex() const { return calls; }
 
 private:
@@ -48,6 +51,9 @@ private:
   CallIndex calls;
   llvm::DenseMap<mlir::OpOperand *, llvm::SmallVector<Edge, 1>> edges;
   llvm::DenseSet<mlir::Value> targets;
+  /// For the ops that have a result which an edge defines.
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Value, 0>>
+      computedResults;
 };
 
 } // namespace sonde

@@ -1,11 +1,11 @@
 //===- Waivers.cpp - Syncs that the user says are intended ----------------===//
 
 #include "Analysis/Waivers.h"
+#include "Analysis/Frames.h"
 #include "Analysis/Yaml.h"
 #include "Dialect/Trace/IR/Locations.h"
 #include "Support/TextFile.h"
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -29,10 +29,10 @@ struct llvm::yaml::MappingTraits<WaiverEntry> {
     io.mapOptional("function", entry.function);
     io.mapOptional("op", entry.op);
     io.mapOptional("kind", entry.kind);
-    io.mapRequired("reason", entry.waiver.text);
+    io.mapRequired("reason", entry.waiver.reason);
   }
   static std::string validate(IO &, WaiverEntry &entry) {
-    if (StringRef(entry.waiver.text).trim().empty())
+    if (StringRef(entry.waiver.reason).trim().empty())
       return "a waiver needs a reason";
     if (entry.file.empty() && !entry.function && !entry.op)
       return "a waiver needs a 'file', a 'function' or an 'op'";
@@ -48,15 +48,21 @@ struct llvm::yaml::MappingTraits<WaiverFile> {
   }
 };
 
-LogicalResult Waivers::addFile(StringRef path, MLIRContext *context) {
-  WaiverFile file;
-  auto text = openTextFile(path, "waiver file", context);
-  if (!text || failed(readYaml(*text, context, [&](llvm::yaml::Input &input) {
-        input >> file;
-      })))
-    return failure();
-  llvm::move(file.waivers, std::back_inserter(entries));
-  return success();
+FailureOr<Waivers> Waivers::load(MLIRContext *context,
+                                 const HostSyncOptions &options) {
+  Waivers waivers;
+  waivers.readSources = options.readSources;
+  waivers.sourceRoot = options.sourceRoot;
+  for (StringRef path : options.waiverFiles) {
+    WaiverFile file;
+    auto text = openTextFile(path, "waiver file", context);
+    if (!text || failed(readYaml(*text, context, [&](llvm::yaml::Input &input) {
+          input >> file;
+        })))
+      return failure();
+    llvm::move(file.waivers, std::back_inserter(waivers.entries));
+  }
+  return waivers;
 }
 
 /// Returns the reason in the comment on `line`, which is empty if it has none.
@@ -76,14 +82,11 @@ static std::optional<StringRef> findComment(StringRef line) {
 const Waivers::Comments &Waivers::readComments(StringAttr name) {
   StringRef path = name;
   auto [entry, isNew] = commentsByFile.try_emplace(name);
-  // A location may name a pipe or a device, which must not be read again.
-  if (!isNew || !llvm::sys::fs::is_regular_file(path))
-    return entry->second;
-  auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file || !(*file)->getBuffer().contains(kMarker))
+  auto file = isNew && readSources ? openSourceFile(path, sourceRoot) : nullptr;
+  if (!file || !file->getBuffer().contains(kMarker))
     return entry->second;
   unsigned number = 0;
-  for (StringRef line : llvm::split((*file)->getBuffer(), '\n')) {
+  for (StringRef line : llvm::split(file->getBuffer(), '\n')) {
     ++number;
     if (std::optional<StringRef> reason = findComment(line))
       entry->second[number] = *reason;
@@ -135,7 +138,7 @@ LogicalResult Waivers::addProgram(Operation *root) {
 
   LogicalResult result = success();
   for (const Stated &added : llvm::drop_begin(stated, firstNew))
-    if (StringRef(added.waiver.text).trim().empty())
+    if (StringRef(added.waiver.reason).trim().empty())
       result = emitError(added.waiver.frame.getLoc(root->getContext()))
                << "a waiver needs a reason, as in '" << kMarker
                << "(logged once a day)'";
@@ -163,7 +166,7 @@ std::optional<std::string> Waivers::waive(const HostSync &sync, Operation *op) {
   auto use = [&](auto &waiver) {
     waiver.isUsed = true;
     if (!reason)
-      reason = waiver.waiver.text;
+      reason = waiver.waiver.reason;
   };
   for (const Frame &frame : sync.frames)
     if (auto found = onLines.find({frame.file, frame.line});

@@ -3,7 +3,7 @@
 #ifndef SONDE_ANALYSIS_WAIVERS_H
 #define SONDE_ANALYSIS_WAIVERS_H
 
-#include "Analysis/Glob.h"
+#include "Support/Glob.h"
 #include "sonde/Analysis/HostSync.h"
 
 #include <deque>
@@ -25,7 +25,9 @@ struct WaiverEntry {
 /// the form `sonde: allow(reason)`. It remembers which have been needed.
 class Waivers {
 public:
-  mlir::LogicalResult addFile(llvm::StringRef path, mlir::MLIRContext *context);
+  /// Reads the waiver files that `options` names.
+  static mlir::FailureOr<Waivers> load(mlir::MLIRContext *context,
+                                       const HostSyncOptions &options);
 
   /// Collects the attributes in `root`, and the comments on the source lines
   /// that its ops came from. Fails if one of them gives no reason.
@@ -47,6 +49,8 @@ private:
   void addComments(mlir::Location loc);
   void addComment(mlir::FileLineColRange line, llvm::StringRef reason);
 
+  bool readSources = true;
+  std::string sourceRoot;
   std::vector<WaiverEntry> entries;
   std::deque<Stated> stated;
   llvm::DenseMap<mlir::Operation *, Stated *> onOps;

@@ -3,9 +3,9 @@
 #ifndef SONDE_ANALYSIS_YAML_H
 #define SONDE_ANALYSIS_YAML_H
 
-#include "Analysis/Glob.h"
+#include "Analysis/Frames.h"
+#include "Support/Glob.h"
 #include "mlir/IR/Diagnostics.h"
-#include "sonde/Analysis/Frames.h"
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
 #include "llvm/Support/YAMLTraits.h"
 
@@ -42,7 +42,10 @@ struct llvm::yaml::ScalarTraits<sonde::trace::SyncKind>
   static StringRef input(StringRef text, void *, sonde::trace::SyncKind &kind) {
     auto parsed = sonde::trace::symbolizeSyncKind(text);
     kind = parsed.value_or(kind);
-    return parsed ? "" : "unknown kind of sync; see docs/host-sync.md";
+    return parsed ? ""
+                  : "unknown kind of sync; expected scalar-read, branch, "
+                    "loop-bound, dynamic-shape, d2h-copy, h2d-copy, wait, "
+                    "callback, print, assert or error-check";
   }
 };
 

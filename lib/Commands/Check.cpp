@@ -1,10 +1,11 @@
 //===- Check.cpp - The check command --------------------------------------===//
 
 #include "Commands/Check.h"
+#include "Analysis/Frames.h"
 #include "Commands/LoadProgram.h"
 #include "Report/Baseline.h"
+#include "Support/TextFile.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -13,7 +14,8 @@ namespace {
 /// Finds the text of source lines, reading each file once.
 class SourceLines {
 public:
-  explicit SourceLines(llvm::SourceMgr &sources) : sources(sources) {}
+  SourceLines(llvm::SourceMgr &sources, StringRef root)
+      : sources(sources), root(root) {}
 
   /// Returns nothing where the file cannot be read.
   StringRef get(const Frame &frame) {
@@ -35,13 +37,12 @@ private:
     for (unsigned id = sources.getNumBuffers(); id > 0; --id)
       if (sources.getMemoryBuffer(id)->getBufferIdentifier() == path)
         return id;
-    std::string found;
-    return llvm::sys::fs::is_regular_file(path)
-               ? sources.AddIncludeFile(path, SMLoc(), found)
-               : 0;
+    std::unique_ptr<llvm::MemoryBuffer> file = openSourceFile(path, root);
+    return file ? sources.AddNewSourceBuffer(std::move(file), SMLoc()) : 0;
   }
 
   llvm::SourceMgr &sources;
+  StringRef root;
   llvm::StringMap<unsigned> buffers;
 };
 } // namespace
@@ -52,7 +53,7 @@ static void checkInputs(const CheckOptions &options, llvm::SourceMgr &sources,
       HostSyncChecker::create(&context, options.analysis);
   if (failed(checker))
     return;
-  SourceLines lines(sources);
+  SourceLines lines(sources, options.analysis.sourceRoot);
   for (const std::string &input : options.inputs) {
     OwningOpRef<ModuleOp> module = loadProgram(input, sources, &context);
     if (!module)
@@ -102,6 +103,8 @@ ExitStatus sonde::runCheck(const CheckOptions &options, raw_ostream &out,
   MLIRContext context;
   prepareContext(context);
   llvm::SourceMgr sources;
+  if (!options.analysis.sourceRoot.empty())
+    sources.setIncludeDirs({options.analysis.sourceRoot});
   SourceMgrDiagnosticHandler printer(sources, &context, err);
   SyncReport report;
   report.level = options.level;

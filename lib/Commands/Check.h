@@ -4,6 +4,7 @@
 #define SONDE_COMMANDS_CHECK_H
 
 #include "sonde/Analysis/HostSyncOptions.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace sonde {
 

@@ -1,5 +1,6 @@
 sonde_add_library(SondeConversion
   DebugToCalls.cpp
+  ProbeDescriber.cpp
   ValueLayout.cpp
-  LINK SondeAnalysis SondeRecord
+  LINK SondeTraceTransforms
   )

@@ -1,15 +1,12 @@
 //===- DebugToCalls.cpp - Lowers probes to calls of the runtime -----------===//
 
-#include "Analysis/Calls.h"
-#include "Analysis/Probes.h"
-#include "Analysis/RuleMatcher.h"
-#include "Conversion/ValueLayout.h"
-#include "Dialect/Trace/IR/Variables.h"
+#include "Analysis/SyncSites.h"
+#include "Conversion/ProbeDescriber.h"
+#include "Dialect/Trace/Transforms/Snapshots.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "sonde/Analysis/Frames.h"
 #include "sonde/Conversion/Passes.h"
 
 namespace sonde {
@@ -20,31 +17,6 @@ namespace sonde {
 using namespace mlir;
 using namespace sonde;
 using trace::DebugOp;
-
-static record::ProbeEntry describeProbe(NamedProbe &probe) {
-  DebugOp op = probe.op;
-  Frame frame = getBestFrame(op.getLoc());
-  record::ProbeEntry entry{{probe.name,
-                            op.getTarget().str(),
-                            op.getPhase() == trace::Phase::Post,
-                            frame.file,
-                            frame.line,
-                            frame.column,
-                            {},
-                            op.getOutputs().size()},
-                           {}};
-  for (auto [index, value] : llvm::enumerate(op.getOperands())) {
-    record::ValueInfo &info = entry.info.values.emplace_back();
-    llvm::raw_string_ostream(info.type) << value.getType();
-    if (trace::VariableAttr variable = trace::getVariable(value))
-      info.variable = variable.getName().str();
-    if (!entry.layouts.emplace_back(getValueLayout(value.getType())).hasData())
-      emitWarning(op.getLoc())
-          << "probe '" << probe.name << "' passes no data for value #" << index
-          << ": the host cannot read a " << value.getType() << " as an array";
-  }
-  return entry;
-}
 
 namespace {
 /// Lowers the probes of one module, which share one table.
@@ -163,10 +135,14 @@ void ModuleLowering::lower(DebugOp op, int64_t index,
   OpBuilder builder(op);
   SmallVector<Value> arguments = {LLVM::ConstantOp::create(
       builder, op.getLoc(), builder.getI64Type(), index)};
-  for (auto [value, layout] :
-       llvm::zip_equal(op.getOperands(), entry.layouts)) {
+  for (auto [operand, layout] :
+       llvm::zip_equal(op->getOpOperands(), entry.layouts)) {
     if (!layout.hasData())
       continue;
+    OpBuilder::InsertionGuard guard(builder);
+    Value value = trace::needsSnapshot(operand)
+                      ? trace::createSnapshot(builder, operand.get())
+                      : operand.get();
     arguments.push_back(value);
     // Any buffer can be cast to this layout, so the probe forces no copy.
     if (auto tensor = dyn_cast<TensorType>(value.getType()))
@@ -181,24 +157,31 @@ void ModuleLowering::lower(DebugOp op, int64_t index,
 }
 
 /// Checks that `probe` is where a call to the host's runtime can stand.
-static LogicalResult checkIsHostCode(NamedProbe &probe, RuleMatcher &rules) {
+static LogicalResult checkIsHostCode(NamedProbe &probe,
+                                     ControlContext &control) {
   auto emitRefusal = [&] {
     return emitError(probe.op.getLoc())
            << "probe '" << probe.name << "' cannot call the runtime ";
   };
   if (!getEnclosingFunction(probe.op))
     return emitRefusal() << "from outside a function";
-  for (Operation *parent = probe.op->getParentOp(); !isa<ModuleOp>(parent);
-       parent = parent->getParentOp()) {
-    if (rules.getRegionRole(parent) != RegionRole::Kernel &&
-        !parent->hasTrait<OpTrait::SymbolTable>())
-      continue;
-    InFlightDiagnostic diag = emitRefusal()
-                              << "from inside '" << parent->getName() << "'";
-    diag.attachNote(parent->getLoc()) << "this is not host code";
-    return diag;
+  Operation *obstacle = control.getKernel(probe.op);
+  StringRef reason = "this is not host code";
+  for (Operation *parent = probe.op->getParentOp();
+       !obstacle && !isa<ModuleOp>(parent); parent = parent->getParentOp()) {
+    // For all that MLIR knows, such an unregistered op is a symbol table too.
+    if (parent->hasTrait<OpTrait::SymbolTable>() ||
+        (!parent->getDialect() && parent->getNumRegions() == 1)) {
+      obstacle = parent;
+      reason = "a call cannot see out of this op; lower it first";
+    }
   }
-  return success();
+  if (!obstacle)
+    return success();
+  InFlightDiagnostic diag = emitRefusal()
+                            << "from inside '" << obstacle->getName() << "'";
+  diag.attachNote(obstacle->getLoc()) << reason;
+  return diag;
 }
 
 namespace {
@@ -206,23 +189,28 @@ struct LowerDebugPass : sonde::impl::LowerDebugPassBase<LowerDebugPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext());
+    FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext(), ruleFiles);
     if (failed(ruleSet))
       return signalPassFailure();
-    RuleMatcher rules(*ruleSet);
+    HostSyncOptions options;
+    SyncAnalysis analysis(getOperation(), *ruleSet, options);
 
     llvm::MapVector<ModuleOp, std::vector<NamedProbe>> probesByModule;
     bool isLegal = true;
     for (NamedProbe &probe : listProbes(getOperation())) {
-      isLegal &= succeeded(checkIsHostCode(probe, rules));
+      isLegal &= succeeded(checkIsHostCode(probe, analysis.control));
       probesByModule[probe.op->getParentOfType<ModuleOp>()].push_back(probe);
     }
     if (!isLegal)
       return signalPassFailure();
 
+    // The analysis holds only until the first probe is lowered.
+    DenseMap<ModuleOp, std::vector<record::ProbeEntry>> tables;
+    for (auto &[module, probes] : probesByModule)
+      tables[module] =
+          describeProbes(probes, analysis.getPlacement(), libraryPaths);
     for (auto &[module, probes] : probesByModule) {
-      std::vector<record::ProbeEntry> entries;
-      llvm::transform(probes, std::back_inserter(entries), describeProbe);
+      const std::vector<record::ProbeEntry> &entries = tables[module];
       ModuleLowering lowering(module, entries);
       for (auto [index, probe, entry] : llvm::enumerate(probes, entries))
         lowering.lower(probe.op, static_cast<int64_t>(index), entry);

@@ -96,41 +96,41 @@ Status RunWriter::open(const fs::path &path) {
   return check(probes && hits);
 }
 
-Status RunWriter::addProbe(const ProbeInfo &probe) {
+size_t RunWriter::addProbe(size_t module, const ProbeInfo &probe) {
   if (status)
-    return status;
+    return numProbes;
   Json values = Json::array();
   for (const ValueInfo &value : probe.values) {
     values.push_back({{"type", value.type}});
     if (!value.variable.empty())
       values.back()["variable"] = value.variable;
   }
-  return check(
-      writeLine(probes.get(), {{"id", numProbes++},
-                               {"name", probe.name},
-                               {"op", probe.op},
-                               {"phase", probe.isPost ? "post" : "pre"},
-                               {"file", probe.file},
-                               {"line", probe.line},
-                               {"column", probe.column},
-                               {"results", probe.numResults},
-                               {"values", values}}));
+  check(writeLine(probes.get(), {{"id", numProbes},
+                                 {"module", module},
+                                 {"name", probe.name},
+                                 {"op", probe.op},
+                                 {"phase", probe.isPost ? "post" : "pre"},
+                                 {"file", probe.file},
+                                 {"line", probe.line},
+                                 {"column", probe.column},
+                                 {"results", probe.numResults},
+                                 {"values", values}}));
+  return numProbes++;
 }
 
-Status RunWriter::addHit(size_t probe, uint64_t hit, const char *header) {
+void RunWriter::addHit(size_t probe, uint64_t hit, const char *header) {
   if (status)
-    return status;
+    return;
   ++numHits;
   Json line = {{"probe", probe}, {"hit", hit}};
   if (header)
     line["header"] = header;
-  return check(writeLine(hits.get(), line));
+  check(writeLine(hits.get(), line));
 }
 
-Status RunWriter::flush() {
-  if (status)
-    return status;
-  return check(std::fflush(probes.get()) == 0 && std::fflush(hits.get()) == 0);
+void RunWriter::flush() {
+  if (!status)
+    check(std::fflush(probes.get()) == 0 && std::fflush(hits.get()) == 0);
 }
 
 Status RunWriter::close() {
@@ -184,9 +184,19 @@ Status sonde::record::readRun(const fs::path &folder, Run &run) {
   auto readProbe = [&](Json &json) -> const char * {
     if (json["id"] != run.probes.size())
       return "expected the probes' ids to count up from 0";
-    if (!json["name"].is_string() || !json["op"].is_string())
-      return "expected a probe to have a 'name' and an 'op'";
-    run.probes.push_back({json["name"], json["op"], std::nullopt, 0});
+    if (!json["name"].is_string() || !json["op"].is_string() ||
+        !json["file"].is_string() || !json["module"].is_number_unsigned() ||
+        !json["line"].is_number_unsigned())
+      return "expected a probe to have a 'module', 'name', 'op', 'file' and "
+             "'line'";
+    std::vector<std::string> types;
+    for (Json &value : json["values"]) {
+      if (!value.is_object() || !value["type"].is_string())
+        return "expected each value to have a 'type'";
+      types.push_back(value["type"]);
+    }
+    run.probes.push_back({json["module"], json["name"], json["op"],
+                          json["file"], json["line"], types, std::nullopt, 0});
     return nullptr;
   };
   auto readHit = [&](Json &json) -> const char * {

@@ -14,7 +14,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 namespace sonde::record {
@@ -49,33 +48,20 @@ struct ProbeInfo {
   size_t numResults = 0;
 };
 
-/// Makes the names in a run unique: the second `name` becomes `name#2`.
-class UniqueNames {
-public:
-  std::string claim(std::string name) {
-    while (unsigned earlier = copies[name]++)
-      name += "#" + std::to_string(earlier + 1);
-    return name;
-  }
-
-private:
-  std::unordered_map<std::string, unsigned> copies;
-};
-
 /// Writes a run folder. It is not thread-safe. After the first error it writes
-/// nothing more, and every call returns that error.
+/// nothing more, and `close` returns that error.
 class RunWriter {
 public:
   /// Creates `folder`, or replaces the run in it. It refuses a folder that
   /// holds anything but a run.
   Status open(const std::filesystem::path &folder);
 
-  /// Probes are numbered from 0 in the order in which they are added.
-  Status addProbe(const ProbeInfo &probe);
-  Status addHit(size_t probe, uint64_t hit, const char *header);
+  /// Returns the probe's id. `module` counts the run's modules from 0.
+  size_t addProbe(size_t module, const ProbeInfo &probe);
+  void addHit(size_t probe, uint64_t hit, const char *header);
 
   /// Hands what was added to the system, so that it survives a crash.
-  Status flush();
+  void flush();
 
   /// Marks the run as complete.
   Status close();
@@ -96,7 +82,10 @@ private:
 };
 
 struct RecordedProbe {
-  std::string name, op;
+  size_t module = 0;
+  std::string name, op, file;
+  unsigned line = 0;
+  std::vector<std::string> types;
   /// The header of the last hit that had one.
   std::optional<std::string> header;
   uint64_t headerHit = 0;

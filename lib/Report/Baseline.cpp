@@ -21,6 +21,7 @@ struct Entry {
   std::string file, function, op;
   trace::SyncKind kind = trace::SyncKind::ScalarRead;
   std::string code;
+  bool isInLoop = false;
 
   /// The folders are left out, as they differ between checkouts.
   auto getKey() const {
@@ -45,6 +46,7 @@ struct llvm::yaml::MappingTraits<Entry> {
     io.mapRequired("op", entry.op);
     io.mapRequired("kind", entry.kind);
     io.mapRequired("code", entry.code);
+    io.mapRequired("in_loop", entry.isInLoop);
   }
 };
 
@@ -98,7 +100,10 @@ static Entry toEntry(const SyncReport::Finding &finding) {
   return {
       toText(file),
       toText(sync.frame.function.empty() ? sync.function : sync.frame.function),
-      toText(sync.op), sync.kind, toText(finding.code)};
+      toText(sync.op),
+      sync.kind,
+      toText(finding.code),
+      sync.loop.has_value()};
 }
 
 static bool isSameFile(const std::string &lhs, const std::string &rhs) {
@@ -119,7 +124,8 @@ LogicalResult sonde::applyBaseline(StringRef path, SyncReport &report,
 
   report.hasBaseline = true;
   report.numFixed = file.syncs.size();
-  // Where one side could not read the source, the rest of the entry has to do.
+  // An entry also accepts a sync that has left its loop, or one whose source
+  // either side could not read.
   // Exact matches go first, so that those do not take their entries.
   for (bool isExact : {true, false}) {
     for (SyncReport::Finding &finding : report.findings) {
@@ -129,8 +135,10 @@ LogicalResult sonde::applyBaseline(StringRef path, SyncReport &report,
       std::vector<Entry *> &entries = unused[sync.getKey()];
       auto match = llvm::find_if(llvm::reverse(entries), [&](Entry *entry) {
         return isSameFile(entry->file, sync.file) &&
-               (isExact ? entry->code == sync.code
-                        : entry->code.empty() || sync.code.empty());
+               (entry->isInLoop == sync.isInLoop ||
+                (!isExact && entry->isInLoop)) &&
+               (entry->code == sync.code ||
+                (!isExact && (entry->code.empty() || sync.code.empty())));
       });
       if (match == entries.rend())
         continue;
@@ -159,7 +167,8 @@ LogicalResult sonde::writeBaseline(StringRef path, const SyncReport &report,
                                  {"function", entry.function},
                                  {"op", entry.op},
                                  {"kind", stringifySyncKind(entry.kind)},
-                                 {"code", entry.code}});
+                                 {"code", entry.code},
+                                 {"in_loop", entry.isInLoop}});
   }
   json::Value root =
       json::Object{{"version", kVersion}, {"syncs", std::move(syncs)}};

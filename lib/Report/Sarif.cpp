@@ -104,7 +104,7 @@ void sonde::printSarif(const SyncReport &report, raw_ostream &os) {
   for (const Waiver &waiver : report.staleWaivers) {
     Object result{{"ruleId", kStaleWaiverRule},
                   {"level", "warning"},
-                  {"message", toMessage("stale waiver: " + waiver.text)},
+                  {"message", toMessage("stale waiver: " + waiver.reason)},
                   {"locations", Array{toLocation(waiver.frame)}},
                   {"suppressions", Array()}};
     if (report.hasBaseline)

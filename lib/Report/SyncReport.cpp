@@ -57,6 +57,12 @@ static json::Object toJson(const HostSync::Remark &remark) {
   return object;
 }
 
+static json::Object toJson(const Waiver &waiver) {
+  json::Object object = toJson(waiver.frame);
+  object["reason"] = toJsonText(waiver.reason);
+  return object;
+}
+
 template <typename T>
 static json::Value toJson(const std::optional<T> &value) {
   return value ? json::Value(toJson(*value)) : nullptr;
@@ -76,7 +82,7 @@ static json::Object toJson(const SyncReport::Finding &finding) {
   object["kind"] = stringifySyncKind(sync.kind);
   object["op"] = toJsonText(sync.op);
   object["type"] = textOrNull(sync.type);
-  object["shape"] = textOrNull(sync.shape);
+  object["description"] = textOrNull(sync.description);
   object["frames"] = toJson(sync.frames);
   object["in_loop"] = sync.loop.has_value();
   object["input"] = toJsonText(finding.input);

@@ -5,6 +5,8 @@ add_library(sonde_runtime SHARED
   )
 target_link_libraries(sonde_runtime PRIVATE SondeRecord Threads::Threads)
 # The library stays loaded, as it finishes the run when the process exits.
-target_link_options(sonde_runtime PRIVATE LINKER:-z,defs LINKER:-z,nodelete)
-set_target_properties(sonde_runtime PROPERTIES CXX_VISIBILITY_PRESET hidden)
+target_link_options(sonde_runtime PRIVATE LINKER:-z,defs LINKER:-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+set_target_properties(sonde_runtime PROPERTIES
+  CXX_VISIBILITY_PRESET hidden SOVERSION 1)
 sonde_configure_target(sonde_runtime)

@@ -8,8 +8,7 @@
 using namespace sonde;
 using runtime::Probe;
 
-Probe::Probe(size_t id, record::ProbeEntry entry)
-    : id(id), info(std::move(entry.info)) {
+Probe::Probe(record::ProbeEntry entry) : info(std::move(entry.info)) {
   size_t descriptor = 0;
   for (const record::ValueLayout &layout : entry.layouts) {
     values.push_back({layout, ElementReader(layout.elementType), descriptor});

@@ -20,9 +20,10 @@ struct Probe {
     size_t descriptor;
   };
 
-  Probe(size_t id, record::ProbeEntry entry);
+  explicit Probe(record::ProbeEntry entry);
 
-  size_t id;
+  /// Its id in the current run.
+  size_t id = 0;
   record::ProbeInfo info;
   std::vector<Value> values;
   std::atomic<uint64_t> numHits = 0;

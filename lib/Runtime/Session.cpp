@@ -6,7 +6,6 @@
 #include <charconv>
 #include <cstdlib>
 #include <deque>
-#include <utility>
 
 using namespace sonde;
 using record::Status;
@@ -24,7 +23,11 @@ static constexpr uint64_t kDefaultMaxHits = 100;
 
 namespace {
 /// The probes of one compiled module.
-using Program = std::vector<Probe *>;
+struct Module {
+  std::deque<Probe> probes;
+  /// A module joins a run at its first hit in it.
+  std::atomic<bool> isInRun = false;
+};
 
 class Session {
 public:
@@ -34,7 +37,7 @@ public:
     return *session;
   }
 
-  Program &load(std::atomic<Program *> &state, const char *table);
+  Module &join(std::atomic<Module *> &state, const char *table);
   void hit(Probe &probe, const record::UnrankedMemRef *descriptors);
   const char *restart(const char *folder);
 
@@ -46,9 +49,8 @@ private:
   Status finish();
 
   std::mutex mutex;
-  std::deque<Probe> probes;
-  std::deque<Program> programs;
-  record::UniqueNames names;
+  std::deque<Module> loaded;
+  std::vector<Module *> inRun;
 
   bool hasStarted = false;
   /// It keeps its first error until the run is finished.
@@ -59,14 +61,16 @@ private:
 } // namespace
 
 Status Session::start(const char *folder) {
-  if (!std::exchange(hasStarted, true))
+  if (!hasStarted)
     std::atexit([] {
       std::scoped_lock lock(get().mutex);
       if (Status status = get().finish())
         fail(*status);
     });
-  for (Probe &probe : probes)
-    probe.numHits = probe.headerHit = 0;
+  hasStarted = true;
+  for (Module *module : inRun)
+    module->isInRun = false;
+  inRun.clear();
   if (!folder || !*folder)
     return std::nullopt;
 
@@ -78,24 +82,24 @@ Status Session::start(const char *folder) {
       return record::Error{"SONDE_MAX_HITS must be a whole number, but is '" +
                            std::string(text) + "'"};
   }
-  record::RunWriter opened;
-  if (Status status = opened.open(folder))
-    return status;
-  for (const Probe &probe : probes)
-    opened.addProbe(probe.info);
-  return writer.emplace(std::move(opened)).flush();
+  Status status = writer.emplace().open(folder);
+  if (status)
+    writer.reset();
+  return status;
 }
 
 Status Session::finish() {
   if (!writer)
     return std::nullopt;
-  for (Probe &probe : probes) {
-    std::scoped_lock lock(probe.headerMutex);
-    if (probe.headerHit != 0)
-      writer->addHit(probe.id, probe.headerHit, probe.header.c_str());
-    if (uint64_t last = probe.numHits;
-        last > maxHits && last != probe.headerHit)
-      writer->addHit(probe.id, last, nullptr);
+  for (Module *module : inRun) {
+    for (Probe &probe : module->probes) {
+      std::scoped_lock lock(probe.headerMutex);
+      if (probe.headerHit != 0)
+        writer->addHit(probe.id, probe.headerHit, probe.header.c_str());
+      if (uint64_t last = probe.numHits;
+          last > maxHits && last != probe.headerHit)
+        writer->addHit(probe.id, last, nullptr);
+    }
   }
   Status status = writer->close();
   writer.reset();
@@ -113,28 +117,33 @@ const char *Session::restart(const char *folder) {
   return message.c_str();
 }
 
-Program &Session::load(std::atomic<Program *> &state, const char *table) {
+Module &Session::join(std::atomic<Module *> &state, const char *table) {
   std::scoped_lock lock(mutex);
-  if (Program *loaded = state.load())
-    return *loaded;
   if (!hasStarted) {
     const char *folder = std::getenv("SONDE_RUN_DIR");
     if (Status status = start(folder ? folder : "sonde-run"))
       fail(*status);
   }
+  Module *module = state;
+  if (!module) {
+    module = &loaded.emplace_back();
+    for (record::ProbeEntry &entry : record::decodeProbeTable(table))
+      module->probes.emplace_back(std::move(entry));
+    state = module;
+  }
+  if (module->isInRun)
+    return *module;
 
-  Program &program = programs.emplace_back();
-  for (record::ProbeEntry &entry : record::decodeProbeTable(table)) {
-    // Each module counts its probes from 1, so two modules can share names.
-    entry.info.name = names.claim(std::move(entry.info.name));
-    program.push_back(&probes.emplace_back(probes.size(), std::move(entry)));
+  for (Probe &probe : module->probes) {
+    probe.numHits = probe.headerHit = 0;
     if (writer)
-      writer->addProbe(probes.back().info);
+      probe.id = writer->addProbe(inRun.size(), probe.info);
   }
   if (writer)
     writer->flush();
-  state.store(&program);
-  return program;
+  inRun.push_back(module);
+  module->isInRun = true;
+  return *module;
 }
 
 void Session::hit(Probe &probe, const record::UnrankedMemRef *descriptors) {
@@ -144,8 +153,10 @@ void Session::hit(Probe &probe, const record::UnrankedMemRef *descriptors) {
 
   if (hit.number <= maxHits) {
     std::scoped_lock lock(mutex);
-    if (writer && !writer->addHit(probe.id, hit.number, header))
+    if (writer) {
+      writer->addHit(probe.id, hit.number, header);
       writer->flush();
+    }
   } else if (header) {
     std::scoped_lock lock(probe.headerMutex);
     if (hit.number > probe.headerHit) {
@@ -156,14 +167,14 @@ void Session::hit(Probe &probe, const record::UnrankedMemRef *descriptors) {
 }
 
 /// The entry point that `record::kHitSymbol` names.
-extern "C" SONDE_API void sonde_hit_v1(std::atomic<Program *> *state,
+extern "C" SONDE_API void sonde_hit_v1(std::atomic<Module *> *state,
                                        const char *table, int64_t probe,
                                        const record::UnrankedMemRef *values) {
   Session &session = Session::get();
-  Program *program = state->load(std::memory_order_acquire);
-  if (!program)
-    program = &session.load(*state, table);
-  session.hit(*(*program)[probe], values);
+  Module *module = *state;
+  if (!module || !module->isInRun)
+    module = &session.join(*state, table);
+  session.hit(module->probes[probe], values);
 }
 
 int sondeGetRuntimeVersion() { return SONDE_RUNTIME_VERSION; }

@@ -3,6 +3,8 @@
 #include "Support/TextFile.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using llvm::MemoryBuffer;
@@ -35,4 +37,15 @@ sonde::openTextFile(StringRef path, StringRef purpose, MLIRContext *context) {
     return nullptr;
   return MemoryBuffer::getMemBufferCopy(decodeText(file->getBuffer()),
                                         file->getBufferIdentifier());
+}
+
+std::unique_ptr<MemoryBuffer> sonde::openSourceFile(StringRef path,
+                                                    StringRef root) {
+  SmallString<128> found(llvm::sys::path::is_absolute(path) ? "" : root);
+  llvm::sys::path::append(found, path);
+  if (!llvm::sys::fs::is_regular_file(found))
+    return nullptr;
+  auto file = MemoryBuffer::getFile(found);
+  return file ? MemoryBuffer::getMemBufferCopy((*file)->getBuffer(), path)
+              : nullptr;
 }

@@ -25,6 +25,12 @@ std::unique_ptr<llvm::MemoryBuffer> openTextFile(llvm::StringRef path,
                                                  llvm::StringRef purpose,
                                                  mlir::MLIRContext *context);
 
+/// Opens the source file that a location names, under the name `path`. A
+/// relative path starts at `root`. Returns null, with no error, for anything
+/// but a regular file: a pipe must not be read again.
+std::unique_ptr<llvm::MemoryBuffer> openSourceFile(llvm::StringRef path,
+                                                   llvm::StringRef root);
+
 } // namespace sonde
 
 #endif // SONDE_SUPPORT_TEXTFILE_H

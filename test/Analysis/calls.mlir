@@ -104,3 +104,54 @@ func.func @stated(%x: !t, %config: !t {trace.placement = "host"},
   %8 = memref.load %buffer[] : memref<f32> // SYNC scalar-read
   return
 }
+
+// One call uploads and the other downloads.
+func.func private @copy(%to: memref<f32>, %from: memref<f32>) {
+  gpu.memcpy %to, %from : memref<f32>, memref<f32> // SYNC d2h-copy
+  return
+}
+
+// No call crosses between host and device.
+func.func private @copy_alike(%to: memref<f32>, %from: memref<f32>) {
+  memref.copy %from, %to : memref<f32> to memref<f32>
+  return
+}
+
+func.func private @launch(%n: index) {
+  gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n)
+             threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n) {
+    gpu.terminator
+  }
+  return
+}
+
+func.func private @decomposition(%x: !t) {
+  %0 = tensor.extract %x[] : !t // SYNC scalar-read
+  return
+}
+
+func.func @helpers(%host: memref<f32>, %n: index, %x: !t) {
+  %device = gpu.alloc () : memref<f32>
+  call @copy(%device, %host) : (memref<f32>, memref<f32>) -> ()
+  call @copy(%host, %device) : (memref<f32>, memref<f32>) -> ()
+  call @copy_alike(%host, %host) : (memref<f32>, memref<f32>) -> ()
+  call @copy_alike(%device, %device) : (memref<f32>, memref<f32>) -> ()
+  %task = async.execute {
+    func.call @launch(%n) : (index) -> ()
+    async.yield
+  }
+  async.await %task : !async.token // SYNC wait
+  "stablehlo.composite"(%x) <{decomposition = @decomposition}> : (!t) -> ()
+  return
+}
+
+!cpu = tensor<f32, #trace.device<"cpu">>
+func.func private @part_of_a_cuda_trace(%step: !cpu) {
+  %0 = trace.symbol "ltorch.item"(%step) : (!cpu) -> f64
+  return
+}
+
+func.func @cuda_trace(%x: tensor<f32, #trace.device<"cuda:0">>, %step: !cpu) {
+  call @part_of_a_cuda_trace(%step) : (!cpu) -> ()
+  return
+}

@@ -107,3 +107,31 @@ func.func @tosa(%x: !t, %flag: tensor<i1>, %i: index) {
   }) : (tensor<i1>) -> !t
   return
 }
+
+func.func @shape_in_a_region(%x: tensor<?x?xf32>, %i: index, %global: memref<1xf32, 1>) {
+  %shape = tensor.generate {
+  ^bb0(%j: index):
+    %size = tensor.dim %x, %j : tensor<?x?xf32>
+    tensor.yield %size : index
+  } : tensor<2xindex>
+  %0 = tensor.extract %shape[%i] : tensor<2xindex>
+  %1 = memref.load %global[%i] : memref<1xf32, 1> // SYNC scalar-read
+  return
+}
+
+func.func @break(%done: tensor<i1>) {
+  %true = arith.constant true
+  %false = arith.constant false
+  scf.while : () -> () {
+    %0 = tensor.extract %done[] : tensor<i1> // SYNC loop-bound in a loop
+    %go = scf.if %0 -> i1 {
+      scf.yield %false : i1
+    } else {
+      scf.yield %true : i1
+    }
+    scf.condition(%go)
+  } do {
+    scf.yield
+  }
+  return
+}

@@ -33,6 +33,12 @@ func.func @torch(%x: !v, %n: !torch.int, %go: !torch.bool) {
   %6 = "torch.aten.repeat_interleave.Tensor"(%x, %n) : (!v, !torch.int) -> !v
   %7 = "torch.operator"(%x) <{name = "torch.aten.linalg_inv"}> : (!v) -> !v // SYNC error-check
   %8 = "torch.operator"(%x) <{name = "torch.aten.linalg_inv_ex"}> : (!v) -> !v
+  %checked:2 = "torch.operator"(%x, %true) <{name = "torch.aten.linalg_inv_ex"}> : (!v, !torch.bool) -> (!v, !v) // SYNC error-check
+  %queued = "torch.aten._to_copy"(%x, %none, %none, %cpu, %none, %true, %none) : (!v, !torch.none, !torch.none, !torch.Device, !torch.none, !torch.bool, !torch.none) -> !v
+  %like = "torch.aten.type_as"(%x, %1) : (!v, !v) -> !v // SYNC d2h-copy
+  %free = "torch.aten.item"(%like) : (!v) -> !torch.float
+  %weight = "torch.vtensor.literal"() <{value = dense_resource<weight> : tensor<4xf32>}> : () -> !v
+  %norm = "torch.aten.item"(%weight) : (!v) -> !torch.float // SYNC scalar-read
   "torch.prim.Print"(%x) : (!v) -> () // SYNC print
   %flag = "torch.aten.Bool.Tensor"(%3) : (!v) -> !torch.bool // SYNC branch
   %9:2 = "torch.prim.If"(%flag) ({

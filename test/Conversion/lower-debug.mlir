@@ -1,4 +1,4 @@
-// RUN: %opt %s -p 'builtin.module(trace-lower-debug{to=calls})' --split-input-file \
+// RUN: %opt %s -p 'builtin.module(trace-lower-debug{to=calls})' --split-input-file --allow-unregistered-dialect \
 // RUN:   --verify-diagnostics | FileCheck %s --implicit-check-not=trace.debug
 
 // Probes of the same types share a helper, and the loop holds no allocation.
@@ -24,7 +24,7 @@ func.func @loop(%x: tensor<2xf32>, %n: index) {
 // CHECK-LABEL: @no_data
 // CHECK: call @sonde_probe_1(%{{[0-9]+}}) : (i64) -> ()
 func.func @no_data(%token: !gpu.async.token, %device: memref<2xf32, #gpu.address_space<global>>) {
-  // expected-warning @+2 {{probe 'a' passes no data for value #0: the host cannot read a '!gpu.async.token'}}
+  // expected-warning @+2 {{probe 'a' passes no data for value #0: the host cannot read this '!gpu.async.token'}}
   // expected-warning @+1 {{passes no data for value #1}}
   trace.debug pre "a" of "a.b" operands(%token, %device)
       : !gpu.async.token, memref<2xf32, #gpu.address_space<global>>
@@ -48,3 +48,42 @@ func.func @kernel(%n: index) {
 
 // expected-error @+1 {{probe 'a' cannot call the runtime from outside a function}}
 trace.debug pre "a" of "a.b"
+
+// -----
+
+func.func @device_buffer() {
+  %0 = gpu.alloc () : memref<2xf32>
+  // expected-warning @+1 {{passes no data for value #0}}
+  trace.debug pre "a" of "a.b" operands(%0) : memref<2xf32>
+  return
+}
+
+// -----
+
+func.func private @helper() {
+  // expected-error @+1 {{cannot call the runtime from inside 'gpu.launch'}}
+  trace.debug pre "a" of "a.b"
+  return
+}
+
+func.func @calls_from_a_kernel(%n: index) {
+  // expected-note @+1 {{this is not host code}}
+  gpu.launch blocks(%a, %b, %c) in (%d = %n, %e = %n, %f = %n)
+             threads(%g, %h, %i) in (%j = %n, %k = %n, %l = %n) {
+    func.call @helper() : () -> ()
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+func.func @unregistered() {
+  // expected-note @+1 {{a call cannot see out of this op; lower it first}}
+  "my.loop"() ({
+    // expected-error @+1 {{cannot call the runtime from inside 'my.loop'}}
+    trace.debug pre "a" of "a.b"
+    "my.yield"() : () -> ()
+  }) : () -> ()
+  return
+}

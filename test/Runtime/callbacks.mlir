@@ -19,7 +19,7 @@
 // CHECK: hit 1,
 // CHECK: finish: ok
 
-// PROBES: {"id":1,"name":"debug_post_memref_load1","op":"memref.load","phase":"post","file":"model.py","line":7,"column":9,"results":1,"values":[{"type":"f64"},
+// PROBES: {"id":1,"module":0,"name":"debug_post_memref_load1","op":"memref.load","phase":"post","file":"model.py","line":7,"column":9,"results":1,"values":[{"type":"f64"},
 // MANIFEST: {"format":"sonde-run","format_version":1,"complete":true,"lines":{"probes.jsonl":2,"hits.jsonl":4}}
 // HITS: {"probe":1,"hit":2}
 // HITS-NEXT: {"probe":0,"hit":1}

@@ -9,6 +9,11 @@
 // COPIES: "debug_post_arith_negf1" {{.*}} header "post arith.negf: f32[] {-2} <- f32[] {2}"
 // COPIES: "debug_post_arith_negf1" {{.*}} header "post arith.negf: f32[] {2} <- f32[] {-2}"
 
+// The module from before inlining has one probe, which gets the last header.
+// RUN: %opt %s -p 'builtin.module(trace-insert-debug{functions=negate pre=false}, \
+// RUN:   trace-attach-headers{run=sonde-run})' 2>&1 | FileCheck %s --check-prefix=ORIGINAL --implicit-check-not=warning
+// ORIGINAL: header "post arith.negf: f32[] {
+
 // A header is any text, and a later hit that has none does not erase it.
 // RUN: %run-testing lowered.mlir -e awkward
 // RUN: %{attach} | FileCheck %s --check-prefix=TEXT --implicit-check-not=header

@@ -21,14 +21,17 @@ struct CastModel
     return kind ? trace::symbolizeSyncKind(kind) : std::nullopt;
   }
 
-  ValueRange getSyncedValues(Operation *op) const {
+  SmallVector<Value> getSyncedValues(Operation *op) const {
     return op->getOperands().take_front();
   }
 
-  std::optional<trace::Placement> getResultPlacement(Operation *op) const {
+  std::optional<trace::Placement> getResultPlacement(Operation *op,
+                                                     OpResult) const {
     auto placement = op->getAttrOfType<StringAttr>("results");
     return placement ? trace::symbolizePlacement(placement) : std::nullopt;
   }
+
+  bool isComputing(Operation *op) const { return !op->hasAttr("constant"); }
 };
 
 struct FuncModel : HostSyncOpInterface::ExternalModel<FuncModel, func::FuncOp> {

@@ -1,5 +1,6 @@
 //===- sonde.cpp - Sonde's command line -----------------------------------===//
 
+#include "Analysis/HostSyncFlags.h"
 #include "Commands/Check.h"
 #include "sonde/Version.h"
 #include "llvm/Support/InitLLVM.h"
@@ -10,13 +11,13 @@ namespace cl = llvm::cl;
 namespace {
 struct CheckFlags {
   CheckOptions getOptions() {
-    return {
-        inputs,
-        level,
-        format,
-        {rules, waivers, cases, libraryPaths, moveCpuTraces, externalResults},
-        baseline,
-        newBaseline};
+    return {inputs,
+            level,
+            format,
+            {rules, waivers, cases, libraryPaths, moveCpuTraces,
+             externalResults, readSources, sourceRoot},
+            baseline,
+            newBaseline};
   }
 
   cl::SubCommand command{"check", "Report where the host waits for the device"};
@@ -53,6 +54,12 @@ struct CheckFlags {
       "move-cpu-traces", sub, cl::init(true),
       cl::desc(
           "Check a CPU-only trace as if on an accelerator (default: true)")};
+  cl::opt<bool> readSources{
+      "read-sources", sub, cl::init(true),
+      cl::desc("Look for waivers in source files' comments (default: true)")};
+  cl::opt<std::string> sourceRoot{
+      "source-root", sub, cl::value_desc("folder"),
+      cl::desc("Where the relative paths of source files start")};
   cl::opt<ExternalResults> externalResults{
       "external-results", sub, cl::init(ExternalResults::Arguments),
       cl::desc("Where external functions return tensors"),

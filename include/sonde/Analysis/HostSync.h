@@ -4,7 +4,7 @@
 #define SONDE_ANALYSIS_HOSTSYNC_H
 
 #include "mlir/IR/Diagnostics.h"
-#include "sonde/Analysis/Frames.h"
+#include "sonde/Analysis/Frame.h"
 #include "sonde/Analysis/HostSyncOptions.h"
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
 
@@ -25,7 +25,7 @@ struct HostSync {
   std::string function;
   /// The type of the value that is waited for, in MLIR's notation and in
   /// Thunder's. Both are empty if the op waits for no one value.
-  std::string type, shape;
+  std::string type, description;
 
   /// The innermost frame in the user's code, and the whole stack.
   Frame frame;
@@ -48,8 +48,11 @@ struct HostSync {
   std::string getMessage() const;
 };
 
-/// A waiver, by its reason and the place that states it.
-using Waiver = HostSync::Remark;
+struct Waiver {
+  std::string reason;
+  /// The place that states it.
+  Frame frame;
+};
 
 /// Checks any number of programs under one set of rules and waivers.
 class HostSyncChecker {
@@ -63,9 +66,6 @@ public:
   /// Returns the syncs in `root` in program order, waived ones too. Fails if a
   /// waiver in the program or its source gives no reason.
   mlir::FailureOr<std::vector<HostSync>> check(mlir::Operation *root);
-
-  /// Sets `trace.inferred_placement` on the arguments and ops in `root`.
-  void showPlacement(mlir::Operation *root);
 
   /// Returns the waivers that no sync has needed so far.
   std::vector<Waiver> getStaleWaivers() const;

@@ -3,8 +3,7 @@
 #ifndef SONDE_ANALYSIS_HOSTSYNCOPTIONS_H
 #define SONDE_ANALYSIS_HOSTSYNCOPTIONS_H
 
-#include "llvm/Support/CommandLine.h"
-
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -28,26 +27,11 @@ struct HostSyncOptions {
   /// Check a trace that names only the CPU as if moved to an accelerator.
   bool moveCpuTraces = true;
   ExternalResults externalResults = ExternalResults::Arguments;
+  /// Read the source files that locations name, for the waivers in comments.
+  bool readSources = true;
+  /// The folder that their relative paths start from; by default, the current.
+  std::string sourceRoot;
 };
-
-/// The spellings of the enums on a command line.
-inline llvm::cl::ValuesClass getSyncLevelValues() {
-  return llvm::cl::values(
-      clEnumValN(SyncLevel::Off, "0", "Do nothing"),
-      clEnumValN(SyncLevel::Warn, "1", "Warn"),
-      clEnumValN(SyncLevel::Error, "2", "Report every sync, then fail"),
-      clEnumValN(SyncLevel::Off, "off", "The same as 0"),
-      clEnumValN(SyncLevel::Warn, "warn", "The same as 1"),
-      clEnumValN(SyncLevel::Error, "error", "The same as 2"));
-}
-
-inline llvm::cl::ValuesClass getExternalResultsValues() {
-  return llvm::cl::values(
-      clEnumValN(ExternalResults::Arguments, "arguments",
-                 "On the device if an argument is"),
-      clEnumValN(ExternalResults::Host, "host", "On the host"),
-      clEnumValN(ExternalResults::Device, "device", "On the device"));
-}
 
 } // namespace sonde
 

@@ -3,7 +3,7 @@
 #ifndef SONDE_CONVERSION_PASSES_TD
 #define SONDE_CONVERSION_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "sonde/Analysis/Options.td"
 
 def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
   let summary = "Turn probes into calls to the Sonde runtime";
@@ -32,6 +32,8 @@ def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
            [{::llvm::cl::values(
              clEnumValN(::sonde::DebugLowering::Calls, "calls",
                         "A call to the runtime"))}]>,
+    RulesOption,
+    LibraryPathsOption,
   ];
 }
 

@@ -43,7 +43,7 @@ typedef const char *(*SondeCallback)(const SondeHit *hit, void *userData);
 SONDE_API void sondeSetCallbacks(SondeCallback pre, SondeCallback post,
                                  void *userData);
 
-/// The probe's name, which no other probe in the process has.
+/// The probe's name, which no other probe of its module has.
 SONDE_API const char *sondeHitGetName(const SondeHit *hit);
 /// The op that the probe observes, such as `arith.addf`.
 SONDE_API const char *sondeHitGetOp(const SondeHit *hit);

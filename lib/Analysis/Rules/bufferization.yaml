@@ -1,7 +1,7 @@
 version: 1
 ops:
   # It frees its operands without declaring so, and a probe must not read them.
-  - {names: [bufferization.dealloc], role: check}
+  - {names: [bufferization.dealloc], probe: false}
   - names: [bufferization.materialize_in_destination]
     when: [{value: 1, type: ["memref<*"]}]
     sync: d2h-copy

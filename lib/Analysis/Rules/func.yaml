@@ -9,3 +9,10 @@ ops:
     when: [{attribute: callee, is: ["@printMemref*"]}]
     sync: print
     device: [0]
+  # What trace-lower-debug leaves.
+  - names: [func.func]
+    when: [{attribute: sym_name, is: ["sonde_probe_*"]}]
+    probe: false
+  - names: [func.call]
+    when: [{attribute: callee, is: ["@sonde_probe_*"]}]
+    probe: false

@@ -1,6 +1,7 @@
 version: 1
 types:
-  - names: ["memref<*#gpu.address_space<*", "!gpu.async.token"]
+  # 1 and 3 are global and shared memory to both NVVM and AMDGPU.
+  - names: ["memref<*#gpu.address_space<*", "memref<*, [13]>", "!gpu.async.token"]
     holds: device
 ops:
   - {names: [gpu.launch], regions: kernel, results: device}

@@ -6,8 +6,8 @@ types:
   - {names: ["!stream.resource<*"], holds: tensor}
 ops:
   - names: ["{flow,stream}.tensor.constant", "util.{buffer.constant,null}"]
-    role: constant
-  - {names: ["hal.{buffer,buffer_view}.assert", util.status.check_ok], role: check}
+    probe: false
+  - {names: ["hal.{buffer,buffer_view}.assert", util.status.check_ok], probe: false}
   - names:
       - "flow.dispatch.{workgroups,region}"
       - "{flow,stream,hal}.executable"
@@ -29,7 +29,9 @@ ops:
 
   # Once work is scheduled, the wait is the sync. The load after it reads
   # memory that is already staged.
-  - {names: [stream.timepoint.await, hal.fence.await], sync: wait}
+  - names: [stream.timepoint.await, hal.fence.await]
+    sync: wait
+    hint: check the flow stage, which shows whether a read makes IREE wait here
   - names: [stream.resource.load, hal.buffer.load]
     unless:
       - {value: 0, defined-by: [stream.timepoint.await]}
@@ -41,3 +43,4 @@ ops:
     uses: dynamic-shape
     operands: ["1.."]
   - {names: [flow.tensor.empty], uses: dynamic-shape, operands: [0]}
+  - {names: [flow.dispatch], uses: dynamic-shape, operands: [segment 0, segment 2, segment 3]}

@@ -1,9 +1,13 @@
 version: 1
 ops:
   # It unpacks an exception, and nothing may stand before it.
-  - {names: [llvm.landingpad], role: unpack}
+  - {names: [llvm.landingpad], probe: false}
   - {names: [llvm.cond_br, llvm.switch], uses: branch, operands: [0]}
   - names: [llvm.call]
     when: [{attribute: callee, is: ["@printf"]}]
     uses: print
     operands: [all]
+  # Only a return may follow it.
+  - names: [llvm.call]
+    when: [{attribute: TailCallKind, is: ["*musttail*"]}]
+    probe: false

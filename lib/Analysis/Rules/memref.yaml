@@ -18,3 +18,5 @@ ops:
   - names: [memref.subview, memref.reinterpret_cast]
     uses: dynamic-shape
     operands: [segment 2]
+  - {names: [memref.expand_shape], uses: dynamic-shape, operands: ["1.."]}
+  - {names: [memref.dim, memref.rank], follows: [results]}

@@ -1,6 +1,6 @@
 version: 1
 ops:
-  - names: [scf.forall]
+  - names: [scf.forall, scf.parallel]
     when: [{attribute: mapping, is: ["*#gpu.*"]}]
     regions: kernel
     results: device

@@ -1,4 +1,4 @@
 version: 1
 ops:
-  - {names: ["shape.cstr_*"], role: check}
+  - {names: ["shape.cstr_*"], probe: false}
   - {names: [shape.shape_of], results: host}

@@ -1,6 +1,6 @@
 version: 1
 ops:
-  - {names: ["{stablehlo,mhlo,chlo,sdy}.constant"], role: constant}
+  - {names: ["{stablehlo,mhlo,chlo,sdy}.constant"], probe: false}
   - names:
       - "{stablehlo,mhlo}.{reduce,reduce_window,scatter,select_and_scatter}"
       - "{stablehlo,mhlo}.{sort,map,all_reduce,reduce_scatter}"
@@ -11,7 +11,7 @@ ops:
 
   - names: ["{stablehlo,mhlo}.custom_call"]
     when: [{attribute: call_target_name, is: [shape_assertion]}]
-    role: check
+    probe: false
   - names: ["{stablehlo,mhlo}.custom_call"]
     when: [{attribute: call_target_name, is: ["xla_*python_*callback"]}]
     sync: callback

@@ -12,3 +12,4 @@ ops:
     operands: ["1.."]
   - {names: [tensor.extract_slice], uses: dynamic-shape, operands: [segment 2]}
   - {names: [tensor.insert_slice], uses: dynamic-shape, operands: [segment 3]}
+  - {names: [tensor.dim, tensor.rank], follows: [results]}

@@ -9,13 +9,13 @@ types:
     holds: scalar
 ops:
   - names: ["torch.constant.*", "torch.{vtensor,tensor}.literal"]
-    role: constant
+    probe: false
   - names:
       - "torch.prim.{List,Tuple}{Construct,Unpack}"
       - "torch.{symbolic_int,bind_symbolic_shape}"
-    role: unpack
+    probe: false
   - names: [torch.runtime.assert, "torch.aten._assert_{scalar,tensor_metadata}"]
-    role: check
+    probe: false
   - {names: [torch.prim.If], regions: branch, uses: branch, operands: [0]}
   - {names: [torch.prim.Loop], regions: loop, uses: loop-bound, operands: [0, 1]}
   - {names: [torch.prim.Loop.condition], uses: loop-bound, operands: [0]}
@@ -45,22 +45,68 @@ ops:
         attribute: value
         is: ["{cuda,xpu,hip,mps,xla}*"]
     results: device
-  - names: ["torch.aten.{cpu,to.*,_to_copy}", torch.prim.tolist]
+  - {names: [torch.aten.to.other, torch.aten.type_as], follows: [1]}
+  - {names: ["torch.aten.{copy,copy_}"], follows: [0]}
+
+  # The exporter stores a model's parameters as resources, and they move to the
+  # device with it. Integer literals are more often axes and sizes.
+  - names: ["torch.{vtensor,tensor}.literal"]
+    when:
+      - {value: results, type: ["*f{16,32,64}>"]}
+      - {attribute: value, is: ["dense_resource*"]}
+    results: device
+  - names: ["torch.aten.{arange*,zeros,ones,full,empty.*,rand*,eye*,linspace}"]
+    case: torch-factories
+    results: device
+
+  - names: ["torch.aten.{cpu,cuda,type_as}", torch.prim.tolist]
     sync: d2h-copy
     device: [0]
     host: [results]
-  - names: ["torch.aten.{cuda,to.*,_to_copy}"]
+  - names: ["torch.aten.{cpu,cuda,type_as}", torch.prim.tolist]
     sync: h2d-copy
     device: [results]
     host: [0]
-  # A literal may be a parameter, which moves to the device with its model.
+  - names: [torch.aten.to.other]
+    unless: [{value: 2, attribute: value, is: ["true"]}] # non_blocking
+    sync: d2h-copy
+    device: [0]
+    host: [results]
+  - names: [torch.aten.to.other]
+    unless: [{value: 2, attribute: value, is: ["true"]}] # non_blocking
+    sync: h2d-copy
+    device: [results]
+    host: [0]
+  - names: ["torch.aten.to.{device,prim_Device}"]
+    unless: [{value: 3, attribute: value, is: ["true"]}] # non_blocking
+    sync: d2h-copy
+    device: [0]
+    host: [results]
+  - names: ["torch.aten.to.{device,prim_Device}"]
+    unless: [{value: 3, attribute: value, is: ["true"]}] # non_blocking
+    sync: h2d-copy
+    device: [results]
+    host: [0]
+  - names: ["torch.aten.{to.dtype_layout,_to_copy}"]
+    unless: [{value: 5, attribute: value, is: ["true"]}] # non_blocking
+    sync: d2h-copy
+    device: [0]
+    host: [results]
+  - names: ["torch.aten.{to.dtype_layout,_to_copy}"]
+    unless: [{value: 5, attribute: value, is: ["true"]}] # non_blocking
+    sync: h2d-copy
+    device: [results]
+    host: [0]
+  # Only a tensor that was put on the CPU is sure to be there.
   - names: ["torch.aten.{copy,copy_}"]
     when: [{value: 0, defined-by: ["torch.aten.{cpu,to.*,_to_copy}"]}]
+    unless: [{value: 2, attribute: value, is: ["true"]}]
     sync: d2h-copy
     device: [1]
     host: [0]
   - names: ["torch.aten.{copy,copy_}"]
     when: [{value: 1, defined-by: ["torch.aten.{cpu,to.*,_to_copy}"]}]
+    unless: [{value: 2, attribute: value, is: ["true"]}]
     sync: h2d-copy
     device: [0]
     host: [1]
@@ -80,6 +126,11 @@ ops:
     when: [{value: elements 1, type: ["!torch.*tensor<*[, ]i1>"]}]
     sync: dynamic-shape
     device: [elements 1]
+  # Putting one host number under a mask is a masked fill.
+  - names: ["torch.aten.{index_put*,_index_put_impl*}"]
+    when: [{value: elements 1, type: ["!torch.*tensor<*[, ]i1>"]}]
+    sync: dynamic-shape
+    device: [2]
   - names: [torch.aten.one_hot]
     when: [{value: 1, attribute: value, is: ["-1"]}]
     sync: dynamic-shape
@@ -108,6 +159,12 @@ ops:
           - "torch.aten.linalg_{cholesky,inv,solve,lu_factor,pinv*,matrix_rank*,cond*}"
           - "torch.aten.linalg_{eig,eigh,eigvals,eigvalsh,svd,svdvals}"
           - "torch.aten._linalg_{check_errors,eigh,svd}"
+    sync: error-check
+    device: [all]
+  - names: [torch.operator]
+    when:
+      - {attribute: name, is: ["torch.aten.*linalg_*_ex"]}
+      - {value: -1, attribute: value, is: ["true"]} # check_errors
     sync: error-check
     device: [all]
 

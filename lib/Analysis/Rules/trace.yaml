@@ -3,30 +3,33 @@ types:
   - {names: ["!trace.any", "!trace.collection"], holds: tensor}
   - {names: ["!trace.none"], holds: scalar}
 ops:
-  - {names: [trace.literal, trace.comment], role: constant}
-  - {names: [trace.unpack_sequence, trace.pack_sequence, trace.del], role: unpack}
+  - {names: [trace.literal, trace.comment], probe: false}
+  - {names: [trace.unpack_sequence, trace.pack_sequence, trace.del], probe: false}
 
   # Thunder's debug transform skips these too, so the probes get its numbers.
   - symbols:
       - "python.*"
       - "unpack_{trivial,sequence,tuple,list,attr,getitem,key,dict_key}"
       - "{construct_tuple,pack_list,_get_cache_info,get_thunder_module}"
-    role: unpack
+    probe: false
   - symbols:
       - "check_{tensor_metadata,tensor_shape_and_metadata,none,empty,len,type}"
       - "check_{literal_like,instance,number_type_and_value,bool_conversion}"
       - "check_{string_value,slice_value}"
       - "{assert_tensor_metadata,assert_compare,print,python_print}"
-    role: check
+    probe: false
 
-  - symbols: ["{item,_local_scalar_dense,equal,allclose,__int__,__float__}"]
+  - symbols: ["{item,_local_scalar_dense,equal,allclose,__int__,__float__,__contains__}"]
     sync: scalar-read
     device: [all]
     results: host
   - {symbols: [is_nonzero, __bool__], sync: branch, device: [0], results: host}
   - {symbols: [tolist, numpy], sync: d2h-copy, device: [0], results: host}
   - {symbols: [print, python_print], sync: print, device: [all]}
-  - {symbols: [torch.cuda.synchronize], sync: wait}
+  - {symbols: ["*cuda*.synchronize", "*{Stream,Event}.synchronize"], sync: wait}
+  - symbols: [torch_xla.sync]
+    when: [{value: keyword wait, is: ["true"]}]
+    sync: wait
   - {symbols: ["{shape,size,numel,dim,_shape_as_tensor}"], results: host}
 
   # In a trace that names only the CPU, `x.to(y.device)` also prints as a copy
@@ -60,7 +63,22 @@ ops:
     sync: h2d-copy
     device: [results]
     host: [0]
-  # The prim takes the source first. ltorch.copy_ decomposes to it.
+  - {symbols: [type_as], follows: [1]}
+  - symbols: [tensor, as_tensor, tensor_from_sequence]
+    when: [{value: results, type: ["*#trace.device<\"cuda*"]}]
+    unless: [{value: 0, type: ["tensor<*"]}]
+    sync: h2d-copy
+  # PyTorch's copy_ takes the destination first, and Thunder's prim the source.
+  - symbols: [Tensor.copy_, ltorch.copy_, "*aten.copy_"]
+    unless: [{value: "2..", is: ["true"]}]
+    sync: d2h-copy
+    device: [1]
+    host: [0]
+  - symbols: [Tensor.copy_, ltorch.copy_, "*aten.copy_"]
+    unless: [{value: "2..", is: ["true"]}]
+    sync: h2d-copy
+    device: [0]
+    host: [1]
   - symbols: [copy_]
     when: [{attribute: callee, is: [copy_, prims.copy_]}]
     sync: d2h-copy
@@ -85,6 +103,24 @@ ops:
     when: [{value: 1, type: ["tensor<*xi1[,>]*"]}]
     sync: dynamic-shape
     device: [1]
+  - symbols: [getitem, __getitem__]
+    when: [{value: 1, type: ["tensor<i{32,64}[,>]*"]}]
+    sync: scalar-read
+    device: [1]
+    hint: index with a 1-d tensor, which is not read on the host
+  # Putting one host number under a mask is a masked fill.
+  - symbols: ["{setitem,setitem_,__setitem__,index_put,index_put_,copy_with_setitem*}"]
+    when: [{value: 1, type: ["tensor<*xi1[,>]*"]}]
+    sync: dynamic-shape
+    device: [2]
+  - symbols: ["{arange,zeros,ones,empty,rand,randn,eye}"]
+    sync: dynamic-shape
+    device: [0, 1, 2]
+  - symbols: [repeat_interleave]
+    unless: [{value: "1..", is: ["*"]}]
+    sync: dynamic-shape
+    device: [0]
+    hint: pass output_size
   - symbols: [repeat_interleave]
     unless: [{value: keyword output_size, is: ["[0-9]*", "#trace.value"]}]
     sync: dynamic-shape

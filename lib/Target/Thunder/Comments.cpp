@@ -12,6 +12,9 @@ using trace::Notation;
 
 /// Reads `name: "type"` or a bare `name`.
 static std::optional<Declaration> parseTypeComment(StringRef text) {
+  // Old versions write an argument as `x: "type" = x  (trivial unpack)`.
+  if (text.ends_with("(trivial unpack)"))
+    text = text.take_front(text.rfind('=')).rtrim();
   if (isIdentifier(text))
     return Declaration{text, text.begin(), Notation::NameOnly};
   auto [name, type] = text.split(": \"");

@@ -1,6 +1,7 @@
 //===- Export.cpp - Prints functions as Thunder traces --------------------===//
 
 #include "Dialect/Trace/IR/Locations.h"
+#include "Dialect/Trace/IR/PythonTypes.h"
 #include "Dialect/Trace/IR/Variables.h"
 #include "Target/Thunder/Lexer.h"
 #include "Target/Thunder/Names.h"
@@ -16,12 +17,14 @@ using namespace sonde;
 using namespace sonde::thunder;
 using namespace sonde::trace;
 
-/// Returns true if `op` is printed inside its one user, as the parts of what a
+/// Returns true if `op` is printed inside its users, as the parts of what a
 /// trace returns are.
 static bool isInline(Operation *op) {
-  return isa_and_nonnull<PackSequenceOp, LiteralOp>(op) && op->hasOneUse() &&
+  return isa_and_nonnull<PackSequenceOp, LiteralOp>(op) && !op->use_empty() &&
+         (op->hasOneUse() || op->getNumOperands() == 0) &&
          !getVariable(op->getResult(0)) &&
-         isa<func::ReturnOp, PackSequenceOp, LiteralOp>(*op->user_begin());
+         llvm::all_of(op->getUsers(),
+                      llvm::IsaPred<func::ReturnOp, PackSequenceOp, LiteralOp>);
 }
 
 /// Returns `text` with nothing in it that would end a comment.

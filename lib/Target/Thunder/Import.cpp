@@ -2,6 +2,7 @@
 
 #include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Locations.h"
+#include "Dialect/Trace/IR/PythonTypes.h"
 #include "Dialect/Trace/IR/Variables.h"
 #include "Target/Thunder/Comments.h"
 #include "Target/Thunder/Link.h"
@@ -94,7 +95,7 @@ FailureOr<Target> Importer::getTarget(const Declaration &declaration) {
   if (declaration.isPlaceholder) {
     bool isNone = text.empty() || text == "None";
     return Target{&declaration,
-                  {trace::NoneType::get(context),
+                  {PyNoneType::get(context),
                    isNone ? nullptr : builder.getStringAttr(text)}};
   }
   if (text.empty()) {
@@ -150,7 +151,7 @@ Value Importer::materialize(Location loc, BoundExpr expr) {
   if (isa<IntegerAttr, FloatAttr>(expr.expr))
     type = cast<TypedAttr>(expr.expr).getType();
   else if (isNameExpr(expr.expr, "None"))
-    type = trace::NoneType::get(context);
+    type = PyNoneType::get(context);
   return LiteralOp::create(builder, loc, type, expr.operands, expr.expr,
                            /*variable=*/nullptr);
 }
@@ -203,8 +204,8 @@ LogicalResult Importer::importSymbol(const Statement &statement, CallAttr call,
 
   if (statement.target.isSequence()) {
     SmallVector<Type> inferred = inferResultTypes(
-        SymbolOp::getSymbolName(call.getCallee()),
-        {call.getArguments(), operands}, statement.declarations.size());
+        dropModule(call.getCallee()), {call.getArguments(), operands},
+        statement.declarations.size());
     for (Target &target : targets)
       if (!inferred.empty() && !target.isKnown())
         target.stated.type =

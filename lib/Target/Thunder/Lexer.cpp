@@ -38,6 +38,11 @@ void Lexer::restartAt(const char *position, bool isCommented) {
   openBrackets = 0;
 }
 
+bool Lexer::canContinue() const {
+  StringRef rest(cursor, source.getText().end() - cursor);
+  return !commented || rest.drop_front().ltrim(" \t").starts_with("#");
+}
+
 void Lexer::joinNextLine() {
   skipLine();
   StringRef next = peekLine().text;
@@ -49,7 +54,7 @@ void Lexer::skipBlanks() {
   while (true) {
     if (*cursor == ' ' || *cursor == '\t')
       ++cursor;
-    else if ((*cursor == '\n' && openBrackets > 0) ||
+    else if ((*cursor == '\n' && openBrackets > 0 && canContinue()) ||
              (*cursor == '\\' && peekLine().text.size() == 1))
       joinNextLine();
     else

@@ -59,6 +59,7 @@ public:
 
 private:
   void skipBlanks();
+  bool canContinue() const;
   void joinNextLine();
   Token lexNumber(const char *start);
   Token lexString(const char *start);

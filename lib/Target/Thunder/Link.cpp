@@ -1,6 +1,7 @@
 //===- Link.cpp - Pairs backward traces with their forwards ---------------===//
 
 #include "Target/Thunder/Link.h"
+#include "Dialect/Trace/IR/PythonTypes.h"
 #include "Dialect/Trace/IR/TrainingStep.h"
 #include "Dialect/Trace/IR/Variables.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
@@ -27,44 +28,89 @@ static UnpackSequenceOp findUnpack(Value sequence) {
   return nullptr;
 }
 
-/// Returns true if `backward` unpacks the tensors in `saved` by their names.
-static bool unpacksSameNames(FunctionOpInterface backward,
-                             PackSequenceOp saved) {
+namespace {
+struct Forward {
+  FunctionOpInterface function;
+  /// The tensors that it saves.
+  ValueRange saved;
+  bool isTaken = false;
+};
+} // namespace
+
+/// Returns what `backward` unpacks the saved tensors as, if it does.
+static std::optional<ValueRange> getUnpacked(FunctionOpInterface backward) {
   UnpackSequenceOp parts = findUnpack(backward.getArgument(0));
-  if (!parts || parts.getElements().empty())
-    return false;
-  UnpackSequenceOp unpack = findUnpack(parts.getResult(0));
-  auto pack = saved.getElements().front().getDefiningOp<PackSequenceOp>();
-  return unpack && llvm::equal(unpack.getElements(), pack.getElements(),
-                               [](Value element, Value savedValue) {
-                                 return getName(element) == "_" ||
-                                        getName(element) == getName(savedValue);
-                               });
+  UnpackSequenceOp tensors = parts && parts.getNumResults() != 0
+                                 ? findUnpack(parts.getResult(0))
+                                 : nullptr;
+  return tensors ? std::optional<ValueRange>(tensors.getElements())
+                 : std::nullopt;
+}
+
+static bool namesAgree(Value unpacked, Value saved) {
+  return getName(unpacked) == "_" || getName(unpacked) == getName(saved);
+}
+
+static bool valueTypesAgree(Value unpacked, Value saved) {
+  return getName(unpacked) == "_" ||
+         typesAgree(unpacked.getType(), saved.getType());
+}
+
+static void link(FunctionOpInterface backward,
+                 MutableArrayRef<Forward> forwards, bool isOneToOne) {
+  std::optional<ValueRange> unpacked = getUnpacked(backward);
+  auto getMismatch = [&](const Forward &forward) {
+    ValueRange values = unpacked.value_or(ValueRange());
+    return std::tuple(!llvm::equal(values, forward.saved, namesAgree),
+                      !llvm::equal(values, forward.saved, valueTypesAgree),
+                      forward.isTaken);
+  };
+  Forward *best =
+      llvm::min_element(forwards, [&](const Forward &lhs, const Forward &rhs) {
+        return getMismatch(lhs) < getMismatch(rhs);
+      });
+
+  bool sharesAName = !unpacked || unpacked->empty() ||
+                     llvm::any_of(*unpacked, [&](Value value) {
+                       return llvm::any_of(best->saved, [&](Value saved) {
+                         return namesAgree(value, saved);
+                       });
+                     });
+  bool hasRival =
+      !isOneToOne && llvm::any_of(forwards, [&](const Forward &other) {
+        return getMismatch(other) == getMismatch(*best) &&
+               !llvm::equal(other.saved, best->saved, valueTypesAgree);
+      });
+  if (!sharesAName || hasRival) {
+    InFlightDiagnostic diag =
+        emitWarning(backward.getLoc())
+        << "cannot tell which forward this backward belongs to, so it has none";
+    diag.attachNote(best->function.getLoc())
+        << (hasRival ? "this one fits, and so does another"
+                     : "this one saves other names");
+    return;
+  }
+  best->isTaken = true;
+  backward.getContext()
+      ->getLoadedDialect<TraceDialect>()
+      ->getForwardAttrHelper()
+      .setAttr(backward, FlatSymbolRefAttr::get(best->function));
 }
 
 void thunder::linkBackwardTraces(ModuleOp module) {
-  auto functions = llvm::to_vector(module.getOps<FunctionOpInterface>());
-  auto *dialect = module.getContext()->getLoadedDialect<TraceDialect>();
-  SmallVector<bool> taken(functions.size());
-
-  for (auto [position, backward] : llvm::enumerate(functions)) {
-    if (!isBackward(backward))
-      continue;
-    using Rank = std::tuple<bool, bool, bool, size_t>;
-    std::optional<std::pair<Rank, size_t>> best;
-    for (auto [index, forward] : llvm::enumerate(functions)) {
-      std::optional<ForwardResults> results = ForwardResults::get(forward);
-      if (!results || index == position)
-        continue;
-      Rank rank(!unpacksSameNames(backward, results->saved), taken[index],
-                index > position, llvm::AbsoluteDifference(index, position));
-      if (!best || rank < best->first)
-        best = {rank, index};
-    }
-    if (!best)
-      continue;
-    taken[best->second] = true;
-    dialect->getForwardAttrHelper().setAttr(
-        backward, FlatSymbolRefAttr::get(functions[best->second]));
+  SmallVector<Forward> forwards;
+  SmallVector<FunctionOpInterface> backwards;
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    if (isBackward(function))
+      backwards.push_back(function);
+    else if (std::optional<ForwardResults> results =
+                 ForwardResults::get(function))
+      forwards.push_back({function, results->saved.getElements()
+                                        .front()
+                                        .getDefiningOp()
+                                        ->getOperands()});
   }
+  if (!forwards.empty())
+    for (FunctionOpInterface backward : backwards)
+      link(backward, forwards, forwards.size() == backwards.size());
 }

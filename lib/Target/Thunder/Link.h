@@ -9,7 +9,8 @@ namespace sonde::thunder {
 
 /// Sets `trace.forward` on each backward in `module` that has a forward there.
 /// Of several forwards it prefers one that saves the names which the backward
-/// unpacks, then one not yet taken, then the nearest above, then below.
+/// unpacks, then the types, and otherwise pairs them in order. It warns where
+/// that leaves a doubt.
 void linkBackwardTraces(mlir::ModuleOp module);
 
 } // namespace sonde::thunder

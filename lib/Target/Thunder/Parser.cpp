@@ -136,6 +136,7 @@ ParseResult Parser::parseSignature(Trace &trace) {
   if (expect("("))
     return failure();
 
+  llvm::DenseSet<StringRef> names;
   while (!consumeIf(")")) {
     const char *start = token.spelling.begin();
     // A lone `*` stays in the text of the parameter after it.
@@ -145,6 +146,9 @@ ParseResult Parser::parseSignature(Trace &trace) {
       consumeIf("**");
     if (!token.is(Token::Name))
       return emitExpected("a parameter");
+    if (!names.insert(token.spelling).second)
+      return source.emitError(token.spelling.begin())
+             << "there are two parameters named '" << token.spelling << "'";
     Declaration declaration{token.spelling, token.spelling.begin()};
     advance();
     if (Expr value; consumeIf("=") && parseExpr(value))
@@ -239,6 +243,8 @@ ParseResult Parser::parseLine(StringRef text, bool commented, Trace &trace,
     return failure(parseAssignment(statement, trace) || parseEnd(statement));
 
   statement.kind = Statement::Del;
+  // Old versions put the names in a list.
+  bool isList = consumeIf("[");
   do {
     if (!token.is(Token::Name))
       return emitExpected("a variable");
@@ -246,7 +252,7 @@ ParseResult Parser::parseLine(StringRef text, bool commented, Trace &trace,
                                           token.spelling);
     advance();
   } while (consumeIf(","));
-  return parseEnd(statement);
+  return failure((isList && expect("]")) || parseEnd(statement));
 }
 
 ParseResult Parser::parseAssignment(Statement &statement, Trace &trace) {

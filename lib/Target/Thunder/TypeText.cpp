@@ -1,7 +1,7 @@
 //===- TypeText.cpp - Parser of the types in a trace ----------------------===//
 
 #include "Target/Thunder/TypeText.h"
-#include "Dialect/Trace/IR/Variables.h"
+#include "Dialect/Trace/IR/PythonTypes.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "sonde/Dialect/Trace/IR/TraceTypes.h"
@@ -33,7 +33,7 @@ FailureOr<Type> TypeTextParser::parseType(StringRef text) {
                    .Case("int", builder.getI64Type())
                    .Case("float", builder.getF64Type())
                    .Case("complex", ComplexType::get(builder.getF64Type()))
-                   .Case("None", trace::NoneType::get(context))
+                   .Case("None", trace::PyNoneType::get(context))
                    .Cases({"Collection", "tuple", "list"},
                           trace::CollectionType::get(context))
                    .Default(nullptr);

@@ -3,6 +3,7 @@ sonde_add_library(SondeTraceDialect
   Expressions.cpp
   Locations.cpp
   ProbeName.cpp
+  PythonTypes.cpp
   TraceAttrs.cpp
   TraceBytecode.cpp
   TraceDialect.cpp

@@ -9,6 +9,17 @@ using namespace mlir;
 
 namespace sonde::trace {
 
+StringRef dropModule(StringRef callee) {
+  // Thunder registers some symbols under a dotted name, and prints that after
+  // the module like any other: `torch.torch.ops.aten.embedding_backward`.
+  if (callee.starts_with("torch.torch.") ||
+      callee.starts_with("torch.ops.rngprims."))
+    return callee.split('.').second;
+  if (callee.starts_with("torch.ops."))
+    return callee;
+  return callee.substr(callee.rfind('.') + 1);
+}
+
 NameAttr getNameExpr(MLIRContext *context, StringRef name) {
   return NameAttr::get(context, StringAttr::get(context, name));
 }

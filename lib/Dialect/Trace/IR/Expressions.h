@@ -18,6 +18,9 @@ inline constexpr llvm::StringLiteral kMethod = "python.method";
 inline constexpr llvm::StringLiteral kReturn = "python.return";
 } // namespace python
 
+/// Returns the name of the symbol that `callee` calls: `add` for `torch.add`.
+llvm::StringRef dropModule(llvm::StringRef callee);
+
 NameAttr getNameExpr(mlir::MLIRContext *context, llvm::StringRef name);
 
 /// Returns true if `expr` is the free name `name`.

@@ -22,6 +22,13 @@ void TraceDialect::registerAttributes() {
       >();
 }
 
+LogicalResult DeviceAttr::verify(function_ref<InFlightDiagnostic()> emitError,
+                                 StringAttr name) {
+  if (name.empty())
+    return emitError() << "expected the name of a device";
+  return success();
+}
+
 DeviceAttr DeviceAttr::lookup(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
   return tensor ? dyn_cast_or_null<DeviceAttr>(tensor.getEncoding()) : nullptr;

@@ -42,7 +42,7 @@ Attribute readFields(DialectBytecodeReader &reader) {
       [&](Fields &...fields) -> Attribute {
         if ((failed(reader.readAttribute(fields)) || ...))
           return nullptr;
-        if constexpr (std::is_same_v<AttrT, DictAttr>)
+        if constexpr (llvm::is_one_of<AttrT, DeviceAttr, DictAttr>::value)
           return AttrT::getChecked([&] { return reader.emitError(); },
                                    reader.getContext(), fields...);
         else
@@ -101,7 +101,7 @@ struct TraceBytecodeInterface : BytecodeDialectInterface {
                           DialectBytecodeWriter &writer) const final {
     writer.writeVarInt(TypeSwitch<Type, TypeCode>(type)
                            .Case([](CollectionType) { return kCollection; })
-                           .Case([](NoneType) { return kNone; })
+                           .Case([](PyNoneType) { return kNone; })
                            .Case([](AnyType) { return kAny; }));
     return success();
   }
@@ -114,7 +114,7 @@ struct TraceBytecodeInterface : BytecodeDialectInterface {
     case kCollection:
       return CollectionType::get(getContext());
     case kNone:
-      return NoneType::get(getContext());
+      return PyNoneType::get(getContext());
     case kAny:
       return AnyType::get(getContext());
     default:

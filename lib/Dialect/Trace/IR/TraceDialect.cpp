@@ -86,24 +86,42 @@ LogicalResult TraceDialect::verifyOperationAttribute(Operation *op,
   StringAttr name = attr.getName();
   if (name == kPlacementAttrName)
     return verifyPlacement(op, attr);
-  if (name == kInferredPlacementAttrName)
-    return verifyKind<ArrayAttr>(op, attr, "an array");
+  if (name == kInferredPlacementAttrName) {
+    auto entries = dyn_cast<ArrayAttr>(attr.getValue());
+    if (!entries || entries.size() != op->getNumResults())
+      return op->emitError() << "'" << name.getValue()
+                             << "' must have one entry for each result";
+    return success(llvm::all_of(entries, [&](Attribute entry) {
+      return succeeded(verifyPlacement(op, NamedAttribute(name, entry)));
+    }));
+  }
   if (name == kAllowSyncAttrName)
     return verifyKind<StringAttr>(op, attr, "the reason, as a string");
-  if (name == getPreambleAttrHelper().getName() ||
-      name == getDefNameAttrHelper().getName())
-    return verifyKind<StringAttr>(op, attr, "a string");
-  if (name == getBareReturnAttrHelper().getName() ||
-      name == getTallUnpacksAttrHelper().getName())
-    return verifyKind<UnitAttr>(op, attr, "a unit attribute");
-  if (name != getForwardAttrHelper().getName())
-    return emitUnknownAttribute(op, attr);
 
+  bool isText = name == getPreambleAttrHelper().getName() ||
+                name == getDefNameAttrHelper().getName();
+  bool isFlag = name == getBareReturnAttrHelper().getName() ||
+                name == getTallUnpacksAttrHelper().getName();
+  if (!isText && !isFlag && name != getForwardAttrHelper().getName())
+    return emitUnknownAttribute(op, attr);
   auto function = dyn_cast<FunctionOpInterface>(op);
-  if (!function || function.getNumArguments() != 2)
-    return op->emitError("'trace.forward' must be on a function that takes the "
-                         "saved values and the cotangents");
-  return verifyKind<FlatSymbolRefAttr>(op, attr, "a symbol reference");
+  if (!function)
+    return op->emitError() << "'" << name.getValue()
+                           << "' must be on a function";
+  if (isText)
+    return verifyKind<StringAttr>(op, attr, "a string");
+  if (isFlag)
+    return verifyKind<UnitAttr>(op, attr, "a unit attribute");
+
+  if (function.getNumArguments() != 2)
+    return op->emitError("a function with 'trace.forward' must take the saved "
+                         "values and the cotangents");
+  auto forward = dyn_cast<FlatSymbolRefAttr>(attr.getValue());
+  if (!forward ||
+      !SymbolTable::lookupNearestSymbolFrom<FunctionOpInterface>(op, forward))
+    return op->emitError() << "'trace.forward' must name a function, but got "
+                           << attr.getValue();
+  return success();
 }
 
 LogicalResult TraceDialect::verifyRegionArgAttribute(Operation *op, unsigned,

@@ -3,6 +3,7 @@
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 #include "Dialect/Trace/IR/Assembly.h"
 #include "Dialect/Trace/IR/Expressions.h"
+#include "Dialect/Trace/IR/PythonTypes.h"
 #include "Dialect/Trace/IR/Variables.h"
 #include "mlir/IR/Builders.h"
 
@@ -93,17 +94,6 @@ void DebugOp::getEffects(
 // SymbolOp
 //===----------------------------------------------------------------------===//
 
-StringRef SymbolOp::getSymbolName(StringRef callee) {
-  // Thunder registers some symbols under a dotted name, and prints that after
-  // the module like any other: `torch.torch.ops.aten.embedding_backward`.
-  if (callee.starts_with("torch.torch.") ||
-      callee.starts_with("torch.ops.rngprims."))
-    return callee.split('.').second;
-  if (callee.starts_with("torch.ops."))
-    return callee;
-  return callee.substr(callee.rfind('.') + 1);
-}
-
 void SymbolOp::getAsmResultNames(OpAsmSetValueNameFn setName) {
   nameResults(*this, setName);
 }
@@ -184,7 +174,7 @@ void UnpackSequenceOp::getAsmResultNames(OpAsmSetValueNameFn setName) {
 
 bool UnpackSequenceOp::discards(unsigned index) {
   VariableAttr variable = getVariable(getResult(index));
-  return isa<sonde::trace::NoneType>(getType(index)) && variable &&
+  return isa<PyNoneType>(getType(index)) && variable &&
          variable.getName() == "_";
 }
 

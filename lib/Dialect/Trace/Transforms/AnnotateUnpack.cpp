@@ -17,6 +17,7 @@ using namespace sonde::trace;
 namespace {
 struct AnnotateUnpackPass
     : trace::impl::AnnotateUnpackPassBase<AnnotateUnpackPass> {
+  using Base::Base;
   void runOnOperation() override;
 };
 } // namespace
@@ -29,7 +30,7 @@ void AnnotateUnpackPass::runOnOperation() {
   if (unpacks.empty())
     return;
 
-  FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext());
+  FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext(), ruleFiles);
   if (failed(ruleSet))
     return signalPassFailure();
   RuleMatcher rules(*ruleSet);

@@ -1,6 +1,7 @@
 //===- BufferizableOpInterfaceImpl.cpp - Bufferization of probes ----------===//
 
 #include "sonde/Dialect/Trace/Transforms/BufferizableOpInterfaceImpl.h"
+#include "Dialect/Trace/Transforms/Snapshots.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 
@@ -9,12 +10,11 @@ using namespace mlir::bufferization;
 using namespace sonde::trace;
 
 namespace {
-/// A probe only reads, so it never makes bufferization copy for its own sake.
 struct DebugOpModel
     : BufferizableOpInterface::ExternalModel<DebugOpModel, DebugOp> {
-  bool bufferizesToMemoryRead(Operation *, OpOperand &,
+  bool bufferizesToMemoryRead(Operation *, OpOperand &operand,
                               const AnalysisState &) const {
-    return true;
+    return !needsSnapshot(operand);
   }
 
   bool bufferizesToMemoryWrite(Operation *, OpOperand &,
@@ -25,6 +25,17 @@ struct DebugOpModel
   AliasingValueList getAliasingValues(Operation *, OpOperand &,
                                       const AnalysisState &) const {
     return {};
+  }
+
+  LogicalResult resolveConflicts(Operation *op, RewriterBase &rewriter,
+                                 const AnalysisState &,
+                                 const BufferizationState &) const {
+    OpBuilder::InsertionGuard guard(rewriter);
+    for (OpOperand &operand : op->getOpOperands())
+      if (needsSnapshot(operand))
+        rewriter.modifyOpInPlace(
+            op, [&] { operand.set(createSnapshot(rewriter, operand.get())); });
+    return success();
   }
 
   LogicalResult bufferize(Operation *op, RewriterBase &rewriter,

@@ -8,6 +8,7 @@ sonde_add_library(SondeTraceTransforms
   ProbeSelector.cpp
   ReadLifting.cpp
   ReduceHostSync.cpp
+  Snapshots.cpp
   StripDebug.cpp
   LINK SondeAnalysis SondeRecord
   )

@@ -1,6 +1,10 @@
 //===- CheckHostSync.cpp - Reports host syncs -----------------------------===//
 
+#include "Analysis/HostSyncFlags.h"
+#include "Analysis/SyncSites.h"
+#include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "sonde/Analysis/HostSync.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
 
@@ -13,20 +17,56 @@ using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
 
+static LogicalResult annotatePlacement(Operation *root,
+                                       const HostSyncOptions &options) {
+  Builder builder(root->getContext());
+  FailureOr<RuleSet> rules = RuleSet::load(
+      builder.getContext(), options.ruleFiles, options.targetCases);
+  if (failed(rules))
+    return failure();
+  SyncAnalysis analysis(root, *rules, options);
+  auto getAttr = [&](Value value) -> Attribute {
+    Operation *op = value.getDefiningOp();
+    bool isOnDevice = analysis.getPlacement().getOrigin(value) ||
+                      (op && analysis.control.isDeviceCode(op));
+    return builder.getStringAttr(
+        stringifyPlacement(isOnDevice ? Placement::Device : Placement::Host));
+  };
+  StringRef name = TraceDialect::kInferredPlacementAttrName;
+  root->walk([&](Operation *op) {
+    if (op->getNumResults() != 0)
+      op->setDiscardableAttr(name, builder.getArrayAttr(llvm::map_to_vector(
+                                       op->getResults(), getAttr)));
+    auto function = dyn_cast<FunctionOpInterface>(op);
+    if (function && !function.isExternal())
+      function.setAllArgAttrs(llvm::map_to_vector(
+          llvm::seq(function.getNumArguments()), [&](unsigned i) {
+            NamedAttrList attrs(function.getArgAttrs(i));
+            attrs.set(name, getAttr(function.getArgument(i)));
+            return attrs.getDictionary(builder.getContext());
+          }));
+  });
+  return success();
+}
+
 namespace {
 struct CheckHostSyncPass
     : trace::impl::CheckHostSyncPassBase<CheckHostSyncPass> {
   using Base::Base;
   void runOnOperation() override;
-  LogicalResult report(HostSyncChecker &checker);
+  LogicalResult report(const HostSyncOptions &options);
 };
 } // namespace
 
-LogicalResult CheckHostSyncPass::report(HostSyncChecker &checker) {
-  FailureOr<std::vector<HostSync>> syncs = checker.check(getOperation());
+LogicalResult CheckHostSyncPass::report(const HostSyncOptions &options) {
+  FailureOr<HostSyncChecker> checker =
+      HostSyncChecker::create(&getContext(), options);
+  if (failed(checker))
+    return failure();
+  FailureOr<std::vector<HostSync>> syncs = checker->check(getOperation());
   if (failed(syncs))
     return failure();
-  for (const Waiver &waiver : checker.getStaleWaivers())
+  for (const Waiver &waiver : checker->getStaleWaivers())
     emitStaleWaiver(&getContext(), waiver);
 
   llvm::erase_if(*syncs, [](const HostSync &sync) { return sync.waiver; });
@@ -47,16 +87,10 @@ LogicalResult CheckHostSyncPass::report(HostSyncChecker &checker) {
 void CheckHostSyncPass::runOnOperation() {
   if (!showPlacement)
     markAllAnalysesPreserved();
-  if (level == SyncLevel::Off && !showPlacement)
-    return;
-
-  FailureOr<HostSyncChecker> checker = HostSyncChecker::create(
-      &getContext(), {ruleFiles, waiverFiles, targetCases, libraryPaths,
-                      moveCpuTraces, externalResults});
-  if (failed(checker))
-    return signalPassFailure();
-  if (showPlacement)
-    checker->showPlacement(getOperation());
-  if (level != SyncLevel::Off && failed(report(*checker)))
+  HostSyncOptions options{ruleFiles,    waiverFiles,   targetCases,
+                          libraryPaths, moveCpuTraces, externalResults,
+                          readSources,  sourceRoot};
+  if ((showPlacement && failed(annotatePlacement(getOperation(), options))) ||
+      (level != SyncLevel::Off && failed(report(options))))
     signalPassFailure();
 }

@@ -72,7 +72,7 @@ private:
       for (Operation &op : region.getOps()) {
         if (auto probe = dyn_cast<DebugOp>(op)) {
           existingProbes.push_back(probe);
-        } else if (!isTerminator(&op) && !rules.getRole(&op)) {
+        } else if (!isTerminator(&op) && rules.isComputing(&op)) {
           if (!isDeclaration(&op)) {
             byLevel[level].push_back(&op);
             ++size;

@@ -2,6 +2,7 @@
 
 #include "Dialect/Trace/Transforms/ProbeNames.h"
 #include "Analysis/RuleMatcher.h"
+#include "Dialect/Trace/IR/Expressions.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
@@ -28,7 +29,8 @@ StringAttr ProbeNamer::getStem(Operation *op, Phase phase) {
     return stem;
   std::string text = getPrefix(phase).str();
   auto symbol = dyn_cast<SymbolOp>(op);
-  for (char c : symbol ? symbol.getSymbolName() : op->getName().getStringRef())
+  for (char c :
+       symbol ? dropModule(symbol.getCallee()) : op->getName().getStringRef())
     text.push_back(llvm::isAlnum(c) || !llvm::isASCII(c) ? c : '_');
   if (llvm::isDigit(text.back()))
     text.push_back('_');

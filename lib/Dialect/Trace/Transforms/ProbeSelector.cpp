@@ -2,8 +2,9 @@
 
 #include "Dialect/Trace/Transforms/ProbeSelector.h"
 #include "Analysis/Calls.h"
+#include "Analysis/Frames.h"
+#include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Locations.h"
-#include "sonde/Analysis/Frames.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -51,7 +52,7 @@ bool ProbeSelector::matches(const Entry &entry, Operation *op) {
     auto symbol = dyn_cast<SymbolOp>(op);
     return entry.pattern.matches(op->getName().getStringRef()) ||
            (symbol && (entry.pattern.matches(symbol.getCallee()) ||
-                       entry.pattern.matches(symbol.getSymbolName())));
+                       entry.pattern.matches(dropModule(symbol.getCallee()))));
   }
   if (entry.kind == Function) {
     Operation *function = getEnclosingFunction(op);
@@ -85,7 +86,7 @@ LogicalResult ProbeSelector::checkAllMatched(Location loc) const {
     if (!entry.hasMatched)
       result = emitError(loc)
                << "selector " << kOptionNames[entry.kind] << "=" << entry.text
-               << " matches no op that can be probed";
+               << " matches no op that can be probed at this depth";
   if (succeeded(result) && !entries.empty() && !hasSelected)
     return emitError(loc, "no op matches all the selectors together");
   return result;

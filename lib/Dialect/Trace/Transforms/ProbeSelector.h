@@ -3,7 +3,7 @@
 #ifndef SONDE_DIALECT_TRACE_TRANSFORMS_PROBESELECTOR_H
 #define SONDE_DIALECT_TRACE_TRANSFORMS_PROBESELECTOR_H
 
-#include "Analysis/Glob.h"
+#include "Support/Glob.h"
 #include "mlir/IR/Operation.h"
 
 namespace sonde::trace {

@@ -47,9 +47,12 @@ static bool isSpread(OpOperand &use) {
 bool ReadLifter::canRunBothArms(scf::IfOp branch) const {
   if (!llvm::all_of(branch.getResultTypes(), hasFixedSize))
     return false;
-  // A slice or a read counts as pure, but its branch may be its bounds check.
+  // Slices, reads and these divisions count as pure, but the branch may be what
+  // keeps them in bounds, or their divisor from zero.
   auto isCheapAndSafe = [](Operation &op) {
-    return isPure(&op) && llvm::all_of(op.getOperandTypes(), hasFixedSize) &&
+    return isPure(&op) &&
+           !isa<arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp>(op) &&
+           llvm::all_of(op.getOperandTypes(), hasFixedSize) &&
            (op.hasTrait<OpTrait::Elementwise>() ||
             op.hasTrait<OpTrait::ConstantLike>() ||
             isa<tensor::SplatOp, tensor::FromElementsOp>(op)) &&
@@ -167,12 +170,14 @@ static Value sliceElement(tensor::ExtractOp read) {
   Type type = getLiftedType(read.getType());
   if (read.getTensor().getType() == type)
     return read.getTensor();
+  // Constant indices stay operands: a static slice out of bounds does not
+  // verify, even where it never runs.
   OpBuilder builder(read);
   SmallVector<OpFoldResult> ones(read.getIndices().size(),
                                  builder.getIndexAttr(1));
   return tensor::ExtractSliceOp::create(
       builder, read.getLoc(), cast<RankedTensorType>(type), read.getTensor(),
-      getAsOpFoldResult(read.getIndices()), ones, ones);
+      llvm::to_vector_of<OpFoldResult>(read.getIndices()), ones, ones);
 }
 
 /// Makes a loop carry a tensor, and returns the read of it after the loop.
@@ -186,6 +191,17 @@ static tensor::ExtractOp convertCarried(OpResult result) {
       tensor::ExtractOp::create(builder, loop.getLoc(), result, ValueRange());
   result.replaceAllUsesExcept(read, read);
   return read;
+}
+
+/// Bufferization needs a loop to yield the buffer that it was given.
+static void yieldInPlace(OpResult result) {
+  auto loop = cast<scf::ForOp>(result.getOwner());
+  BlockArgument carried = loop.getTiedLoopRegionIterArg(result);
+  OpOperand *yielded = loop.getTiedLoopYieldedValue(carried);
+  OpBuilder builder(yielded->getOwner());
+  yielded->set(linalg::CopyOp::create(builder, loop.getLoc(), yielded->get(),
+                                      Value(carried))
+                   .getResult(0));
 }
 
 LogicalResult ReadLifter::lift(tensor::ExtractOp read,
@@ -206,7 +222,9 @@ LogicalResult ReadLifter::lift(tensor::ExtractOp read,
       blocked.insert(scalar);
     return failure();
   }
-  if (!llvm::all_of(plan.armYields, [&](OpOperand *yield) {
+  // Each carried value is read after its loop, and one read must not make two.
+  if (plan.carried.size() > 1 ||
+      !llvm::all_of(plan.armYields, [&](OpOperand *yield) {
         return plan.branches.contains(yield->getOwner()->getParentOp());
       }))
     return failure();
@@ -232,5 +250,7 @@ LogicalResult ReadLifter::lift(tensor::ExtractOp read,
     if (Operation *op = scalar.getDefiningOp())
       llvm::for_each(op->getOpOperands(), liftOperand);
   llvm::for_each(spreads, convertSpread);
+  for (Value result : plan.carried)
+    yieldInPlace(cast<OpResult>(result));
   return success();
 }

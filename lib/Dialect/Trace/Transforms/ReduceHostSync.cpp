@@ -1,6 +1,8 @@
 //===- ReduceHostSync.cpp - Removes the syncs that are safe to remove -----===//
 
-#include "Analysis/SyncSites.h"
+#include "Analysis/Explanations.h"
+#include "Analysis/HostSyncFlags.h"
+#include "Analysis/Waivers.h"
 #include "Dialect/Trace/Transforms/ReadLifting.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -16,8 +18,8 @@ using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
 
-/// Returns the ops whose tensors are on the host and lead to an op that would
-/// be a sync if they were not.
+/// Returns the ops whose tensors are on the host and are needed there: they are
+/// stated to be, or lead to an op that would be a sync if they were not.
 static DenseSet<Operation *> findTensorsReadByHost(Operation *root,
                                                    SyncAnalysis &analysis) {
   auto isHostTensor = [&](Value value) {
@@ -27,18 +29,25 @@ static DenseSet<Operation *> findTensorsReadByHost(Operation *root,
   DenseMap<Value, SmallVector<Value, 2>> computedFrom;
   llvm::SetVector<Value> reached;
   root->walk([&](Operation *op) {
+    Operation *callee = analysis.flow.getCallIndex().getCallee(op);
+    // An external function may well read what it is given.
+    bool mayRead = (analysis.rules.maySync(op) ||
+                    (callee && callee->getRegion(0).empty())) &&
+                   !analysis.control.isDeviceCode(op);
     for (OpOperand &use : op->getOpOperands()) {
       if (!isHostTensor(use.get()))
         continue;
-      if (analysis.rules.maySync(op) && !analysis.control.isDeviceCode(op))
+      if (mayRead || analysis.getPlacement().getStatedPlacement(use.get()))
         reached.insert(use.get());
-      for (const ValueFlow::Edge &edge : analysis.flow.getEdges(use))
+      for (const ValueFlow::Edge &edge : analysis.flow.getEdges(use)) {
         computedFrom[edge.target].push_back(use.get());
+        if (analysis.getPlacement().getStatedPlacement(edge.target))
+          reached.insert(edge.target);
+      }
       for (Operation *user = op; user && !isFunction(user);
            user = user->getParentOp())
-        for (Value result : user->getResults())
-          if (!analysis.flow.isForwardedTo(result))
-            computedFrom[result].push_back(use.get());
+        for (Value result : analysis.flow.getComputedResults(user))
+          computedFrom[result].push_back(use.get());
     }
   });
 
@@ -52,13 +61,6 @@ static DenseSet<Operation *> findTensorsReadByHost(Operation *root,
   return ops;
 }
 
-static bool isWaived(Operation *op) {
-  for (; op; op = op->getParentOp())
-    if (op->getDiscardableAttr(TraceDialect::kAllowSyncAttrName))
-      return true;
-  return false;
-}
-
 namespace {
 struct ReduceHostSyncPass
     : trace::impl::ReduceHostSyncPassBase<ReduceHostSyncPass> {
@@ -68,16 +70,23 @@ struct ReduceHostSyncPass
 } // namespace
 
 void ReduceHostSyncPass::runOnOperation() {
-  FailureOr<RuleSet> rules = RuleSet::load(&getContext(), ruleFiles);
-  if (failed(rules))
+  HostSyncOptions options{ruleFiles,    waiverFiles,   targetCases,
+                          libraryPaths, moveCpuTraces, externalResults,
+                          readSources,  sourceRoot};
+  FailureOr<RuleSet> rules =
+      RuleSet::load(&getContext(), ruleFiles, targetCases);
+  FailureOr<Waivers> waivers = Waivers::load(&getContext(), options);
+  if (failed(rules) || failed(waivers) ||
+      failed(waivers->addProgram(getOperation())))
     return signalPassFailure();
 
-  HostSyncOptions options;
   SyncAnalysis analysis(getOperation(), *rules, options);
+  SmallVector<SyncSite> sites = analysis.findSites();
+  std::vector<HostSync> syncs = explainSyncs(sites, analysis, libraryPaths);
   SmallVector<tensor::ExtractOp> reads;
-  for (const SyncSite &site : analysis.findSites())
+  for (auto [site, sync] : llvm::zip_equal(sites, syncs))
     if (auto read = dyn_cast<tensor::ExtractOp>(site.op);
-        read && !isWaived(read))
+        read && !waivers->waive(sync, read))
       reads.push_back(read);
   ReadLifter lifter(maxArmOps, findTensorsReadByHost(getOperation(), analysis));
 

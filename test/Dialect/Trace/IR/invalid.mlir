@@ -117,3 +117,13 @@ func.func @placement() {
 %0 = trace.literal(1) : () -> i64
 // expected-error @+1 {{unknown attribute 'trace.forwards'}}
 func.func private @typo() attributes {trace.forwards = @f}
+
+// -----
+
+// expected-error @+1 {{expected the name of a device}}
+func.func private @device(tensor<f32, #trace.device<"">>)
+
+// -----
+
+// expected-error @+1 {{'trace.forward' must name a function, but got @absent}}
+func.func private @backward(!trace.any, !trace.any) attributes {trace.forward = @absent}

@@ -26,3 +26,17 @@ func.func @hoisted(%x: f32) {
   trace.debug post "debug_post_math_sin7" of "math.sin" results(%0) : f32 operands(%x) : f32
   return
 }
+
+// These do not compute, or cannot have an op after them.
+llvm.func @tail() {
+  llvm.call musttail @tail() : () -> ()
+  llvm.return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @script(%root: !transform.any_op {transform.readonly}) {
+    %0 = transform.structured.match ops{["math.exp"]} in %root
+        : (!transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}

@@ -100,3 +100,34 @@ func.func @yielded_by_a_host_branch(%x: tensor<f32>, %flag: i1, %other: f32) -> 
   }
   return %0 : f32
 }
+
+func.func @guarded_remainder(%divisor: tensor<i32>, %x: tensor<i32>) -> tensor<i32> {
+  %zero = arith.constant 0 : i32
+  %0 = tensor.extract %divisor[] : tensor<i32>
+  %1 = arith.cmpi ne, %0, %zero : i32
+  %2 = scf.if %1 -> tensor<i32> {
+    %3 = arith.remsi %x, %divisor : tensor<i32>
+    scf.yield %3 : tensor<i32>
+  } else {
+    scf.yield %x : tensor<i32>
+  }
+  return %2 : tensor<i32>
+}
+
+func.func @would_become_two_reads(%x: tensor<f32>, %n: index, %start: f32) -> (f32, f32) {
+  %0:2 = scf.for %i = %n to %n step %n iter_args(%sum = %start, %max = %start) -> (f32, f32) {
+    %1 = tensor.extract %x[] : tensor<f32>
+    %2 = arith.addf %sum, %1 : f32
+    %3 = arith.maximumf %max, %1 : f32
+    scf.yield %2, %3 : f32, f32
+  }
+  return %0#0, %0#1 : f32, f32
+}
+
+func.func @waived_or_stated(%x: tensor<f32>) -> (tensor<2xf32>, tensor<2xf32>) {
+  %0 = tensor.extract %x[] : tensor<f32> // sonde: allow(once)
+  %1 = tensor.splat %0 : tensor<2xf32>
+  %2 = tensor.extract %x[] : tensor<f32>
+  %3 = tensor.splat %2 {trace.placement = "host"} : tensor<2xf32>
+  return %1, %3 : tensor<2xf32>, tensor<2xf32>
+}

@@ -2,7 +2,7 @@
 // RUN: FileCheck %s < %t.mlir
 // RUN: sonde check %s | FileCheck %s --check-prefix=BEFORE
 // RUN: sonde check %t.mlir | FileCheck %s --check-prefix=AFTER --implicit-check-not="in a loop"
-// BEFORE: 7 host syncs in 1 file
+// BEFORE: 8 host syncs in 1 file
 // AFTER: 1 host sync in 1 file
 
 // The program prints the bits of its results, which must not change.
@@ -79,7 +79,7 @@ func.func @total(%x: tensor<2xf32>, %epochs: index) -> f32 {
       %loss = tensor.extract %x[%i] : tensor<2xf32>
       %again = tensor.extract %x[%c0] : tensor<2xf32>
       %product = arith.mulf %loss, %again : f32
-      %sum = arith.addf %inner, %product : f32
+      %sum = arith.addf %product, %inner : f32
       scf.yield %sum : f32
     }
     scf.yield %1 : f32
@@ -95,6 +95,16 @@ func.func @counter(%x: tensor<i32>) -> tensor<2xf32> {
   %1 = arith.sitofp %0 : i32 to f32
   %2 = tensor.splat %1 : tensor<2xf32>
   return %2 : tensor<2xf32>
+}
+
+// A read that is out of bounds, but never runs, must still verify.
+// CHECK-LABEL: func.func @empty
+// CHECK: tensor.extract_slice %arg0[%c0]
+func.func @empty(%x: tensor<0xf32>) -> tensor<2xf32> {
+  %c0 = arith.constant 0 : index
+  %0 = tensor.extract %x[%c0] : tensor<0xf32>
+  %1 = tensor.splat %0 : tensor<2xf32>
+  return %1 : tensor<2xf32>
 }
 
 func.func private @printBits(%x: tensor<2xf32>) attributes {trace.allow_sync = "the test's output"} {

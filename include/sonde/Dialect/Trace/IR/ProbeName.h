@@ -15,9 +15,8 @@ public:
   ProbeName() = default;
   ProbeName(mlir::MLIRContext *context, llvm::StringRef name);
 
-  /// `stem` must not end in a digit, and `number` must not be 0.
-  ProbeName(mlir::StringAttr stem, uint32_t number)
-      : stem(stem), number(number) {}
+  /// The name that is `prefix` followed by `suffix`.
+  ProbeName(mlir::StringAttr prefix, uint32_t suffix);
 
   /// Returns the number at the end of the name, or 0 if there is none.
   uint32_t getNumber() const { return number; }

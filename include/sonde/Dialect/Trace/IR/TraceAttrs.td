@@ -51,6 +51,7 @@ def Trace_DeviceAttr : Trace_Attr<"Device", "device"> {
   }];
   let parameters = (ins "::mlir::StringAttr":$name);
   let assemblyFormat = "`<` $name `>`";
+  let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     /// Returns the device of a tensor type, or null where it names none.
     static DeviceAttr lookup(::mlir::Type type);

@@ -32,9 +32,9 @@ def Trace_Placement : I32Enum<"Placement", "where a value lives", [
 def Trace_HostSyncOpInterface : OpInterface<"HostSyncOpInterface"> {
   let cppNamespace = "::sonde::trace";
   let description = [{
-    Tells `trace-check-host-sync` how an op divides its work between the host
-    and the device. Every method has a default, and an answer here takes
-    precedence over a rules file.
+    Tells Sonde how an op divides its work between the host and the device.
+    Every method has a default. For an op that implements the interface, these
+    answers take the place of those in any rules file.
   }];
 
   let methods = [
@@ -43,15 +43,19 @@ def Trace_HostSyncOpInterface : OpInterface<"HostSyncOpInterface"> {
       "::std::optional<::sonde::trace::SyncKind>", "getSyncKind", (ins), "",
       "return std::nullopt;">,
     InterfaceMethod<[{
-        Returns the values that the op reads on the host. It is a sync only if
-        one of them is on the device, or if there are none.
+        Returns the values that the host waits for. Unless there are none, the
+        op is a sync only if one of them is on the device, or for a copy to the
+        device, on the host.
       }],
-      "::mlir::ValueRange", "getSyncedValues", (ins), "",
+      "::llvm::SmallVector<::mlir::Value>", "getSyncedValues", (ins), "",
       "return $_op->getOperands();">,
     InterfaceMethod<
-      "Returns where the results live, or nothing if with the operands.",
-      "::std::optional<::sonde::trace::Placement>", "getResultPlacement", (ins),
-      "", "return std::nullopt;">,
+      "Returns where a result lives, or nothing if with the operands.",
+      "::std::optional<::sonde::trace::Placement>", "getResultPlacement",
+      (ins "::mlir::OpResult":$result), "", "return std::nullopt;">,
+    InterfaceMethod<
+      "Returns false for a constant, a check and their like, which get no probes.",
+      "bool", "isComputing", (ins), "", "return true;">,
     InterfaceMethod<
       "Returns true if the op's regions run on the device.",
       "bool", "hasDeviceRegions", (ins), "", "return false;">

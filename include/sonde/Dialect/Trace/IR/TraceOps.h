@@ -14,7 +14,7 @@
 namespace sonde::trace {
 
 /// What probes write to. Writing keeps them alive and in order, and a resource
-/// of their own keeps them from clobbering the program's memory.
+/// of their own says that they leave the program's memory alone.
 struct TraceResource : mlir::SideEffects::Resource::Base<TraceResource> {
   llvm::StringRef getName() final { return "trace"; }
 };

@@ -49,6 +49,7 @@ def Trace_ProbeNameProp : Property<"::sonde::trace::ProbeName", "string"> {
 }
 
 def Trace_DebugOp : Trace_Op<"debug", [
+    MemRefsNormalizable,
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = "A named probe before or after one op";
   let description = [{
@@ -155,12 +156,6 @@ def Trace_SymbolOp : Trace_Op<"symbol", [NamedResults, SingleBlock]> {
   );
   let results = (outs Variadic<AnyType>:$outputs);
   let regions = (region MaxSizedRegion<1>:$decomposition);
-
-  let extraClassDeclaration = [{
-    /// Returns the callee without its module: `add` for `torch.add`.
-    ::llvm::StringRef getSymbolName() { return getSymbolName(getCallee()); }
-    static ::llvm::StringRef getSymbolName(::llvm::StringRef callee);
-  }];
 
   let assemblyFormat = [{
     $callee `` custom<Expressions>($inputs, $arguments)

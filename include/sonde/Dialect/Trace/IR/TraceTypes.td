@@ -20,7 +20,7 @@ def Trace_CollectionType : Trace_Type<"Collection", "collection"> {
   }];
 }
 
-def Trace_NoneType : Trace_Type<"None", "none"> {
+def Trace_NoneType : Trace_Type<"PyNone", "none"> {
   let summary = "Python's None";
   let description = [{ The type whose only value is `None`. }];
 }

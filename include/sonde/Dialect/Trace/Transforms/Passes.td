@@ -3,12 +3,9 @@
 #ifndef SONDE_DIALECT_TRACE_TRANSFORMS_PASSES_TD
 #define SONDE_DIALECT_TRACE_TRANSFORMS_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "sonde/Analysis/Options.td"
 
 class Trace_Pass<string flag> : Pass<flag, "::mlir::ModuleOp">;
-
-defvar RulesOption = ListOption<"ruleFiles", "rules", "std::string",
-                                "Rules files that describe further ops">;
 
 def InsertDebugPass : Trace_Pass<"trace-insert-debug"> {
   let summary = "Put a named probe before and after each computing op";
@@ -68,6 +65,8 @@ def AttachHeadersPass : Trace_Pass<"trace-attach-headers"> {
   }];
   let options = [
     Option<"runFolder", "run", "std::string", "", "The run folder">,
+    Option<"moduleIndex", "module", "int", "-1",
+           "Which of the run's modules this is; by default, the best match">,
   ];
 }
 
@@ -85,6 +84,7 @@ def AnnotateUnpackPass : Trace_Pass<"trace-annotate-unpack"> {
     A count or a type that disagrees with a producer is an error, with a note
     at that producer.
   }];
+  let options = [RulesOption];
 }
 
 def CheckHostSyncPass : Trace_Pass<"trace-check-host-sync"> {
@@ -98,24 +98,10 @@ def CheckHostSyncPass : Trace_Pass<"trace-check-host-sync"> {
     Option<"level", "level", "::sonde::SyncLevel",
            "::sonde::SyncLevel::Off", "What to do about a sync",
            "::sonde::getSyncLevelValues()">,
-    Option<"moveCpuTraces", "move-cpu-traces", "bool", "true",
-           "Check a trace that names only the CPU as if on an accelerator">,
-    Option<"externalResults", "external-results",
-           "::sonde::ExternalResults",
-           "::sonde::ExternalResults::Arguments",
-           "Where external functions return tensors",
-           "::sonde::getExternalResultsValues()">,
-    ListOption<"targetCases", "cases", "std::string",
-               "Target-dependent cases that count as syncs">,
-    RulesOption,
-    ListOption<"waiverFiles", "waivers", "std::string",
-               "Files that list intended syncs">,
-    ListOption<"libraryPaths", "library-paths", "std::string",
-               "Parts of paths whose frames are not the user's">,
     Option<"notes", "notes", "bool", "true", "Explain each sync in notes">,
     Option<"showPlacement", "show-placement", "bool", "false",
            "Write where each value lives into the IR, at any level">,
-  ];
+  ] # SyncOptions;
 }
 
 def ReduceHostSyncPass : Trace_Pass<"trace-reduce-host-sync"> {
@@ -130,8 +116,9 @@ def ReduceHostSyncPass : Trace_Pass<"trace-reduce-host-sync"> {
     - A value that an `scf.for` carries, such as a sum, is read once after it.
 
     Results keep every bit. A read stays if any of its uses needs the host, if
-    removing it would make a later read a sync, or if `trace.allow_sync` covers
-    it. `trace-check-host-sync` lists those that are left.
+    removing it would make a later read a sync, if it would become
+    several reads, or if it is waived. `trace-check-host-sync` lists those that
+    are left.
   }];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
@@ -141,8 +128,7 @@ def ReduceHostSyncPass : Trace_Pass<"trace-reduce-host-sync"> {
   let options = [
     Option<"maxArmOps", "max-arm-ops", "unsigned", "8",
            "How many ops the arms of a branch may hold together">,
-    RulesOption,
-  ];
+  ] # SyncOptions;
 }
 
 #endif // SONDE_DIALECT_TRACE_TRANSFORMS_PASSES_TD

@@ -3,29 +3,11 @@
 #ifndef SONDE_ANALYSIS_FRAMES_H
 #define SONDE_ANALYSIS_FRAMES_H
 
-#include "mlir/IR/Location.h"
+#include "sonde/Analysis/Frame.h"
 
-#include <string>
 #include <vector>
 
 namespace sonde {
-
-/// One level of a source stack. Line and column are 0 where unknown.
-struct Frame {
-  std::string file;
-  unsigned line = 0;
-  unsigned column = 0;
-  /// The function that the line is in, where the location names it.
-  std::string function;
-  /// The text of the line, where the location holds it.
-  std::string text;
-
-  /// Returns true if `file` is `path`, or ends in it at a separator.
-  bool isIn(llvm::StringRef path) const;
-
-  /// Returns a location that MLIR can show the source line of.
-  mlir::Location getLoc(mlir::MLIRContext *context) const;
-};
 
 /// Returns the stack in `loc`, innermost frame first.
 std::vector<Frame> getFrames(mlir::Location loc);

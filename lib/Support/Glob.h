@@ -1,7 +1,7 @@
 //===- Glob.h - Patterns for names ------------------------------*- C++ -*-===//
 
-#ifndef SONDE_ANALYSIS_GLOB_H
-#define SONDE_ANALYSIS_GLOB_H
+#ifndef SONDE_SUPPORT_GLOB_H
+#define SONDE_SUPPORT_GLOB_H
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/GlobPattern.h"
@@ -39,4 +39,4 @@ inline bool matchesAny(llvm::ArrayRef<Glob> globs, llvm::StringRef name) {
 
 } // namespace sonde
 
-#endif // SONDE_ANALYSIS_GLOB_H
+#endif // SONDE_SUPPORT_GLOB_H

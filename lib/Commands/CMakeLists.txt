@@ -1,5 +1,6 @@
 sonde_add_library(SondeCommands
   Check.cpp
   LoadProgram.cpp
-  LINK SondePipelines SondeReport SondeTargetThunder
+  Run.cpp
+  LINK SondeExecution SondeReport SondeTargetThunder
   )

@@ -3,13 +3,11 @@
 #ifndef SONDE_COMMANDS_CHECK_H
 #define SONDE_COMMANDS_CHECK_H
 
+#include "Commands/ExitStatus.h"
 #include "sonde/Analysis/HostSyncOptions.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace sonde {
-
-/// The exit status of every command.
-enum class ExitStatus : uint8_t { Clean = 0, Finding = 1, Failure = 2 };
 
 enum class CheckFormat : uint8_t { Text, Json, Sarif };
 

@@ -2,7 +2,9 @@
 
 #include "Commands/LoadProgram.h"
 #include "Support/TextFile.h"
+#include "Target/Thunder/Link.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
@@ -76,4 +78,38 @@ OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path,
     return nullptr;
   }
   return module;
+}
+
+OwningOpRef<ModuleOp> sonde::loadPrograms(ArrayRef<std::string> paths,
+                                          llvm::SourceMgr &sources,
+                                          MLIRContext *context) {
+  OwningOpRef<ModuleOp> whole =
+      loadProgram(paths.consume_front(), sources, context);
+  if (!whole || paths.empty())
+    return whole;
+  SymbolTable symbols(*whole);
+  for (const std::string &path : paths) {
+    OwningOpRef<ModuleOp> part = loadProgram(path, sources, context);
+    if (!part)
+      return nullptr;
+    for (Operation &op : llvm::make_early_inc_range(*part->getBody())) {
+      op.moveBefore(whole->getBody(), whole->getBody()->end());
+      // One file may define what another declares.
+      auto symbol = dyn_cast<SymbolOpInterface>(op);
+      auto other = symbol ? symbols.lookup<SymbolOpInterface>(symbol.getName())
+                          : nullptr;
+      if (other && symbol.isDeclaration()) {
+        op.erase();
+        continue;
+      }
+      if (other && other.isDeclaration())
+        symbols.erase(std::exchange(other, nullptr));
+      if (symbol && !other)
+        symbols.insert(&op);
+    }
+  }
+  if (failed(verify(*whole)))
+    return nullptr;
+  thunder::linkBackwardTraces(*whole);
+  return whole;
 }

@@ -19,6 +19,12 @@ mlir::OwningOpRef<mlir::ModuleOp> loadProgram(llvm::StringRef path,
                                               llvm::SourceMgr &sources,
                                               mlir::MLIRContext *context);
 
+/// Reads the files as one module, in which each backward trace is linked to its
+/// forward.
+mlir::OwningOpRef<mlir::ModuleOp>
+loadPrograms(llvm::ArrayRef<std::string> paths, llvm::SourceMgr &sources,
+             mlir::MLIRContext *context);
+
 } // namespace sonde
 
 #endif // SONDE_COMMANDS_LOADPROGRAM_H

@@ -56,12 +56,16 @@ record::ProbeEntry ProbeDescriber::describe(const NamedProbe &probe) {
   for (auto [index, value] : llvm::enumerate(op.getOperands())) {
     record::ValueInfo &info = entry.info.values.emplace_back();
     llvm::raw_string_ostream(info.type) << value.getType();
-    if (trace::VariableAttr variable = getVariable(value))
+    if (ArrayAttr names = op.getVariablesAttr())
+      info.variable = cast<StringAttr>(names[index]).str();
+    else if (trace::VariableAttr variable = getVariable(value))
       info.variable = variable.getName().str();
     entry.layouts.push_back(isDeviceBuffer(value)
                                 ? record::ValueLayout()
                                 : getValueLayout(value.getType()));
-    if (!entry.layouts.back().hasData())
+    // A Python object has no data to lose.
+    if (!entry.layouts.back().hasData() &&
+        !isa<trace::TraceDialect>(value.getType().getDialect()))
       emitWarning(op.getLoc())
           << "probe '" << probe.name << "' passes no data for value #" << index
           << ": the host cannot read this " << value.getType()

@@ -1,4 +1,5 @@
 sonde_add_library(SondePipelines
+  CpuPipeline.cpp
   Registration.cpp
-  LINK SondeConversion SondeTraceTransforms
+  LINK SondeConversion SondeCpuLowering SondeTraceTransforms
   )

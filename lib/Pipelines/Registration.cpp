@@ -5,6 +5,7 @@
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"
 #include "sonde/Dialect/Trace/Transforms/BufferizableOpInterfaceImpl.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
+#include "sonde/Pipelines/Pipelines.h"
 
 void sonde::registerDialects(mlir::DialectRegistry &registry) {
   registry.insert<trace::TraceDialect>();
@@ -14,4 +15,10 @@ void sonde::registerDialects(mlir::DialectRegistry &registry) {
 void sonde::registerPasses() {
   trace::registerTracePasses();
   registerSondeConversionPasses();
+  // Unlike a pass, a pipeline may be registered only once.
+  static mlir::PassPipelineRegistration<CpuPipelineOptions> cpuPipeline(
+      "trace-cpu-pipeline",
+      "Lower traces and upstream dialects, with any probes, to LLVM for the "
+      "CPU",
+      buildCpuPipeline);
 }

@@ -1,12 +1,14 @@
 //===- RunFolder.cpp - What a run leaves on disk --------------------------===//
 
 #include "Record/RunFolder.h"
+#include "Record/Npy.h"
 
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <set>
 
 using namespace sonde::record;
 using Json = nlohmann::ordered_json;
@@ -54,29 +56,102 @@ static bool writeLine(std::FILE *file, const Json &json) {
   return std::fwrite(line.data(), 1, line.size(), file) == line.size();
 }
 
+static Error describeWriteError(const fs::path &folder) {
+  return Error{"cannot write to the run folder " + quote(folder) + ": " +
+               std::strerror(errno)};
+}
+
+static Status replaceManifest(const fs::path &folder, const Json &manifest) {
+  // Renaming makes sure that a reader never sees half a manifest.
+  fs::path path = folder / kManifestFile;
+  std::string draft = path.string() + ".tmp";
+  std::FILE *file = std::fopen(draft.c_str(), "we");
+  bool isWritten = file && writeLine(file, manifest);
+  if (file && std::fclose(file) == 0 && isWritten &&
+      std::rename(draft.c_str(), path.c_str()) == 0)
+    return std::nullopt;
+  return describeWriteError(folder);
+}
+
 Status RunWriter::check(bool succeeded) {
   if (!succeeded && !status)
-    status = Error{"cannot write to the run folder " + quote(folder) + ": " +
-                   std::strerror(errno)};
+    status = describeWriteError(folder);
   return status;
 }
 
 Status RunWriter::writeManifest(bool complete) {
-  // Renaming makes sure that a reader never sees half a manifest.
-  fs::path path = folder / kManifestFile;
-  std::string draft = path.string() + ".tmp";
   Json manifest = {{"format", kFormatName},
                    {"format_version", kFormatVersion},
                    {"complete", complete}};
   if (complete)
     manifest["lines"] = {{kProbesFile, numProbes}, {kHitsFile, numHits}};
-  File file(std::fopen(draft.c_str(), "we"));
-  return check(file && writeLine(file.get(), manifest) &&
-               std::fclose(file.release()) == 0 &&
-               std::rename(draft.c_str(), path.c_str()) == 0);
+  return status = replaceManifest(folder, manifest);
+}
+
+Status sonde::record::checkIsWritable(const fs::path &folder) {
+  std::error_code code;
+  if (!fs::exists(folder, code))
+    return std::nullopt;
+  if (!fs::is_directory(folder, code))
+    return Error{"cannot create the run folder " + quote(folder) +
+                 ": a file has that name"};
+  Json manifest;
+  if (!fs::is_empty(folder, code) && readManifest(folder, manifest))
+    return Error{"will not write to " + quote(folder) +
+                 ": it is not empty, and holds no run of this Sonde"};
+  return std::nullopt;
+}
+
+/// Removes the arrays of the run in `folder`, and nothing that a user put
+/// there.
+static void removeResults(const fs::path &folder) {
+  Json manifest;
+  if (readManifest(folder, manifest))
+    return;
+  std::error_code ignored;
+  for (Json &array : manifest["arrays"])
+    if (array.is_object() && array["file"].is_string())
+      fs::remove(folder / fs::path(array["file"].get<std::string>()).filename(),
+                 ignored);
+}
+
+Status sonde::record::addResults(const fs::path &folder,
+                                 const Results &results) {
+  Json manifest;
+  if (Status status = readManifest(folder, manifest))
+    return status;
+  manifest["seconds"] = {{"compile", results.compileSeconds},
+                         {"run", results.runSeconds}};
+  manifest["peak_bytes"] = results.peakBytes;
+  Json &arrays = manifest["arrays"] = Json::array();
+  std::set<std::string> taken;
+  for (const auto &[name, array] : results.arrays) {
+    // A name is the program's text, and need not be a file's.
+    std::string stem = name;
+    std::replace_if(
+        stem.begin(), stem.end(), [](char c) { return c == '/' || c == 0; },
+        '_');
+    while (!taken.insert(stem).second)
+      stem += '_';
+    arrays.push_back({{"name", name},
+                      {"file", stem + ".npy"},
+                      {"dtype", array.type->name},
+                      {"shape", array.shape}});
+  }
+
+  // The files are listed first, so that the next run finds any that are left.
+  Json pending = manifest;
+  pending["complete"] = false;
+  Status status = replaceManifest(folder, pending);
+  for (size_t index = 0; !status && index < arrays.size(); ++index)
+    status = writeNpy(folder / arrays[index]["file"].get<std::string>(),
+                      results.arrays[index].second.getView());
+  return status ? status : replaceManifest(folder, manifest);
 }
 
 Status RunWriter::open(const fs::path &path) {
+  if ((status = checkIsWritable(path)))
+    return status;
   // The program may change its directory before the run is closed.
   std::error_code code;
   folder = fs::absolute(path, code);
@@ -85,10 +160,7 @@ Status RunWriter::open(const fs::path &path) {
   if (code)
     return status = Error{"cannot create the run folder " + quote(path) + ": " +
                           code.message()};
-  Json manifest;
-  if (!fs::is_empty(folder, code) && readManifest(folder, manifest))
-    return status = Error{"will not write to " + quote(path) +
-                          ": it is not empty, and holds no run of this Sonde"};
+  removeResults(folder);
   if (writeManifest(/*complete=*/false))
     return status;
   probes.reset(std::fopen((folder / kProbesFile).c_str(), "we"));

@@ -8,6 +8,9 @@
 #ifndef SONDE_RECORD_RUNFOLDER_H
 #define SONDE_RECORD_RUNFOLDER_H
 
+#include "Record/Array.h"
+#include "Record/Status.h"
+
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
@@ -19,16 +22,6 @@
 namespace sonde::record {
 
 inline constexpr int kFormatVersion = 1;
-
-struct Error {
-  std::string message;
-  /// The line that is wrong, if the error is about one.
-  std::string file = {};
-  unsigned line = 0;
-};
-
-/// Empty on success.
-using Status = std::optional<Error>;
 
 /// A value that a probe observes.
 struct ValueInfo {
@@ -47,6 +40,9 @@ struct ProbeInfo {
   std::vector<ValueInfo> values;
   size_t numResults = 0;
 };
+
+/// Fails if `folder` holds anything but a run.
+Status checkIsWritable(const std::filesystem::path &folder);
 
 /// Writes a run folder. It is not thread-safe. After the first error it writes
 /// nothing more, and `close` returns that error.
@@ -80,6 +76,16 @@ private:
   size_t numProbes = 0, numHits = 0;
   Status status;
 };
+
+/// What `sonde run` adds to a run.
+struct Results {
+  std::vector<std::pair<std::string, Array>> arrays;
+  double compileSeconds = 0, runSeconds = 0;
+  size_t peakBytes = 0;
+};
+
+/// `folder` holds a run that has been closed.
+Status addResults(const std::filesystem::path &folder, const Results &results);
 
 struct RecordedProbe {
   size_t module = 0;

@@ -1,5 +1,6 @@
 //===- Session.cpp - Receives hits and records the run --------------------===//
 
+#include "Runtime/Failure.h"
 #include "Runtime/Probe.h"
 #include "sonde/Runtime/Runtime.h"
 
@@ -13,13 +14,6 @@ using runtime::Probe;
 
 /// How many hits of each probe are stored, besides its last.
 static constexpr uint64_t kDefaultMaxHits = 100;
-
-/// Reports a failure that the program has no way to hear of.
-[[noreturn]] static void fail(const record::Error &error) {
-  std::fprintf(stderr, "sonde: error: %s\n", error.message.c_str());
-  std::fflush(nullptr);
-  std::_Exit(2);
-}
 
 namespace {
 /// The probes of one compiled module.
@@ -65,7 +59,7 @@ Status Session::start(const char *folder) {
     std::atexit([] {
       std::scoped_lock lock(get().mutex);
       if (Status status = get().finish())
-        fail(*status);
+        runtime::fail(status->message);
     });
   hasStarted = true;
   for (Module *module : inRun)
@@ -122,7 +116,7 @@ Module &Session::join(std::atomic<Module *> &state, const char *table) {
   if (!hasStarted) {
     const char *folder = std::getenv("SONDE_RUN_DIR");
     if (Status status = start(folder ? folder : "sonde-run"))
-      fail(*status);
+      runtime::fail(status->message);
   }
   Module *module = state;
   if (!module) {

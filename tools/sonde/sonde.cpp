@@ -2,6 +2,7 @@
 
 #include "Analysis/HostSyncFlags.h"
 #include "Commands/Check.h"
+#include "Commands/Run.h"
 #include "sonde/Version.h"
 #include "llvm/Support/InitLLVM.h"
 
@@ -65,11 +66,47 @@ struct CheckFlags {
       cl::desc("Where external functions return tensors"),
       getExternalResultsValues()};
 };
+
+struct RunFlags {
+  RunOptions getOptions() {
+    return {programs,      entry, folder,  inputs, libraries,
+            fillsRandomly, seed,  repeats, threads};
+  }
+
+  cl::SubCommand command{"run", "Compile a program for the CPU and run it"};
+  cl::sub sub{command};
+  cl::list<std::string> programs{
+      cl::Positional, cl::OneOrMore, sub,
+      cl::desc("<MLIR, or a Thunder forward with or without its backward>")};
+  cl::opt<std::string> entry{"entry", sub, cl::value_desc("name"),
+                             cl::desc("The function to run")};
+  cl::opt<std::string> folder{"o", sub, cl::Required, cl::value_desc("folder"),
+                              cl::desc("The run folder")};
+  cl::list<std::string> inputs{"input", sub, cl::value_desc("[name=]source"),
+                               cl::desc("A .npy, .npz or safetensors file, a "
+                                        "folder, a number or random[:scale]")};
+  cl::opt<bool> fillsRandomly{
+      "random-inputs", sub,
+      cl::desc("Give random values to arguments with no input")};
+  cl::opt<int64_t> seed{
+      "seed", sub, cl::init(0),
+      cl::desc("The seed of random inputs and ops (default: 0)")};
+  cl::opt<unsigned> repeats{
+      "repeat", sub, cl::init(1),
+      cl::desc("How often to run, for timing (default: 1)")};
+  cl::opt<unsigned> threads{"threads", sub, cl::init(0),
+                            cl::desc("How many threads (default: one a core)")};
+  cl::list<std::string> libraries{"shared-libs", sub, cl::CommaSeparated,
+                                  cl::value_desc("library,..."),
+                                  cl::desc("Libraries with callbacks, or with "
+                                           "functions that the program calls")};
+};
 } // namespace
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   CheckFlags check;
+  RunFlags run;
   // The shared LLVM library registers hundreds of flags of its own.
   cl::HideUnrelatedOptions(llvm::ArrayRef<const cl::OptionCategory *>());
   cl::SetVersionPrinter(
@@ -81,6 +118,8 @@ int main(int argc, char **argv) {
     return static_cast<int>(status);
   if (check.command)
     status = runCheck(check.getOptions(), llvm::outs(), llvm::errs());
+  else if (run.command)
+    status = runProgram(run.getOptions(), llvm::outs(), llvm::errs());
   else
     llvm::errs() << "sonde: expected a command; see 'sonde --help'\n";
 

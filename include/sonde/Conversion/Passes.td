@@ -5,6 +5,44 @@
 
 include "sonde/Analysis/Options.td"
 
+def ConvertTraceToLinalgPass
+    : Pass<"convert-trace-to-linalg", "::mlir::ModuleOp"> {
+  let summary = "Lower traces to linalg on tensors";
+  let description = [{
+    Lowers each symbol through its decomposition. Only probes are left of the
+    trace dialect, and tensors lose their devices. Every op that cannot be
+    lowered is an error at its line in the trace.
+
+    A trace becomes a function of tensors and numbers. Collections are
+    flattened, and `sonde.name` says what each argument and result is:
+
+    | Result | Holds |
+    |---|---|
+    | `result_<i>` | Output `i`, counted over `flat_output` where there is one |
+    | `grad_<i>` | Slot `i` of what the backward returns |
+    | `saved_<i>` | What a forward saves, if its backward is not in the module |
+    | `after_<name>` | An argument that is changed in place |
+
+    A forward and its backward become one function, a training step. It takes
+    the cotangents last. An argument from a collection also has a `sonde.role`,
+    such as `cotangent_0` or `saved_3`.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect",
+    "::mlir::complex::ComplexDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::math::MathDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect",
+    "::mlir::ub::UBDialect",
+    "::sonde::trace::TraceDialect",
+  ];
+  let options = [
+    Option<"seed", "seed", "int64_t", "0", "The seed of random ops">,
+  ];
+}
+
 def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
   let summary = "Turn probes into calls to the Sonde runtime";
   let description = [{

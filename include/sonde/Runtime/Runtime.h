@@ -114,6 +114,14 @@ SONDE_API const char *sondeStartRun(const char *folder);
 /// Completes the run folder. Later hits are not stored.
 SONDE_API const char *sondeFinishRun(void);
 
+//===----------------------------------------------------------------------===//
+// Kernels
+//===----------------------------------------------------------------------===//
+
+/// Sets how many threads run the code of `trace-cpu-pipeline`. With 0, the
+/// default, OpenMP decides.
+SONDE_API void sondeSetNumThreads(unsigned count);
+
 #ifdef __cplusplus
 }
 #endif

@@ -73,6 +73,9 @@ LogicalResult DebugOp::verify() {
                          << " results among " << getNumOperands() << " values";
   if (!getName())
     return emitOpError("must have a name");
+  if (getVariables() && getVariables()->size() != getNumOperands())
+    return emitOpError() << "has " << getVariables()->size()
+                         << " variables for " << getNumOperands() << " values";
   if (getPhase() == Phase::Pre && (!getOutputs().empty() || getOutputExprs()))
     return emitOpError("cannot observe results before its op has run");
   if (failed(verifyExpr(*this, "output_exprs", getOutputExprsAttr(),

@@ -56,6 +56,11 @@ LogicalResult AttachHeadersPass::read(record::Run &run) {
 
 /// Lowering turns tensors into buffers, but leaves their elements alone.
 static bool mayBeRecordedAs(Type type, StringRef recorded) {
+  // Lowering finds the types that a trace leaves open, and those of a max
+  // pool's indices, which Thunder misstates.
+  if (isa<TraceDialect>(type.getDialect()) || recorded.starts_with("!trace.") ||
+      (DeviceAttr::lookup(type) && recorded.ends_with("i64>")))
+    return true;
   std::string element;
   llvm::raw_string_ostream(element) << getElementTypeOrSelf(type);
   return recorded.contains(element);

@@ -55,7 +55,8 @@ def Trace_DebugOp : Trace_Op<"debug", [
   let description = [{
     Observes the values around the op named by `target`. A `pre` probe sees that
     op's operands, and a `post` probe its results and then its operands.
-    `header` is the text that a callback returned for this probe.
+    `header` is the text that a callback returned for this probe. Once a trace
+    is lowered, `variables` keeps its names for the values.
 
     The probe reads the memrefs that it observes and writes a resource of its
     own, so it is neither erased nor reordered with other probes. It returns
@@ -64,6 +65,7 @@ def Trace_DebugOp : Trace_Op<"debug", [
     Invariants:
     - The first `num_outputs` values are results. A `pre` probe has none.
     - Each expression holds one `#trace.value` for each of its operands.
+    - `variables` has one entry for each value.
 
     Names need not be unique, as inlining and unrolling copy probes.
 
@@ -84,7 +86,8 @@ def Trace_DebugOp : Trace_Op<"debug", [
     DefaultValuedProp<I32Prop, "0">:$num_outputs,
     OptionalAttr<ArrayAttr>:$output_exprs,
     OptionalAttr<ArrayAttr>:$input_exprs,
-    OptionalAttr<StrAttr>:$header
+    OptionalAttr<StrAttr>:$header,
+    OptionalAttr<StrArrayAttr>:$variables
   );
 
   let builders = [

@@ -1,0 +1,31 @@
+//===- Run.h - The run command ----------------------------------*- C++ -*-===//
+
+#ifndef SONDE_COMMANDS_RUN_H
+#define SONDE_COMMANDS_RUN_H
+
+#include "Commands/ExitStatus.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <vector>
+
+namespace sonde {
+
+struct RunOptions {
+  std::vector<std::string> programs;
+  std::string entry, folder;
+  std::vector<std::string> inputs, libraries;
+  bool fillsRandomly = false;
+  int64_t seed = 0;
+  unsigned repeats = 1;
+  /// With 0, OpenMP decides.
+  unsigned threads = 0;
+};
+
+/// Compiles the programs as one, runs it, and writes a run folder. Prints what
+/// that holds to `out`, and errors to `err`.
+ExitStatus runProgram(const RunOptions &options, llvm::raw_ostream &out,
+                      llvm::raw_ostream &err);
+
+} // namespace sonde
+
+#endif // SONDE_COMMANDS_RUN_H

@@ -1,0 +1,71 @@
+//===- LowerAggregates.cpp - Lowers the ops that stand for several --------===//
+
+#include "Conversion/Cpu/Passes.h"
+#include "mlir/Conversion/TosaToArith/TosaToArith.h"
+#include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
+#include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
+#include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace sonde::cpu {
+#define GEN_PASS_DEF_LOWERAGGREGATESPASS
+#include "Conversion/Cpu/Passes.h.inc"
+} // namespace sonde::cpu
+
+using namespace mlir;
+
+static OpPassManager getTosaPipeline() {
+  OpPassManager passes(ModuleOp::getOperationName());
+  passes.addNestedPass<func::FuncOp>(createTosaToSCFPass());
+  tosa::addTosaToLinalgPasses(passes, {}, {},
+                              /*validationOptions=*/std::nullopt);
+  TosaToArithPassOptions arith;
+  arith.includeApplyRescale = true;
+  passes.addPass(createTosaToTensorPass());
+  passes.addPass(createTosaToArithPass(arith));
+  return passes;
+}
+
+static LogicalResult decompose(RewriterBase &rewriter, Operation *op) {
+  rewriter.setInsertionPoint(op);
+  if (auto pack = dyn_cast<linalg::PackOp>(op))
+    return linalg::lowerPack(rewriter, pack);
+  if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
+    return linalg::lowerUnPack(rewriter, unpack);
+  auto aggregate = dyn_cast<linalg::AggregatedOpInterface>(op);
+  if (!aggregate)
+    return success();
+  FailureOr<SmallVector<Value>> results =
+      aggregate.decomposeOperation(rewriter);
+  if (succeeded(results))
+    rewriter.replaceOp(op, *results);
+  return results;
+}
+
+namespace {
+struct LowerAggregatesPass
+    : sonde::cpu::impl::LowerAggregatesPassBase<LowerAggregatesPass> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    getTosaPipeline().getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    bool hasTosa = false;
+    getOperation().walk([&](Operation *op) {
+      hasTosa |= op->getName().getDialectNamespace() == "tosa";
+      if (failed(decompose(rewriter, op))) {
+        emitError(op->getLoc())
+            << "cannot compile this '" << op->getName() << "' for the CPU";
+        signalPassFailure();
+      }
+    });
+    // It canonicalizes several times, which is slow on a long trace.
+    OpPassManager tosaPipeline = getTosaPipeline();
+    if (hasTosa && failed(runPipeline(tosaPipeline, getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,75 @@
+//===- Creation.cpp - Lowers ops that make a tensor from numbers ----------===//
+
+#include "Conversion/TraceToLinalg/Lowerings.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace sonde::lowering;
+
+static Value fill(const Call &call, Scalar element) {
+  Type dtype = call.getCreatedDType(call.builder.getF32Type());
+  return call.builder.full(call(0, "size").asSizes(), element.to(dtype));
+}
+
+static Lowering fillWith(double number) {
+  return [=](const Call &call) {
+    return fill(call,
+                Scalar::get(call.builder, call.builder.getF64Type(), number));
+  };
+}
+
+static Object lowerIota(const Call &call) {
+  Type dtype = call.getCreatedDType(call.builder.getI64Type());
+  Type wide = dtype.isInteger() ? Type(call.builder.getI64Type())
+                                : call.builder.getF64Type();
+  Scalar start = call(Call::kKeyword, "start").asScalar(wide);
+  Scalar step = call(Call::kKeyword, "step").asScalar(wide);
+  return call.builder.generate(
+      call(0, "length").asNumber().toIndex(), dtype,
+      [&](Index index) { return start + step * index[0].to(wide); });
+}
+
+/// Appends the numbers in nested sequences of `shape` to `elements`.
+static void collect(const Call &call, Argument nested, ArrayRef<int64_t> shape,
+                    Type dtype, SmallVectorImpl<Value> &elements) {
+  if (shape.empty())
+    return elements.push_back(nested.asScalar(dtype).getValue());
+  std::vector<Argument> parts = nested.asElements();
+  if (!nested.isSequence() || static_cast<int64_t>(parts.size()) != shape[0])
+    return call.builder.fail("the sequences differ in length");
+  for (Argument part : parts)
+    collect(call, part, shape.drop_front(), dtype, elements);
+}
+
+static Object lowerFromSequence(const Call &call) {
+  Dims shape;
+  for (Argument level = call(0, "data"); level.isSequence();) {
+    std::vector<Argument> parts = level.asElements();
+    shape.push_back(parts.size());
+    if (parts.empty())
+      break;
+    level = parts[0];
+  }
+  Type dtype = call.getCreatedDType(call.builder.getF32Type());
+  SmallVector<Value> elements;
+  collect(call, call(0, "data"), shape, dtype, elements);
+  if (call.hasFailed())
+    return {};
+  if (elements.empty())
+    return Value(tensor::EmptyOp::create(call.builder, shape, dtype));
+  return Value(tensor::FromElementsOp::create(
+      call.builder, RankedTensorType::get(shape, dtype), elements));
+}
+
+void sonde::lowering::addCreationLowerings(Lowerings &table) {
+  table.addToBoth("full", [](const Call &call) {
+    return fill(call, call(1, "fill_value").asNumber());
+  });
+  // Zeros, so that every run gives the same results.
+  table.addToBoth("empty", fillWith(0));
+  table.torch["zeros"] = fillWith(0);
+  table.torch["ones"] = fillWith(1);
+  table.prims["iota"] = lowerIota;
+  table.prims["tensor_from_sequence"] = table.torch["tensor"] =
+      lowerFromSequence;
+}

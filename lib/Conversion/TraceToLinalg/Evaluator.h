@@ -1,0 +1,66 @@
+//===- Evaluator.h - Lowers the statements of a trace in order --*- C++ -*-===//
+//
+// Tensors and numbers become upstream ops, built in front of each statement.
+// Python's other objects exist only here, so collections leave nothing behind.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SONDE_CONVERSION_TRACETOLINALG_EVALUATOR_H
+#define SONDE_CONVERSION_TRACETOLINALG_EVALUATOR_H
+
+#include "Conversion/TraceToLinalg/Lowerings.h"
+#include "sonde/Dialect/Trace/IR/TraceOps.h"
+
+namespace sonde::lowering {
+
+/// It serves one function.
+class Evaluator {
+public:
+  Evaluator(mlir::MLIRContext *context, const Lowerings &lowerings,
+            RandomStreams &random)
+      : builder(mlir::UnknownLoc::get(context), context), lowerings(lowerings),
+        random(random) {}
+
+  /// Says what `value`, which no statement defines, stands for.
+  void bind(mlir::Value value, Object object);
+
+  /// Returns what `value` stands for at the builder's insertion point.
+  Object lookup(mlir::Value value);
+
+  /// Brings the tensors in `object` up to date with the writes so far.
+  void refresh(Object &object);
+
+  /// Lowers `op` if it is a statement, and otherwise its operands and regions.
+  /// It goes on after an error, so that every op at fault is listed.
+  void lower(mlir::Operation *op);
+
+  /// Erases the statements, which nothing may use any more.
+  void eraseStatements();
+
+  TensorBuilder builder;
+  unsigned numErrors = 0;
+
+private:
+  void lowerStatement(mlir::Operation *op);
+  void lowerForeign(mlir::Operation *op);
+  void lowerProbe(trace::DebugOp op);
+  void lowerUnpack(trace::UnpackSequenceOp op);
+  void lowerSymbol(trace::SymbolOp op);
+  void lowerDecomposition(trace::SymbolOp op);
+  void lowerCall(trace::SymbolOp op, const Lowering &lowering);
+  void bindResults(trace::SymbolOp op, mlir::Attribute targets, Object object,
+                   unsigned &next);
+  Object evaluate(mlir::Attribute expr, mlir::ValueRange &operands);
+  Object conform(Object object, mlir::Type type);
+  void report(mlir::Operation *op, const llvm::Twine &reason);
+
+  const Lowerings &lowerings;
+  RandomStreams &random;
+  Storage storage{builder};
+  llvm::DenseMap<mlir::Value, Object> objects;
+  llvm::SmallVector<mlir::Operation *> statements;
+};
+
+} // namespace sonde::lowering
+
+#endif // SONDE_CONVERSION_TRACETOLINALG_EVALUATOR_H

@@ -1,0 +1,396 @@
+//===- Indexing.cpp - Lowers gathers, scatters and embeddings -------------===//
+//
+// Indices are not checked here, as a check would be a host sync on a device.
+// The CPU pipeline checks each one that comes from data.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/TraceToLinalg/Lowerings.h"
+
+using namespace mlir;
+using namespace sonde::lowering;
+using Store = TensorBuilder::Store;
+
+static Value asIndices(const Call &call, Argument argument) {
+  Value indices = argument.asTensor();
+  if (indices &&
+      (!getDType(indices).isInteger() || getDType(indices).isInteger(1)))
+    call.builder.fail("expected the indices to be integers");
+  return indices;
+}
+
+static Value atLeastVector(TensorBuilder &builder, Value tensor) {
+  return getRank(tensor) > 0 ? tensor
+                             : builder.reshape(tensor, builder.getSize(1));
+}
+
+static Scalars replaceAt(Index index, int64_t dim, Scalar position) {
+  Scalars result(index);
+  result[dim] = position.toIndex();
+  return result;
+}
+
+/// Counts a negative index from the end. One that is out of range stays as it
+/// is, for the error to show.
+static Scalar wrapIndex(Scalar index, Scalar size) {
+  index = index.toIndex();
+  return select((index < 0) & (index >= -size), index + size, index);
+}
+
+/// Reads `tensor` as NumPy broadcasts it to a shape that has `index`.
+static Scalar extractBroadcast(TensorBuilder &builder, Value tensor,
+                               Index index) {
+  Scalars source(index.take_back(getRank(tensor)));
+  for (auto [position, size] :
+       llvm::zip_equal(source, builder.getShape(tensor)))
+    position = select(eq(size, 1), 0, position);
+  return builder.extract(tensor, source);
+}
+
+Value sonde::lowering::gather(TensorBuilder &builder, Value tensor,
+                              Value indices, int64_t dim) {
+  return builder.generate(
+      builder.getShape(indices), getDType(tensor), [&](Index index) {
+        return builder.extract(
+            tensor, replaceAt(index, dim, builder.extract(indices, index)));
+      });
+}
+
+/// Checks that `indices` reach no further than `tensor`, but along `dim`.
+static void requireWithin(TensorBuilder &builder, Value indices, Value tensor,
+                          int64_t dim) {
+  if (getRank(indices) != getRank(tensor))
+    return builder.fail("the tensors differ in rank");
+  for (auto [axis, reach, size] :
+       llvm::enumerate(builder.getShape(indices), builder.getShape(tensor)))
+    if (static_cast<int64_t>(axis) != dim)
+      builder.require(reach <= size, "the indices are larger than a tensor");
+}
+
+static Object lowerGather(const Call &call) {
+  TensorBuilder &builder = call.builder;
+  Value input = call(0, "a").asTensor();
+  Value indices = asIndices(call, call(1, "index"));
+  if (call.hasFailed())
+    return {};
+  int64_t dim = call(2, "dim").asDim(getRank(input));
+  Shape shape = builder.getShape(indices);
+  input = atLeastVector(builder, input);
+  indices = atLeastVector(builder, indices);
+  requireWithin(builder, indices, input, dim);
+  if (call.hasFailed())
+    return {};
+  return builder.reshape(gather(builder, input, indices, dim), shape);
+}
+
+/// Returns the slices of `tensor` along `dim` that `indices` pick.
+static Value take(TensorBuilder &builder, Value tensor, Value indices,
+                  int64_t dim) {
+  Shape shape = builder.getShape(tensor), picks = builder.getShape(indices);
+  shape.insert(shape.erase(shape.begin() + dim), picks.begin(), picks.end());
+  return builder.generate(shape, getDType(tensor), [&](Index index) {
+    Scalars source(index.take_front(dim));
+    source.push_back(
+        builder.extract(indices, index.slice(dim, picks.size())).toIndex());
+    llvm::append_range(source, index.drop_front(dim + picks.size()));
+    return builder.extract(tensor, source);
+  });
+}
+
+static Object lowerTake(const Call &call) {
+  TensorBuilder &builder = call.builder;
+  Value input = call(0, "a").asTensor();
+  Value indices = asIndices(call, call(1, "index"));
+  if (call.hasFailed())
+    return {};
+  return take(builder, atLeastVector(builder, input),
+              atLeastVector(builder, indices),
+              call(2, "dim").asDim(getRank(input)));
+}
+
+static Object lowerEmbedding(const Call &call) {
+  Value indices = asIndices(call, call(0, "input"));
+  Value weight = call(1, "weight").asTensor();
+  if (!call(3, "max_norm").isNone())
+    return call.fail(
+        "'max_norm', which rescales the weights, is not supported");
+  if (call.hasFailed())
+    return {};
+  return take(call.builder, atLeastVector(call.builder, weight), indices, 0);
+}
+
+static Store makeStore(TensorBuilder &builder, Value current, Scalars index,
+                       Scalar element, bool accumulates) {
+  if (accumulates) {
+    Type type = getComputeType(getDType(current));
+    element = builder.extract(current, index).to(type) + element.to(type);
+  }
+  return {std::move(index), element};
+}
+
+static Object lowerEmbeddingBackward(const Call &call) {
+  TensorBuilder &builder = call.builder;
+  Value grad = call(0, "grad").asTensor();
+  Value indices = asIndices(call, call(1, "indices"));
+  Scalar numRows = call(2, "num_weights").asNumber().toIndex();
+  int64_t paddingRow = call(3, "padding_idx").asInt(-1);
+  if (call.hasFailed() || getRank(grad) != getRank(indices) + 1)
+    return call.fail("expected one row of 'grad' for each index");
+
+  Scalar zero = Scalar::get(builder, getComputeType(getDType(grad)), 0);
+  Value counts;
+  if (call(4, "scale_grad_by_freq").asBool())
+    counts = builder.update(
+        builder.full(numRows, zero), builder.getShape(indices),
+        [&](Index index, Value current) {
+          return makeStore(builder, current,
+                           {builder.extract(indices, index).toIndex()},
+                           zero.like(1), /*accumulates=*/true);
+        });
+  Shape steps = builder.getShape(grad);
+  Value sums = builder.update(
+      builder.full({numRows, steps.back()}, zero), steps,
+      [&](Index index, Value current) {
+        Scalar row = builder.extract(indices, index.drop_back()).toIndex();
+        Scalar term = builder.extract(grad, index).to(zero.getType());
+        if (counts)
+          term = term / builder.extract(counts, row);
+        return makeStore(builder, current, {row, index.back()},
+                         select(eq(row, paddingRow), 0, term),
+                         /*accumulates=*/true);
+      });
+  return builder.convert(sums, getDType(grad));
+}
+
+/// `picksSlices` tells `index_add`, with one index a slice, from `scatter`.
+static Lowering scatter(bool picksSlices, bool accumulates) {
+  return [=](const Call &call) -> Object {
+    TensorBuilder &builder = call.builder;
+    Value input = call(0, "a").asTensor();
+    Value indices = asIndices(call, call(1, "index"));
+    if (call.hasFailed())
+      return {};
+    int64_t dim = call(3, "dim").asDim(getRank(input));
+    Shape shape = builder.getShape(input);
+    input = atLeastVector(builder, input);
+    indices = atLeastVector(builder, indices);
+    Argument values = call(2, "value");
+    Value source = atLeastVector(
+        builder, values.isTensor()
+                     ? values.asTensor()
+                     : builder.full(builder.getShape(indices),
+                                    values.asScalar(getDType(input))));
+    Value extent = picksSlices ? source : indices;
+    requireWithin(builder, extent, input, dim);
+    requireWithin(builder, extent, source, -1);
+    if (picksSlices && (!values.asTensor() || getRank(indices) != 1))
+      return call.fail("expected the indices to be a vector");
+    if (call.hasFailed())
+      return {};
+
+    Value result = builder.update(
+        input, builder.getShape(extent), [&](Index index, Value current) {
+          Scalar position = builder.extract(
+              indices, picksSlices ? index.slice(dim, 1) : index);
+          return makeStore(builder, current, replaceAt(index, dim, position),
+                           builder.extract(source, index), accumulates);
+        });
+    return builder.reshape(result, shape);
+  };
+}
+
+namespace {
+/// The elements that a subscript such as `[1:, None, indices]` picks.
+class Selection {
+public:
+  Selection(const Call &call, Value tensor, ArrayRef<Argument> subscripts);
+
+  /// Returns where in the tensor an element of the selection is.
+  Scalars locate(Index index) const;
+
+  Shape shape;
+
+private:
+  /// How one dimension of the tensor is subscripted: by `indices`, or from
+  /// `start` on, in steps that dimension `along` of the selection counts.
+  struct Axis {
+    Scalar size, start, step;
+    std::optional<size_t> along;
+    Value indices;
+  };
+  void addSlice(Scalar size, ArrayRef<Argument> parts);
+
+  TensorBuilder &builder;
+  SmallVector<Axis> axes;
+  /// The dimensions of the selection that the tensors of indices span.
+  size_t indexedFrom = 0, numIndexed = 0;
+};
+} // namespace
+
+void Selection::addSlice(Scalar size, ArrayRef<Argument> parts) {
+  auto get = [&](size_t part, Scalar fallback) {
+    return parts.empty() || parts[part].isNone()
+               ? fallback
+               : parts[part].asScalar(size.getType());
+  };
+  auto bound = [&](Scalar x) {
+    return clamp(select(x < 0, x + size, x), 0, size);
+  };
+  Scalar start = bound(get(0, size.like(0))), step = get(2, size.like(1));
+  builder.require(step > 0, "a slice's step has to be positive");
+  axes.push_back({size, start, step, shape.size(), nullptr});
+  shape.push_back((max(bound(get(1, size)) - start, 0) + step - 1) /
+                  max(step, 1));
+}
+
+Selection::Selection(const Call &call, Value tensor,
+                     ArrayRef<Argument> subscripts)
+    : builder(call.builder) {
+  Shape sizes = builder.getShape(tensor);
+  size_t numNamed = llvm::count_if(subscripts, [](Argument subscript) {
+    return !subscript.isNone() && !subscript.is("...");
+  });
+  if (numNamed > sizes.size()) {
+    builder.fail("there are too many subscripts");
+    return;
+  }
+  SmallVector<Shape> indexShapes;
+  for (Argument subscript : subscripts) {
+    if (subscript.isNone()) {
+      shape.push_back(builder.getSize(1));
+    } else if (subscript.is("...")) {
+      for (; numNamed < sizes.size(); ++numNamed)
+        addSlice(sizes[axes.size()], {});
+    } else if (auto parts = subscript.getSliceParts(); !parts.empty()) {
+      addSlice(sizes[axes.size()], parts);
+    } else if (!subscript.isTensor()) {
+      Scalar size = sizes[axes.size()];
+      axes.push_back({size, wrapIndex(subscript.asNumber(), size), {}, {}, {}});
+    } else {
+      // Tensors that are not side by side put their dimensions first.
+      indexedFrom =
+          indexShapes.empty() || indexedFrom == shape.size() ? shape.size() : 0;
+      Value indices = asIndices(call, subscript);
+      axes.push_back({sizes[axes.size()], {}, {}, {}, indices});
+      indexShapes.push_back(builder.getShape(indices));
+    }
+  }
+  while (axes.size() < sizes.size())
+    addSlice(sizes[axes.size()], {});
+  Shape indexed = builder.broadcastShapes(indexShapes);
+  numIndexed = indexed.size();
+  shape.insert(shape.begin() + indexedFrom, indexed.begin(), indexed.end());
+}
+
+Scalars Selection::locate(Index index) const {
+  Scalars position;
+  for (const Axis &axis : axes) {
+    if (axis.indices)
+      position.push_back(
+          wrapIndex(extractBroadcast(builder, axis.indices,
+                                     index.slice(indexedFrom, numIndexed)),
+                    axis.size));
+    else if (size_t along = axis.along.value_or(0); axis.along)
+      position.push_back(
+          axis.start +
+          axis.step * index[along + (along >= indexedFrom ? numIndexed : 0)]);
+    else
+      position.push_back(axis.start);
+  }
+  return position;
+}
+
+static Object put(const Call &call, bool accumulates) {
+  TensorBuilder &builder = call.builder;
+  Value input = call(0, "a").asTensor();
+  if (!input)
+    return {};
+  Argument given = call(2, "values");
+  Value values = given.isTensor()
+                     ? given.asTensor()
+                     : builder.full({}, given.asScalar(getDType(input)));
+  std::vector<Argument> subscripts = call(1, "indices").asElements();
+  if (subscripts.size() == 1 && subscripts[0].isTensor() &&
+      getDType(subscripts[0].asTensor()).isInteger(1)) {
+    Value mask = subscripts[0].asTensor();
+    if (getRank(values) > getRank(input) - getRank(mask) || accumulates)
+      return call.fail("the shape of what a mask picks depends on the data");
+    Shape shape = builder.getShape(input);
+    return builder.map({{mask, builder.getLoops(getRank(mask))},
+                        builder.broadcast(values, shape),
+                        builder.broadcast(input, shape)},
+                       shape, getDType(input), [](ArrayRef<Scalar> x) {
+                         return select(x[0], x[1].to(x[2].getType()), x[2]);
+                       });
+  }
+
+  Selection selection(call, input, subscripts);
+  if (ArrayRef<Scalar> shape = selection.shape;
+      getRank(values) > static_cast<int64_t>(shape.size()))
+    values = builder.reshape(
+        values, ArrayRef(builder.getShape(values)).take_back(shape.size()));
+  // This checks that the shapes agree.
+  builder.broadcast(values, selection.shape);
+  if (call.hasFailed())
+    return {};
+  return builder.update(
+      input, selection.shape, [&](Index index, Value current) {
+        return makeStore(builder, current, selection.locate(index),
+                         extractBroadcast(builder, values, index), accumulates);
+      });
+}
+
+static Object lowerNllLossBackward(const Call &call) {
+  TensorBuilder &builder = call.builder;
+  Value grad = call(0, "g").asTensor(), input = call(1, "a").asTensor();
+  Value target = asIndices(call, call(2, "target"));
+  Argument weight = call(3, "weight");
+  int64_t ignored = call(5, "ignore_index").asInt();
+  if (call.hasFailed() || getRank(input) != getRank(target) + 1 ||
+      getRank(grad) > getRank(target) ||
+      (weight.isTensor() && getRank(weight.asTensor()) != 1))
+    return call.fail("the ranks of the operands do not agree");
+
+  Type type = getComputeType(getDType(input));
+  Scalar total = call(4, "reduction").is("mean")
+                     ? call(6, "total_weight").asScalar(type)
+                     : Scalar::get(builder, type, 1);
+  int64_t classDim = getRank(input) > 1 ? 1 : 0;
+  LoopExprs samples = builder.getLoops(getRank(input));
+  samples.erase(samples.begin() + classDim);
+  SmallVector<Access> inputs = {
+      {target, samples},
+      {grad, LoopExprs(ArrayRef(samples).take_back(getRank(grad)))}};
+  if (weight.isTensor())
+    inputs.push_back({weight.asTensor(), {builder.getAffineDimExpr(classDim)}});
+  return builder.map(
+      inputs, builder.getShape(input), getDType(input),
+      [&](ArrayRef<Scalar> x) {
+        Scalar label = x[0].toIndex(), slope = -x[1].to(type) / total;
+        return select(eq(label, builder.getLoopIndex(classDim)) &
+                          ne(label, ignored),
+                      weight.isTensor() ? slope * x[2].to(type) : slope, 0);
+      });
+}
+
+void sonde::lowering::addIndexingLowerings(Lowerings &table) {
+  table.addToBoth("embedding", lowerEmbedding);
+  table.addToBoth("embedding_backward", lowerEmbeddingBackward);
+  table.addToBoth("nll_loss_backward", lowerNllLossBackward);
+  table.addToBoth("index_put", [](const Call &call) {
+    return put(call, call(3, "accumulate").asBool());
+  });
+  table.prims["copy_with_setitem"] = [](const Call &call) {
+    return put(call, /*accumulates=*/false);
+  };
+  table.prims["gather"] = table.prims["take_along_axis"] = lowerGather;
+  table.prims["index_add"] =
+      scatter(/*picksSlices=*/true, /*accumulates=*/true);
+  table.prims["index_copy"] =
+      scatter(/*picksSlices=*/true, /*accumulates=*/false);
+  table.prims["scatter"] =
+      scatter(/*picksSlices=*/false, /*accumulates=*/false);
+  table.prims["scatter_add"] =
+      scatter(/*picksSlices=*/false, /*accumulates=*/true);
+  table.prims["take"] = lowerTake;
+}

@@ -1,0 +1,60 @@
+//===- Lowerings.cpp - The table of calls that can be lowered -------------===//
+
+#include "Conversion/TraceToLinalg/Lowerings.h"
+#include "Dialect/Trace/IR/Expressions.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace mlir;
+using namespace sonde::lowering;
+
+Lowerings::Lowerings() {
+  for (auto add :
+       {addConvolutionLowerings, addCreationLowerings, addElementwiseLowerings,
+        addIndexingLowerings, addMatmulLowerings, addPoolingLowerings,
+        addRandomLowerings, addReductionLowerings, addShapeLowerings,
+        addSortingLowerings, addTensorObjectLowerings})
+    add(*this);
+}
+
+static bool isTorch(StringRef callee) {
+  return callee.starts_with("torch.") || callee.starts_with("ltorch.") ||
+         callee.starts_with("Tensor.");
+}
+
+/// Returns the prim that an executor runs under `name`.
+static StringRef getPrimName(StringRef name) {
+  name.consume_front("torch_");
+  name.consume_front("prims_");
+  name.consume_back("_impl");
+  name.consume_back("_prim");
+  return llvm::StringSwitch<StringRef>(name)
+      .Cases({"py_abs", "tensor_abs"}, "abs")
+      .Case("floordiv", "py_floordiv")
+      .Case("max", "maximum")
+      .Case("min", "minimum")
+      .Case("mod", "remainder")
+      .Case("multinomial_helper", "multinomial")
+      .Default(name);
+}
+
+static const Lowering *find(const llvm::StringMap<Lowering> &table,
+                            StringRef name) {
+  auto entry = table.find(name);
+  return entry == table.end() ? nullptr : &entry->second;
+}
+
+const Lowering *Lowerings::lookup(StringRef callee) const {
+  StringRef name = trace::dropModule(callee);
+  if (isTorch(callee))
+    return find(torch, name);
+  StringRef module = callee.drop_back(name.size());
+  if (!llvm::is_contained({"", "prims.", "operator.", "math.", "builtins."},
+                          module))
+    return nullptr;
+  return find(prims, getPrimName(name));
+}
+
+const Lowering *Lowerings::lookupCorrection(StringRef callee) const {
+  return isTorch(callee) ? find(corrections, trace::dropModule(callee))
+                         : nullptr;
+}

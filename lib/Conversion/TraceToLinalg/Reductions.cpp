@@ -1,0 +1,241 @@
+//===- Reductions.cpp - Lowers reductions and scans -----------------------===//
+
+#include "Conversion/TraceToLinalg/Lowerings.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+using namespace mlir;
+using namespace sonde::lowering;
+
+namespace {
+/// A tensor, and the dimensions of it that are reduced.
+class Reduction {
+public:
+  Reduction(TensorBuilder &builder, Value input, ArrayRef<int64_t> dims)
+      : builder(builder), input{input, builder.getLoops(getRank(input))},
+        count(builder.getSize(1)) {
+    for (auto [dim, size] : llvm::enumerate(builder.getShape(input))) {
+      bool isReduced = llvm::is_contained(dims, static_cast<int64_t>(dim));
+      keptShape.push_back(isReduced ? builder.getSize(1) : size);
+      if (isReduced) {
+        count = count * size;
+        continue;
+      }
+      shape.push_back(size);
+      indices.push_back(builder.getAffineDimExpr(dim));
+    }
+  }
+
+  /// `combine` gets an element, those of the `others`, which have the result's
+  /// shape, and the state.
+  SmallVector<Value> fold(ArrayRef<Scalar> initial,
+                          function_ref<Scalars(ArrayRef<Scalar>)> combine,
+                          ValueRange others = {}) {
+    SmallVector<Access> inputs = {input}, outputs;
+    for (Value other : others)
+      inputs.push_back({other, indices});
+    for (Scalar element : initial)
+      outputs.push_back({builder.full(shape, element), indices});
+    return builder.loopOver(input.indices.size(), inputs, outputs, combine);
+  }
+
+  /// Floats are summed in f64, where the order hardly matters, so the sum can
+  /// use vectors.
+  Value sum(function_ref<Scalar(ArrayRef<Scalar>)> getTerm,
+            ValueRange others = {}) {
+    Type type = getWideType();
+    return fold(
+        Scalar::get(builder, type, 0),
+        [&](ArrayRef<Scalar> x) {
+          Scalar total = x.back() + getTerm(x).to(type);
+          if (auto add = total.getSignless().getDefiningOp<arith::AddFOp>())
+            add.setFastmath(arith::FastMathFlags::reassoc);
+          return Scalars{total};
+        },
+        others)[0];
+  }
+
+  Value sum() {
+    return sum([](ArrayRef<Scalar> x) { return x[0]; });
+  }
+
+  Value divide(Value total, Scalar divisor) {
+    return builder.map(total, getDType(total), [&](ArrayRef<Scalar> x) {
+      return x[0] / divisor.to(x[0].getType());
+    });
+  }
+
+  Type getWideType() const {
+    Type dtype = getDType(input.tensor), f64 = builder.getF64Type();
+    if (dtype.isInteger())
+      return builder.getI64Type();
+    return isa<ComplexType>(dtype) ? ComplexType::get(f64) : f64;
+  }
+
+  TensorBuilder &builder;
+  Access input;
+  /// The result's shape, without and with the reduced dimensions.
+  Shape shape, keptShape;
+  LoopExprs indices;
+  Scalar count;
+};
+
+using Reducer = SmallVector<Value> (*)(const Call &, Reduction &);
+} // namespace
+
+static SmallVector<Value> reduceSum(const Call &, Reduction &reduction) {
+  return {reduction.sum()};
+}
+
+static SmallVector<Value> reduceMean(const Call &, Reduction &reduction) {
+  return {reduction.divide(reduction.sum(), reduction.count)};
+}
+
+static SmallVector<Value> reduceProduct(const Call &call,
+                                        Reduction &reduction) {
+  Type type = reduction.getWideType();
+  return reduction.fold(
+      Scalar::get(call.builder, type, 1),
+      [&](ArrayRef<Scalar> x) { return Scalars{x[1] * x[0].to(type)}; });
+}
+
+template <bool IsGreatest>
+static SmallVector<Value> reduceExtreme(const Call &call,
+                                        Reduction &reduction) {
+  Type type = getComputeType(getDType(reduction.input.tensor));
+  call.builder.require(reduction.count > 0, "there is nothing to reduce");
+  return reduction.fold(
+      getExtreme(call.builder, type, !IsGreatest), [&](ArrayRef<Scalar> x) {
+        return Scalars{(IsGreatest ? max : min)(x[1], x[0].to(type))};
+      });
+}
+
+/// Takes two passes, as one would lose a small spread around a large mean.
+static SmallVector<Value> reduceVarMean(const Call &call,
+                                        Reduction &reduction) {
+  if (!isa<FloatType>(getDType(reduction.input.tensor)))
+    call.builder.fail("it can only take floats");
+  Argument correction = call(Call::kKeyword, "correction");
+  Scalar count = reduction.count.toDouble();
+  Scalar freedom =
+      count -
+      (correction.isNone() ? count.like(1) : correction.asNumber().toDouble());
+  Value mean = reduceMean(call, reduction)[0];
+  Value squares = reduction.sum(
+      [](ArrayRef<Scalar> x) {
+        Scalar deviation = x[0].to(x[1].getType()) - x[1];
+        return deviation * deviation;
+      },
+      mean);
+  return {reduction.divide(squares, max(freedom, 0)), mean};
+}
+
+static SmallVector<Value> reduceVar(const Call &call, Reduction &reduction) {
+  return {reduceVarMean(call, reduction)[0]};
+}
+
+static SmallVector<Value> reduceStd(const Call &call, Reduction &reduction) {
+  Value variance = reduceVarMean(call, reduction)[0];
+  return {call.builder.map(variance, getDType(variance),
+                           [](ArrayRef<Scalar> x) { return sqrt(x[0]); })};
+}
+
+/// To PyTorch, though not to a prim, no dimensions means all of them.
+static Lowering reduceWith(Reducer reducer, bool isPrim) {
+  return [=](const Call &call) -> Object {
+    Value input = call(0, "input").asTensor();
+    if (!input)
+      return {};
+    Argument which = call(1, isPrim ? "dims" : "dim");
+    Dims dims = which.isNone() ? Dims() : which.asDims(getRank(input));
+    if (which.isNone() || (dims.empty() && !isPrim))
+      dims = llvm::to_vector<4>(llvm::seq(getRank(input)));
+
+    Reduction reduction(call.builder, input, dims);
+    std::vector<Object> results;
+    for (Value result : reducer(call, reduction)) {
+      result =
+          call.builder.convert(result, call.getResultDType(getDType(input)));
+      if (call(2, "keepdim").asBool())
+        result = call.builder.reshape(result, reduction.keptShape);
+      results.emplace_back(result);
+    }
+    return results.size() == 1 ? results[0] : call.makeTuple(results);
+  };
+}
+
+Value sonde::lowering::findExtreme(TensorBuilder &builder, Value tensor,
+                                   int64_t dim, bool isGreatest) {
+  Reduction reduction(builder, tensor, dim);
+  builder.require(reduction.count > 0, "there is nothing to reduce");
+  Type type = getComputeType(getDType(tensor)), i64 = builder.getI64Type();
+  return reduction.fold(
+      {getExtreme(builder, type, !isGreatest), Scalar::getInt(builder, i64, 0)},
+      [&](ArrayRef<Scalar> x) {
+        Scalar element = x[0].to(type), best = x[1];
+        // The first NaN beats everything.
+        Scalar wins = (isGreatest ? element > best : element < best) |
+                      (isNan(element) & ~isNan(best));
+        return Scalars{select(wins, element, best),
+                       select(wins, builder.getLoopIndex(dim).to(i64), x[2])};
+      })[1];
+}
+
+static Lowering locate(bool isGreatest) {
+  return [=](const Call &call) -> Object {
+    TensorBuilder &builder = call.builder;
+    Value input = call(0, "a").asTensor();
+    if (!input)
+      return {};
+    int64_t dim = call(1, "dim").asDim(getRank(input), 0);
+    if (call(1, "dim").isNone() || getRank(input) == 0)
+      input = builder.reshape(input,
+                              builder.countElements(builder.getShape(input)));
+    return findExtreme(builder, input, dim, isGreatest);
+  };
+}
+
+static Lowering scanWith(Scalar (*combine)(Term, Term)) {
+  return [=](const Call &call) -> Object {
+    TensorBuilder &builder = call.builder;
+    Value input = call(0, "input").asTensor();
+    if (!input)
+      return {};
+    int64_t dim = call(1, "dim").asDim(getRank(input));
+    Type wide = Reduction(builder, input, {}).getWideType();
+    Type dtype =
+        call.getCreatedDType(wide.isInteger() ? wide : getDType(input));
+    Value totals = builder.convert(input, dtype);
+    if (getRank(input) == 0)
+      return totals;
+    totals =
+        builder.convert(totals, Reduction(builder, totals, {}).getWideType());
+    Shape steps = builder.getShape(input);
+    steps[dim] = steps[dim] - 1;
+    totals = builder.update(totals, steps, [&](Index previous, Value current) {
+      Scalars index(previous);
+      index[dim] = index[dim] + 1;
+      return TensorBuilder::Store{index,
+                                  combine(builder.extract(current, previous),
+                                          builder.extract(current, index))};
+    });
+    return builder.convert(totals, dtype);
+  };
+}
+
+void sonde::lowering::addReductionLowerings(Lowerings &table) {
+  for (auto [name, reducer] : {std::pair<StringRef, Reducer>{"sum", reduceSum},
+                               {"amax", reduceExtreme<true>},
+                               {"amin", reduceExtreme<false>},
+                               {"mean", reduceMean},
+                               {"prod", reduceProduct}}) {
+    table.prims[name] = reduceWith(reducer, /*isPrim=*/true);
+    table.torch[name] = reduceWith(reducer, /*isPrim=*/false);
+  }
+  table.prims["std"] = reduceWith(reduceStd, /*isPrim=*/true);
+  table.prims["var"] = reduceWith(reduceVar, /*isPrim=*/true);
+  table.prims["var_mean"] = reduceWith(reduceVarMean, /*isPrim=*/true);
+  table.prims["argmax"] = locate(/*isGreatest=*/true);
+  table.prims["argmin"] = locate(/*isGreatest=*/false);
+  table.torch["cumprod"] = scanWith(operator*);
+  table.torch["cumsum"] = scanWith(operator+);
+}

@@ -1,0 +1,51 @@
+//===- Storage.h - Which tensors share their elements -----------*- C++ -*-===//
+//
+// MLIR's tensors are values, but PyTorch's can be views of one another, and
+// `copy_` changes them all. A write gives the view's base a new value, and each
+// other view is worked out again when it is next read.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SONDE_CONVERSION_TRACETOLINALG_STORAGE_H
+#define SONDE_CONVERSION_TRACETOLINALG_STORAGE_H
+
+#include "Conversion/TraceToLinalg/TensorBuilder.h"
+
+#include <deque>
+
+namespace sonde::lowering {
+
+/// Builds a view of a tensor. It has to work for any element type.
+using ViewFn = std::function<mlir::Value(mlir::Value)>;
+
+/// One of PyTorch's tensor objects.
+struct Alias {
+  mlir::Value value;
+  /// The tensor that owns the elements, which may be this one.
+  Alias *base = nullptr;
+  /// What this one is a view of. Null in a base.
+  Alias *parent = nullptr;
+  ViewFn view;
+  bool isContiguous = true;
+  /// How many of the base's writes `value` has seen.
+  unsigned version = 0;
+};
+
+class Storage {
+public:
+  explicit Storage(TensorBuilder &builder) : builder(builder) {}
+
+  Alias *addTensor(mlir::Value value);
+  Alias *addView(Alias *parent, ViewFn view, bool isContiguous);
+
+  mlir::Value read(Alias *alias);
+  void write(Alias *alias, mlir::Value value);
+
+private:
+  TensorBuilder &builder;
+  std::deque<Alias> aliases;
+};
+
+} // namespace sonde::lowering
+
+#endif // SONDE_CONVERSION_TRACETOLINALG_STORAGE_H

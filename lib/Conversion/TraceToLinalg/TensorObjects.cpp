@@ -1,0 +1,204 @@
+//===- TensorObjects.cpp - Lowers copies, casts and queries of tensors ----===//
+
+#include "Conversion/TraceToLinalg/Lowerings.h"
+#include "Dialect/Trace/IR/PythonTypes.h"
+
+using namespace mlir;
+using namespace sonde::lowering;
+
+static Object returnInput(const Call &call) {
+  if (call.arguments.empty())
+    return call.fail("the argument 'input' is missing");
+  return call.arguments[0];
+}
+
+static Object returnNone(const Call &call) {
+  return Object::getNone(call.builder.getContext());
+}
+
+static Object lowerClone(const Call &call) {
+  return call(0, "input").asTensor();
+}
+
+static Object lowerContiguous(const Call &call) {
+  Alias *input = call(0, "input").asAlias();
+  return input && input->isContiguous ? input : lowerClone(call);
+}
+
+static Object copy(const Call &call, Argument source, Argument destination) {
+  Alias *target = destination.asAlias();
+  if (!target)
+    return {};
+  TensorBuilder &builder = call.builder;
+  Shape shape = builder.getShape(target->value);
+  Type dtype = getDType(target->value);
+  call.storage.write(
+      target, source.isTensor()
+                  ? builder.rearrange(
+                        builder.broadcast(
+                            builder.convert(source.asTensor(), dtype), shape),
+                        shape)
+                  : builder.full(shape, source.asScalar(dtype)));
+  return target;
+}
+
+static Object convert(const Call &call, Type dtype) {
+  Argument input = call(0, "input");
+  if (!input.isTensor())
+    return input.asScalar(dtype);
+  if (getDType(input.asTensor()) == dtype)
+    return input.asAlias();
+  return call.builder.convert(input.asTensor(), dtype);
+}
+
+static Object lowerConvert(const Call &call) {
+  Type dtype = call.getResultDType();
+  return convert(call, dtype ? dtype : call(1, "dtype").asDType());
+}
+
+static Object lowerItem(const Call &call) {
+  Value input = call(0, "input").asTensor();
+  if (!input)
+    return {};
+  Type dtype = getDType(input);
+  if (isa<FloatType>(dtype))
+    dtype = call.builder.getF64Type();
+  else if (dtype.isInteger() && !dtype.isInteger(1))
+    dtype = call.builder.getI64Type();
+  return call(0, "input").asScalar(dtype);
+}
+
+static Object lowerShape(const Call &call) {
+  Value input = call(0, "input").asTensor();
+  if (!input)
+    return {};
+  std::vector<Object> sizes;
+  for (Scalar size : call.builder.getShape(input))
+    sizes.emplace_back(size.to(call.builder.getI64Type()));
+  return call.makeTuple(std::move(sizes));
+}
+
+static Object lowerRank(const Call &call) {
+  Value input = call(0, "input").asTensor();
+  return Scalar::getInt(call.builder, call.builder.getI64Type(),
+                        input ? getRank(input) : 0);
+}
+
+/// A change of width changes the last size. The bytes are little-endian.
+static Object lowerBitcast(const Call &call) {
+  TensorBuilder &builder = call.builder;
+  Value input = call(0, "src").asTensor();
+  Type dtype = call(1, "dtype").asDType();
+  if (call.hasFailed() || !dtype.isIntOrFloat() ||
+      !getDType(input).isIntOrFloat())
+    return call.fail("it cannot take complex numbers");
+  auto getBitsType = [&](Type type) {
+    return builder.getIntegerType(std::max(type.getIntOrFloatBitWidth(), 8U),
+                                  /*isSigned=*/false);
+  };
+  IntegerType from = getBitsType(getDType(input)), to = getBitsType(dtype);
+  Shape shape = builder.getShape(input);
+  if (from != to && shape.empty())
+    return call.fail("a tensor of rank 0 cannot change its width");
+  if (from != to)
+    shape.back() = shape.back() * from.getWidth() / to.getWidth();
+
+  Type word = getBitsType(builder.getI64Type());
+  auto read = [&](Index index, function_ref<Scalar(Scalar)> getLast) {
+    Scalars source(index);
+    if (from != to)
+      source.back() = getLast(index.back());
+    Scalar element = builder.extract(input, source);
+    return (element.isFloat() ? element.bitcast(from) : element.to(from))
+        .to(word);
+  };
+  return builder.generate(shape, dtype, [&](Index index) {
+    Scalar bits = Scalar::getInt(builder, word, 0);
+    if (unsigned parts = from.getWidth() / to.getWidth(); parts > 1)
+      bits = read(index, [&](Scalar last) { return last / parts; }) >>
+             (index.back() % parts * to.getWidth()).to(word);
+    for (unsigned part = 0, parts = to.getWidth() / from.getWidth();
+         part < parts; ++part)
+      bits =
+          bits | read(index, [&](Scalar last) { return last * parts + part; })
+                     << part * from.getWidth();
+    return isa<FloatType>(dtype) ? bits.to(to).bitcast(dtype) : bits.to(to);
+  });
+}
+
+static Object lowerViewAsComplex(const Call &call) {
+  TensorBuilder &builder = call.builder;
+  Value input = call(0, "input").asTensor();
+  if (!input || !isa<FloatType>(getDType(input)) || getRank(input) == 0)
+    return call.fail("expected pairs of floats");
+  Shape shape = builder.getShape(input);
+  builder.require(eq(shape.pop_back_val(), 2), "expected pairs of floats");
+  SmallVector<Access> parts(2, {input, builder.getLoops(shape.size())});
+  for (auto [position, part] : llvm::enumerate(parts))
+    part.indices.push_back(builder.getAffineConstantExpr(position));
+  return builder.map(
+      parts, shape, ComplexType::get(getDType(input)),
+      [](ArrayRef<Scalar> x) { return makeComplex(x[0], x[1]); });
+}
+
+static Object lowerViewAsReal(const Call &call) {
+  TensorBuilder &builder = call.builder;
+  Value input = call(0, "input").asTensor();
+  auto dtype = input ? dyn_cast<ComplexType>(getDType(input)) : nullptr;
+  if (!dtype)
+    return call.fail("expected complex numbers");
+  Shape shape = builder.getShape(input);
+  shape.push_back(builder.getSize(2));
+  return builder.map(Access{input, builder.getLoops(getRank(input))}, shape,
+                     dtype.getElementType(), [&](ArrayRef<Scalar> x) {
+                       return select(
+                           eq(builder.getLoopIndex(getRank(input)), 0),
+                           getReal(x[0]), getImaginary(x[0]));
+                     });
+}
+
+void sonde::lowering::addTensorObjectLowerings(Lowerings &table) {
+  // Every tensor is on the host, and no gradients are recorded.
+  for (StringRef name :
+       {"construct_tuple", "cpu", "cuda", "detach", "device_put",
+        "numpy_array_to_torch_tensor", "shallow_copy", "update_aliases"})
+    table.addToBoth(name, returnInput);
+  for (StringRef name :
+       {"_set_grad_enabled_with_warning", "clear_collection",
+        "clear_mutable_collection", "comment", "put_grad", "sink"})
+    table.addToBoth(name, returnNone);
+
+  for (auto [method, dtype] : {std::pair<StringRef, StringRef>{"bool", "b8"},
+                               {"bfloat16", "bf16"},
+                               {"byte", "ui8"},
+                               {"char", "i8"},
+                               {"double", "f64"},
+                               {"float", "f32"},
+                               {"half", "f16"},
+                               {"int", "i32"},
+                               {"long", "i64"},
+                               {"short", "i16"}})
+    table.torch[method] = [dtype = dtype](const Call &call) {
+      return convert(call,
+                     trace::lookupDType(call.builder.getContext(), dtype));
+    };
+
+  table.addToBoth("bitcast", lowerBitcast);
+  table.addToBoth("clone", lowerClone);
+  table.addToBoth("item", lowerItem);
+  table.prims["convert_element_type"] = table.torch["to"] = lowerConvert;
+  table.prims["copy_"] = [](const Call &call) {
+    return copy(call, call(0, "copy_from"), call(1, "copy_to"));
+  };
+  table.prims["shape"] = lowerShape;
+  table.prims["stride_order"] = table.torch["contiguous"] = lowerContiguous;
+  table.torch["copy_"] = [](const Call &call) {
+    // The executor's form of the prim can be printed as a method too.
+    if (!call(Call::kKeyword, "grad_enabled").isNone())
+      return copy(call, call(0, "copy_from"), call(1, "copy_to"));
+    return copy(call, call(1, "src"), call(0, "self"));
+  };
+  table.torch["dim"] = lowerRank;
+  table.torch["view_as_complex"] = lowerViewAsComplex;
+  table.torch["view_as_real"] = lowerViewAsReal;
+}

@@ -1,0 +1,154 @@
+//===- Entry.cpp - The function that a run calls --------------------------===//
+
+#include "Execution/Entry.h"
+#include "Conversion/Signature.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "sonde/Dialect/Trace/IR/TraceDialect.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace sonde;
+using func::FuncOp;
+
+/// Narrows the functions down, as long as that leaves any, until one is left.
+static SmallVector<FuncOp> guessEntries(ModuleOp module,
+                                        SmallVector<FuncOp> functions) {
+  trace::TraceDialect::ForwardAttrHelper forward(module.getContext());
+  DenseSet<StringRef> called;
+  module.walk([&](func::CallOp call) { called.insert(call.getCallee()); });
+  auto prefer = [&](function_ref<bool(FuncOp)> isLikely) {
+    if (llvm::any_of(functions, isLikely))
+      llvm::erase_if(functions, std::not_fn(isLikely));
+  };
+  prefer([](FuncOp op) { return op.getName() == "main"; });
+  prefer([](FuncOp op) { return op.isPublic(); });
+  prefer([&](FuncOp op) {
+    return !called.contains(op.getName()) && !forward.isAttrPresent(op) &&
+           !op.getName().starts_with("prologue") &&
+           !op.getName().starts_with("epilogue");
+  });
+  return functions;
+}
+
+FuncOp sonde::selectEntry(ModuleOp module, StringRef name) {
+  SmallVector<FuncOp> functions = llvm::filter_to_vector(
+      module.getOps<FuncOp>(), [](FuncOp op) { return !op.isExternal(); });
+  name.consume_front("@");
+  SmallVector<FuncOp> matches =
+      name.empty() ? guessEntries(module, functions)
+                   : llvm::filter_to_vector(functions, [&](FuncOp op) {
+                       return op.getName() == name;
+                     });
+  if (matches.size() != 1) {
+    InFlightDiagnostic diag = emitError(UnknownLoc::get(module.getContext()));
+    if (functions.empty())
+      diag << "the program has no 'func.func' to run";
+    else if (name.empty())
+      diag << "the program has several functions; choose one with --entry";
+    else
+      diag << "the program has no function '" << name << "'";
+    for (FuncOp function :
+         ArrayRef(name.empty() ? matches : functions).take_front(8))
+      diag.attachNote(function.getLoc())
+          << "it has '" << function.getName() << "'";
+    return nullptr;
+  }
+
+  FuncOp entry = matches[0];
+  trace::TraceDialect::ForwardAttrHelper forward(module.getContext());
+  for (FuncOp function : functions) {
+    FlatSymbolRefAttr link = forward.getAttr(function);
+    bool isOurBackward = link && link.getValue() == entry.getName();
+    function.setVisibility(function == entry || isOurBackward
+                               ? SymbolTable::Visibility::Public
+                               : SymbolTable::Visibility::Private);
+    if (link && !isOurBackward)
+      forward.removeAttr(function);
+  }
+  return entry;
+}
+
+std::string Port::describe() const {
+  std::string text(elementType->name);
+  if (!shape)
+    return text + "[*]";
+  llvm::ListSeparator comma;
+  text += '[';
+  for (int64_t size : *shape)
+    text += StringRef(comma).str() +
+            (ShapedType::isDynamic(size) ? "?" : std::to_string(size));
+  return text + ']';
+}
+
+/// Returns `x` if the text at `loc` is `%x`, or the name that `loc` carries.
+static StringRef findName(Location loc, llvm::SourceMgr &sources) {
+  if (auto named = dyn_cast<NameLoc>(loc))
+    return named.getName();
+  auto place = dyn_cast<FileLineColLoc>(loc);
+  for (unsigned id = sources.getNumBuffers(); place && id > 0; --id) {
+    if (sources.getMemoryBuffer(id)->getBufferIdentifier() !=
+        place.getFilename())
+      continue;
+    SMLoc start =
+        sources.FindLocForLineAndColumn(id, place.getLine(), place.getColumn());
+    if (const char *text = start.getPointer(); text && *text == '%')
+      return {text + 1, std::strcspn(text + 1, ": \t\r\n")};
+  }
+  return "";
+}
+
+static LogicalResult addPort(std::vector<Port> &ports, Type type,
+                             DictionaryAttr attrs, Location loc,
+                             const Twine &fallbackName) {
+  auto getText = [&](StringRef key) {
+    auto text = attrs ? attrs.getAs<StringAttr>(key) : nullptr;
+    return text ? text.str() : "";
+  };
+  std::string name = getText(kNameAttrName), element;
+  llvm::raw_string_ostream(element) << getElementTypeOrSelf(type);
+  Port port{name.empty() ? fallbackName.str() : name,
+            getText(kRoleAttrName),
+            loc,
+            type,
+            record::ElementType::find(&record::ElementType::name, element),
+            SmallVector<int64_t>()};
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (shaped)
+    port.shape = shaped.hasRank()
+                     ? std::optional(llvm::to_vector(shaped.getShape()))
+                     : std::nullopt;
+  auto memref = dyn_cast<MemRefType>(type);
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!port.elementType || isa<VectorType>(type) ||
+      (tensor && tensor.getEncoding()) ||
+      (memref && (!memref.isStrided() || memref.getMemorySpace())))
+    return emitError(loc) << "'" << port.name << "' has type " << type
+                          << ", which no array file can hold";
+  ports.push_back(std::move(port));
+  return success();
+}
+
+FailureOr<EntryPorts> EntryPorts::get(FuncOp entry, llvm::SourceMgr &sources) {
+  EntryPorts ports;
+  bool isValid = true;
+  for (BlockArgument argument : entry.getArguments()) {
+    unsigned index = argument.getArgNumber();
+    std::string name = findName(argument.getLoc(), sources).str();
+    isValid &=
+        succeeded(addPort(ports.arguments, argument.getType(),
+                          entry.getArgAttrDict(index), argument.getLoc(),
+                          name.empty() ? "arg" + std::to_string(index) : name));
+  }
+  for (auto [index, type] : llvm::enumerate(entry.getResultTypes())) {
+    if (isa<UnrankedTensorType, UnrankedMemRefType>(type))
+      return emitError(entry.getLoc()) << "result " << index << " needs a rank";
+    isValid &=
+        succeeded(addPort(ports.results, type, entry.getResultAttrDict(index),
+                          entry.getLoc(), "result_" + Twine(index)));
+  }
+  if (!isValid)
+    return failure();
+  return ports;
+}

@@ -1,0 +1,164 @@
+//===- ArrayFile.cpp - Reads files of one array or many -------------------===//
+
+#include "Record/ArrayFile.h"
+#include "Record/Npy.h"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <zip.h>
+
+using namespace sonde::record;
+using Bytes = std::shared_ptr<const std::string>;
+using Entries = std::vector<ArrayFile::Entry>;
+namespace fs = std::filesystem;
+
+/// Reads until `read` gives no more, so memory follows what is there and not
+/// what a header claims.
+template <typename Reader>
+static std::string readAll(Reader read) {
+  std::string bytes;
+  std::vector<char> chunk(1 << 16);
+  for (int64_t count; (count = read(chunk.data(), chunk.size())) > 0;)
+    bytes.append(chunk.data(), count);
+  return bytes;
+}
+
+static Status readFile(const fs::path &path, std::string &bytes) {
+  std::ifstream file(path, std::ios::binary);
+  if (file)
+    bytes = readAll([&](char *chunk, size_t size) {
+      return file.read(chunk, static_cast<std::streamsize>(size)).gcount();
+    });
+  return file.eof() ? Status() : Error{std::strerror(errno)};
+}
+
+static Status listFolder(const fs::path &folder, Entries &entries) {
+  std::error_code code;
+  std::vector<fs::path> paths(fs::directory_iterator(folder, code), {});
+  std::sort(paths.begin(), paths.end());
+  for (const fs::path &path : paths)
+    if (path.extension() == ".npy")
+      entries.push_back({path.stem(), [path](Array &array) {
+                           std::string bytes;
+                           Status status = readFile(path, bytes);
+                           return status ? status : parseNpy(bytes, array);
+                         }});
+  return code ? Error{code.message()} : Status();
+}
+
+static Status listNpz(const Bytes &bytes, Entries &entries) {
+  zip_error_t error;
+  zip_error_init(&error);
+  zip_source_t *source =
+      zip_source_buffer_create(bytes->data(), bytes->size(), 0, &error);
+  zip_t *opened =
+      source ? zip_open_from_source(source, ZIP_RDONLY, &error) : nullptr;
+  if (!opened) {
+    Error failure{std::string("it is not a whole .npz file: ") +
+                  zip_error_strerror(&error)};
+    zip_source_free(source);
+    zip_error_fini(&error);
+    return failure;
+  }
+  std::shared_ptr<zip_t> archive(opened,
+                                 [bytes](zip_t *zip) { zip_discard(zip); });
+
+  for (int64_t index = 0; index < zip_get_num_entries(opened, 0); ++index) {
+    const char *stored = zip_get_name(opened, index, 0);
+    std::string name = stored ? stored : "";
+    if (fs::path(name).extension() != ".npy")
+      return Error{"it holds '" + name +
+                   "', which is not a .npy file; PyTorch's "
+                   "own files have to be saved as .npz or safetensors"};
+    name.resize(name.rfind('.'));
+    entries.push_back(
+        {name, [archive, index](Array &array) -> Status {
+           std::unique_ptr<zip_file_t, int (*)(zip_file_t *)> file(
+               zip_fopen_index(archive.get(), index, 0), zip_fclose);
+           if (!file)
+             return Error{zip_strerror(archive.get())};
+           std::string npy = readAll([&](char *chunk, size_t size) {
+             return zip_fread(file.get(), chunk, size);
+           });
+           if (zip_error_code_zip(zip_file_get_error(file.get())) != ZIP_ER_OK)
+             return Error{zip_file_strerror(file.get())};
+           return parseNpy(npy, array);
+         }});
+  }
+  return std::nullopt;
+}
+
+static Status readSafetensor(nlohmann::json entry, std::string_view data,
+                             Array &array) {
+  auto isSizes = [](const nlohmann::json &list) {
+    return list.is_array() &&
+           std::all_of(list.begin(), list.end(), [](const auto &size) {
+             return size.is_number_unsigned();
+           });
+  };
+  if (!entry.is_object() || !entry["dtype"].is_string() ||
+      !isSizes(entry["shape"]) || !isSizes(entry["data_offsets"]) ||
+      entry["data_offsets"].size() != 2)
+    return Error{"its entry lacks a valid 'dtype', 'shape' or 'data_offsets'"};
+  std::string dtype = entry["dtype"];
+  array.type = ElementType::find(&ElementType::safetensors, dtype);
+  if (!array.type)
+    return Error{"its dtype '" + dtype + "' is not supported"};
+  array.shape = entry["shape"].get<std::vector<int64_t>>();
+  size_t begin = entry["data_offsets"][0], end = entry["data_offsets"][1];
+  if (begin > end || end > data.size())
+    return Error{"its data lies outside the file; is that cut short?"};
+  if (countBytes(*array.type, array.shape) != static_cast<int64_t>(end - begin))
+    return Error{"its shape does not fit the size of its data"};
+  array.data.assign(data.begin() + begin, data.begin() + end);
+  return std::nullopt;
+}
+
+/// The file is the header's length in 8 bytes, the header, and the data.
+static Status listSafetensors(const Bytes &bytes, Entries &entries) {
+  uint64_t length = 0;
+  for (size_t index = 8; index-- > 0;)
+    length = length << 8 | static_cast<uint8_t>((*bytes)[index]);
+  std::string_view rest = std::string_view(*bytes).substr(8);
+  // Only the top three levels mean anything.
+  auto header = nlohmann::json::parse(
+      rest.substr(0, length),
+      [](int depth, auto, auto &) { return depth <= 3; },
+      /*allow_exceptions=*/false);
+  if (length > rest.size() || !header.is_object())
+    return Error{
+        "its safetensors header is not a JSON object; is it cut short?"};
+  for (const auto &item : header.items())
+    if (item.key() != "__metadata__")
+      entries.push_back(
+          {item.key(),
+           [bytes, entry = item.value(), data = rest.substr(length)](
+               Array &array) { return readSafetensor(entry, data, array); }});
+  return std::nullopt;
+}
+
+Status ArrayFile::open(const fs::path &path) {
+  if (std::error_code code; fs::is_directory(path, code)) {
+    isOrdered = false;
+    return listFolder(path, entries);
+  }
+  auto bytes = std::make_shared<std::string>();
+  if (Status status = readFile(path, *bytes))
+    return status;
+  if (isNpy(*bytes)) {
+    entries.push_back(
+        {"", [bytes](Array &array) { return parseNpy(*bytes, array); }});
+    return std::nullopt;
+  }
+  if (bytes->size() > 8 && (*bytes)[8] == '{' && (*bytes)[7] == 0 &&
+      (*bytes)[4] == 0) {
+    isOrdered = false;
+    return listSafetensors(bytes, entries);
+  }
+  if (bytes->compare(0, 2, "PK") == 0)
+    return listNpz(bytes, entries);
+  return Error{bytes->empty() ? "it is empty"
+                              : "it is not a .npy, .npz or safetensors file"};
+}

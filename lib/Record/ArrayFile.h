@@ -1,0 +1,33 @@
+//===- ArrayFile.h - Reads files of one array or many -----------*- C++ -*-===//
+
+#ifndef SONDE_RECORD_ARRAYFILE_H
+#define SONDE_RECORD_ARRAYFILE_H
+
+#include "Record/Array.h"
+#include "Record/Status.h"
+
+#include <filesystem>
+#include <functional>
+
+namespace sonde::record {
+
+struct ArrayFile {
+  /// One array, which is read only if it is asked for.
+  struct Entry {
+    /// Empty in a `.npy` file.
+    std::string name;
+    std::function<Status(Array &)> read;
+  };
+
+  /// Opens a `.npy`, `.npz` or safetensors file, told apart by content, or a
+  /// folder of `.npy` files. No error names the path.
+  Status open(const std::filesystem::path &path);
+
+  std::vector<Entry> entries;
+  /// Whether the entries are in an order that the file's author chose.
+  bool isOrdered = true;
+};
+
+} // namespace sonde::record
+
+#endif // SONDE_RECORD_ARRAYFILE_H

@@ -1,0 +1,40 @@
+//===- KernelAbi.h - What CPU code calls, besides probes --------*- C++ -*-===//
+//
+// This is private to `trace-cpu-pipeline` and the runtime. A change here needs
+// a new symbol, so that old programs keep running.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SONDE_RECORD_KERNELABI_H
+#define SONDE_RECORD_KERNELABI_H
+
+#include <cstdint>
+
+namespace sonde::record {
+
+/// `void(const char *texts, int64_t count, int64_t first, int64_t second)`
+/// prints `count + 1` strings, with the numbers between them, and ends the
+/// process with status 2.
+inline constexpr const char *kFailSymbol = "sonde_fail_v1";
+
+/// `void(Task task, void *closure, int64_t steps, int64_t costOfStep)` shares
+/// the steps out among the threads.
+inline constexpr const char *kParallelForSymbol = "sonde_parallel_for_v1";
+using Task = void (*)(void *closure, int64_t begin, int64_t end);
+
+/// Less work than this, in simple operations, is not worth waking threads for.
+inline constexpr int64_t kMinThreadedWork = 1 << 17;
+
+/// `void(const T *lhs, const T *rhs, T *sum, const ContractionLoop *loops,
+/// int64_t numLoops)` adds `*lhs * *rhs` to `*sum` at each point of the loops.
+inline constexpr const char *kContractF32Symbol = "sonde_contract_f32_v1";
+inline constexpr const char *kContractF64Symbol = "sonde_contract_f64_v1";
+
+/// The strides count elements.
+struct ContractionLoop {
+  int64_t size, lhsStride, rhsStride, sumStride;
+};
+
+} // namespace sonde::record
+
+#endif // SONDE_RECORD_KERNELABI_H

@@ -1,0 +1,20 @@
+//===- Threads.h - Shares loops out among threads ---------------*- C++ -*-===//
+
+#ifndef SONDE_RUNTIME_KERNELS_THREADS_H
+#define SONDE_RUNTIME_KERNELS_THREADS_H
+
+#include <cstdint>
+#include <functional>
+
+namespace sonde::runtime {
+
+/// Returns how many threads `work` simple operations should be split among.
+int64_t countThreadsFor(double work);
+
+/// Splits [0, `count`) into at most `numParts` ranges, and runs them at once.
+void forEachRange(int64_t count, int64_t numParts,
+                  const std::function<void(int64_t, int64_t)> &run);
+
+} // namespace sonde::runtime
+
+#endif // SONDE_RUNTIME_KERNELS_THREADS_H

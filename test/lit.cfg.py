@@ -1,6 +1,7 @@
 import importlib.util
 import os
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -51,7 +52,11 @@ runner = "mlir-runner --entry-point-result=void --shared-libs=" + ",".join(
     map(quote, libraries)
 )
 marks = source / "Analysis" / "Inputs" / "check_marks.py"
+execution = source / "Execution" / "Inputs"
 config.substitutions += [
+    ("%cases", f"{quote(sys.executable)} {quote(execution / 'cases.py')}"),
+    ("%show", f"{quote(sys.executable)} {quote(execution / 'show.py')}"),
+    ("%exits", f"sh {quote(source / 'Inputs' / 'exits.sh')}"),
     ("%opt", opt),
     ("%plugin", plugin),
     ("%marks", f"{quote(sys.executable)} {quote(marks)}"),
@@ -72,3 +77,14 @@ if schema and importlib.util.find_spec("jsonschema"):
     config.substitutions.insert(0, ("%{sarif-schema}", quote(schema)))
 elif lit_config.params.get("require-all"):
     lit_config.fatal("the SARIF schema, or jsonschema, is missing")
+
+# PyTorch is too large to install for the tests, so a Python that has it is named.
+if python := lit_config.params.get("thunder-python"):
+    config.substitutions.insert(0, ("%thunder-python", f"{quote(python)} -B"))
+    for name, value in os.environ.items():
+        if name == "HOME" or name.startswith(("HF_", "SSL_", "REQUESTS_")):
+            config.environment[name] = value
+    for module in "thunder", "transformers":
+        find = f"import importlib.util as u; exit(not u.find_spec('{module}'))"
+        if subprocess.run([python, "-c", find], check=False).returncode == 0:
+            config.available_features.add(module)

@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=utils/setup.sh
 source "$(dirname "$0")/setup.sh"
 build_sonde all
-install_packages python3-jsonschema
+install_packages python3-jsonschema python3-numpy
 install_python_packages schema --no-deps ||
   echo "Cannot fetch the SARIF schema, so the test that needs it is skipped" >&2
 
@@ -19,6 +19,8 @@ import json, sys
 codes = [test["code"] for test in json.load(open(sys.argv[1]))["tests"]]
 passed, skipped = codes.count("PASS"), codes.count("UNSUPPORTED")
 failed = len(codes) - passed - skipped - codes.count("EXCLUDED")
-print(f"{passed} passed, {failed} failed" + f", {skipped} skipped" * (skipped > 0))
+if skipped:
+    print(f"{skipped} skipped for want of a tool")
+print(f"{passed} passed, {failed} failed")
 PYTHON
 exit "$status"

@@ -139,6 +139,34 @@ static Descriptors describe(const Array &array) {
   return words;
 }
 
+/// LLVM leaves the sign and the payload of a NaN open, and they do vary with
+/// what is fused.
+static void canonicalizeNans(Array &array, Type element) {
+  if (auto complex = dyn_cast<ComplexType>(element))
+    element = complex.getElementType();
+  auto type = dyn_cast<FloatType>(element);
+  if (!type || type.getWidth() < 16)
+    return;
+  auto getBits = [](const APFloat &number) {
+    return number.bitcastToAPInt().getZExtValue();
+  };
+  uint64_t infinity = getBits(APFloat::getInf(type.getFloatSemantics()));
+  uint64_t nan = getBits(APFloat::getQNaN(type.getFloatSemantics()));
+  auto replace = [&](auto bits) {
+    for (size_t at = 0; at < array.data.size(); at += sizeof bits) {
+      std::memcpy(&bits, &array.data[at], sizeof bits);
+      if ((bits & llvm::maxUIntN(type.getWidth() - 1)) > infinity)
+        std::memcpy(&array.data[at], &(bits = nan), sizeof bits);
+    }
+  };
+  if (type.getWidth() == 16)
+    replace(uint16_t());
+  else if (type.getWidth() == 32)
+    replace(uint32_t());
+  else
+    replace(uint64_t());
+}
+
 static Array takeResult(ArrayRef<intptr_t> &words, const Port &result) {
   size_t rank = result.shape->size();
   int64_t bytes = result.elementType->bytes;
@@ -150,6 +178,7 @@ static Array takeResult(ArrayRef<intptr_t> &words, const Port &result) {
     stride *= bytes;
   words = words.drop_front(kHeadWords + 2 * rank);
   Array array = Array::copy(view);
+  canonicalizeNans(array, getElementTypeOrSelf(result.type));
   // LLVM defines only the lowest bit of a stored `i1`.
   if (array.type->name == "i1")
     for (char &byte : array.data)

@@ -6,6 +6,7 @@
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/DynamicLibrary.h"
 #include "llvm/Support/TargetSelect.h"
@@ -23,6 +24,19 @@ static constexpr StringLiteral kPasses =
     "loop-mssa(loop-rotate,licm,simple-loop-unswitch),"
     "loop(indvars,loop-idiom,loop-deletion),simplifycfg,loop-vectorize,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),simplifycfg)";
+
+/// The schedulers are quadratic in a block's length. Outside a loop, a long one
+/// only passes descriptors around, which gains nothing from them.
+static bool isTooLongToSchedule(llvm::BasicBlock &block) {
+  constexpr size_t kMaxOps = 500;
+  size_t count = 0;
+  // One load or call of many descriptors is as many instructions.
+  for (llvm::Instruction &op : block)
+    count += op.getNumOperands() / 4 +
+             std::max(op.getType()->getNumContainedTypes(), 1U);
+  return count > kMaxOps &&
+         !llvm::is_contained(llvm::successors(&block), &block);
+}
 
 static llvm::Error optimize(llvm::Module &module, StringRef entry,
                             llvm::TargetMachine &machine) {
@@ -46,6 +60,13 @@ static llvm::Error optimize(llvm::Module &module, StringRef entry,
   if (llvm::Error error = builder.parsePassPipeline(passes, kPasses))
     return error;
   passes.run(module, modules);
+
+  for (llvm::Function &function : module) {
+    if (llvm::any_of(function, isTooLongToSchedule)) {
+      function.addFnAttr(llvm::Attribute::OptimizeNone);
+      function.addFnAttr(llvm::Attribute::NoInline);
+    }
+  }
   return llvm::Error::success();
 }
 

@@ -95,9 +95,24 @@ static void fuseAll(Operation *root, Criterion isWorthFusing) {
   });
 }
 
+/// An output that is only overwritten would count as a use of its producer.
+static void forgetUnreadOutputs(GenericOp op) {
+  OpBuilder builder(op);
+  for (OpOperand &output : op.getDpsInitsMutable()) {
+    auto type = dyn_cast<RankedTensorType>(output.get().getType());
+    if (type && type.hasStaticShape() &&
+        !op.payloadUsesValueFromOperand(&output) &&
+        op.getMatchingIndexingMap(&output).isPermutation() &&
+        !output.get().getDefiningOp<tensor::EmptyOp>())
+      output.set(
+          tensor::EmptyOp::create(builder, op.getLoc(), type, ValueRange()));
+  }
+}
+
 namespace {
 struct FusePass : sonde::cpu::impl::FusePassBase<FusePass> {
   void runOnOperation() override {
+    getOperation().walk(forgetUnreadOutputs);
     fuseAll(getOperation(), isView);
     fuseAll(getOperation(), isComputedOnce);
   }

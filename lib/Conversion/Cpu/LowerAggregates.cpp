@@ -56,9 +56,9 @@ struct LowerAggregatesPass
     bool hasTosa = false;
     getOperation().walk([&](Operation *op) {
       hasTosa |= op->getName().getDialectNamespace() == "tosa";
-      if (failed(decompose(rewriter, op))) {
+      if (!op->isRegistered() || failed(decompose(rewriter, op))) {
         emitError(op->getLoc())
-            << "cannot compile this '" << op->getName() << "' for the CPU";
+            << "cannot compile '" << op->getName() << "' for the CPU";
         signalPassFailure();
       }
     });

@@ -229,6 +229,9 @@ static Scalar shiftRight(Scalar x, Scalar amount) {
 }
 
 static Object lowerWhere(const Call &call) {
+  if (Argument condition = call(0, "condition");
+      condition.isTensor() && !getDType(condition.asTensor()).isInteger(1))
+    return call.fail("expected 'condition' to hold booleans");
   return mapElements(
       call, {call(0, "condition"), call(1, "input"), call(2, "other")},
       kAnyNumber, [](ArrayRef<Scalar> x) { return select(x[0], x[1], x[2]); },

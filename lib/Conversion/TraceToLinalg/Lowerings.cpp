@@ -1,7 +1,6 @@
 //===- Lowerings.cpp - The table of calls that can be lowered -------------===//
 
 #include "Conversion/TraceToLinalg/Lowerings.h"
-#include "Dialect/Trace/IR/Expressions.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -14,6 +13,10 @@ Lowerings::Lowerings() {
         addRandomLowerings, addReductionLowerings, addShapeLowerings,
         addSortingLowerings, addTensorObjectLowerings})
     add(*this);
+}
+
+static StringRef getName(StringRef callee) {
+  return callee.drop_front(callee.rfind('.') + 1);
 }
 
 static bool isTorch(StringRef callee) {
@@ -44,7 +47,7 @@ static const Lowering *find(const llvm::StringMap<Lowering> &table,
 }
 
 const Lowering *Lowerings::lookup(StringRef callee) const {
-  StringRef name = trace::dropModule(callee);
+  StringRef name = getName(callee);
   if (isTorch(callee))
     return find(torch, name);
   StringRef module = callee.drop_back(name.size());
@@ -55,6 +58,5 @@ const Lowering *Lowerings::lookup(StringRef callee) const {
 }
 
 const Lowering *Lowerings::lookupCorrection(StringRef callee) const {
-  return isTorch(callee) ? find(corrections, trace::dropModule(callee))
-                         : nullptr;
+  return isTorch(callee) ? find(corrections, getName(callee)) : nullptr;
 }

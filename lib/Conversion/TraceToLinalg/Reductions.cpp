@@ -163,6 +163,34 @@ static Lowering reduceWith(Reducer reducer, bool isPrim) {
   };
 }
 
+/// Thunder subtracts `logsumexp`, which loses the digits of a large input and
+/// hides the NaN that an infinite one gives.
+static Object lowerLogSoftmax(const Call &call) {
+  TensorBuilder &builder = call.builder;
+  Value input = call(0, "input").asTensor();
+  if (!input)
+    return {};
+  Type dtype = call.getCreatedDType(getDType(input)),
+       type = getComputeType(dtype);
+  int64_t dim = call(1, "dim").asDim(getRank(input), -1);
+  if (!isa<FloatType>(dtype))
+    return call.fail("it can only take floats");
+  input = builder.convert(builder.convert(input, dtype), type);
+  Shape shape = builder.getShape(input);
+  Reduction rows(builder, input, dim);
+  Access peaks{
+      rows.fold(getExtreme(builder, type, /*isGreatest=*/false),
+                [](ArrayRef<Scalar> x) { return Scalars{max(x[0], x[1])}; })[0],
+      rows.indices};
+  Value sums = rows.sum([](ArrayRef<Scalar> x) { return exp(x[0] - x[1]); },
+                        peaks.tensor);
+  Access logs{
+      builder.map(sums, type, [](ArrayRef<Scalar> x) { return log(x[0]); }),
+      rows.indices};
+  return builder.map({rows.input, peaks, logs}, shape, dtype,
+                     [](ArrayRef<Scalar> x) { return x[0] - x[1] - x[2]; });
+}
+
 Value sonde::lowering::findExtreme(TensorBuilder &builder, Value tensor,
                                    int64_t dim, bool isGreatest) {
   Reduction reduction(builder, tensor, dim);
@@ -236,6 +264,7 @@ void sonde::lowering::addReductionLowerings(Lowerings &table) {
   table.prims["var_mean"] = reduceWith(reduceVarMean, /*isPrim=*/true);
   table.prims["argmax"] = locate(/*isGreatest=*/true);
   table.prims["argmin"] = locate(/*isGreatest=*/false);
+  table.corrections["log_softmax"] = lowerLogSoftmax;
   table.torch["cumprod"] = scanWith(operator*);
   table.torch["cumsum"] = scanWith(operator+);
 }

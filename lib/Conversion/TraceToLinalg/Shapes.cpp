@@ -264,13 +264,13 @@ void sonde::lowering::addShapeLowerings(Lowerings &table) {
   table.addToBoth("cat", lowerCat);
   table.addToBoth("flip", lowerFlip);
   table.addToBoth("reshape", lowerReshape);
-  table.addToBoth("unfold", lowerUnfold);
   table.addToBoth("view", lowerReshape);
   table.prims["broadcast_in_dim"] = lowerBroadcastInDim;
   table.prims["pad"] = lowerPad;
   table.prims["slice"] = lowerSlice;
   table.prims["squeeze"] = lowerSqueeze;
   table.prims["transpose"] = table.torch["permute"] = lowerPermute;
+  table.prims["unfold"] = lowerUnfold;
   table.torch["fliplr"] = flipAlong(1);
   table.torch["flipud"] = flipAlong(0);
   table.torch["transpose"] = lowerSwapDims;

@@ -11,6 +11,9 @@
 using namespace sonde::runtime;
 using Loop = sonde::record::ContractionLoop;
 
+/// Less work than this takes microseconds without BLAS.
+static constexpr double kMinBlasWork = 1 << 12;
+
 /// Removes the longest loop that `fits`, or returns one of a single step.
 template <typename Predicate>
 static Loop takeLongest(std::vector<Loop> &loops, Predicate fits) {
@@ -23,6 +26,20 @@ static Loop takeLongest(std::vector<Loop> &loops, Predicate fits) {
   Loop taken = *best;
   loops.erase(best);
   return taken;
+}
+
+/// Sums in f64, so the result hardly depends on the order, or on the machine.
+template <typename T>
+static void addSmallProduct(Matrix<T> lhs, Matrix<T> rhs, Matrix<T> sum) {
+  for (int64_t row = 0; row < sum.rows; ++row) {
+    for (int64_t column = 0; column < sum.columns; ++column) {
+      double total = sum.at(row, column);
+      for (int64_t inner = 0; inner < lhs.columns; ++inner)
+        total +=
+            static_cast<double>(lhs.at(row, inner)) * rhs.at(inner, column);
+      sum.at(row, column) = static_cast<T>(total);
+    }
+  }
 }
 
 template <typename T>
@@ -76,7 +93,7 @@ static void contract(T *lhs, T *rhs, T *sum, std::vector<Loop> loops) {
       a.rows = c.rows = size;
     else
       b.columns = c.columns = size;
-    addProduct(a, b, c);
+    (work < kMinBlasWork ? addSmallProduct<T> : addProduct<T>)(a, b, c);
   };
   forEachRange(
       numBatches * numStrips, numThreads, [&](int64_t begin, int64_t end) {

@@ -1,0 +1,143 @@
+#!/usr/bin/env python3
+"""Measures `sonde run` beside Thunder, on the traces that Thunder has just run.
+
+It needs PyTorch and Thunder. A step is a forward and a backward.
+"""
+
+import argparse
+import importlib
+import json
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np  # type: ignore[import-not-found]
+
+BUILD = Path(__file__).resolve().parent.parent / "build"
+torch = importlib.import_module("torch")
+thunder = importlib.import_module("thunder")
+
+
+def make_gpt(vocab: int, steps: int, width: int, heads: int, depth: int) -> Any:
+    """A decoder with its attention written out, which gives logits and a loss."""
+    nn, functional = torch.nn, torch.nn.functional
+    parts = nn.ModuleDict(
+        {
+            "word": nn.Embedding(vocab, width),
+            "place": nn.Embedding(steps, width),
+            "norm": nn.LayerNorm(width),
+            "head": nn.Linear(width, vocab, bias=False),
+        }
+    )
+    layers = [
+        [
+            nn.LayerNorm(width),
+            nn.Linear(width, 3 * width),
+            nn.Linear(width, width),
+            nn.LayerNorm(width),
+            nn.Linear(width, 4 * width),
+            nn.Linear(4 * width, width),
+        ]
+        for _ in range(depth)
+    ]
+
+    def forward(tokens: Any) -> tuple[Any, Any]:
+        future = torch.tril(torch.ones(steps, steps)) == 0
+        h = parts["word"](tokens) + parts["place"](torch.arange(steps))
+        for norm_a, qkv, mix, norm_b, up, down in layers:
+            q, k, v = [
+                part.view(-1, steps, heads, width // heads).transpose(1, 2)
+                for part in qkv(norm_a(h)).split(width, dim=-1)
+            ]
+            score = q @ k.transpose(2, 3) / (width // heads) ** 0.5
+            seen = functional.softmax(score.masked_fill(future, -np.inf), dim=-1) @ v
+            h = h + mix(seen.transpose(1, 2).contiguous().view(-1, steps, width))
+            h = h + down(functional.gelu(up(norm_b(h))))
+        logits = parts["head"](parts["norm"](h))
+        return logits, functional.cross_entropy(logits.view(-1, vocab), tokens.view(-1))
+
+    return forward
+
+
+class Case:
+    def __init__(self, folder: Path, build: Path, batch: int, *sizes: int) -> None:
+        self.tokens = torch.randint(sizes[0], (batch, sizes[1]))
+        self.jitted = thunder.jit(make_gpt(*sizes))
+        self.inputs: list[Any] = []
+        self.first_call = self.step()
+
+        traces = [
+            thunder.last_traces(self.jitted)[-1],
+            thunder.last_backward_traces(self.jitted)[-1],
+        ]
+        self.ops = sum(
+            symbol.sym.name not in ("python_del", "unpack_trivial")
+            for trace in traces
+            for symbol in trace.bound_symbols
+        )
+        (folder / "step.py").write_text("\n".join(map(str, traces)))
+        data = thunder.compile_data(self.jitted)
+        self.inputs = data.get_computation_and_inputs(self.tokens)[1]
+        np.savez(folder / "inputs.npz", *(x.detach().numpy() for x in self.inputs))
+        self.output = folder / "run"
+        self.command: list[str | Path] = [build / "bin" / "sonde", "run", folder / "step.py"]
+        self.command += ["--input", folder / "inputs.npz", "-o", self.output]
+
+    def step(self) -> float:
+        for value in self.inputs:
+            value.grad = None
+        start = time.perf_counter()
+        outputs = self.jitted(self.tokens)
+        torch.autograd.backward(outputs, [torch.ones_like(out) for out in outputs])
+        return time.perf_counter() - start
+
+    def run_sonde(self, *flags: str) -> dict[str, float]:
+        start = time.perf_counter()
+        subprocess.run([*self.command, *flags], check=True, capture_output=True)
+        whole = time.perf_counter() - start
+        loss = self.jitted(self.tokens)[1].item()
+        if not np.isclose(np.load(self.output / "result_1.npy"), loss, rtol=1e-4):
+            raise SystemExit("Sonde and Thunder disagree on the loss")
+        seconds = json.loads((self.output / "run.json").read_text())["seconds"]
+        return {"whole": whole, **seconds}
+
+
+def report(title: str, theirs: float, ours: float) -> None:
+    print(f"{title:<36}{theirs:>10.3f} s{ours:>10.3f} s{ours / theirs:>8.2f}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=BUILD)
+    parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--repeats", type=int, default=21)
+    parser.add_argument("--keep", type=Path, help="a folder for the last trace")
+    options = parser.parse_args()
+
+    print(f"{'':<36}{'Thunder':>12}{'Sonde':>12}{'ratio':>8}")
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = options.keep or Path(temporary)
+        case = Case(folder, options.build, 4, 512, 128, 256, 4, 2)
+        for threads in options.threads:
+            torch.set_num_threads(threads)
+            flags = [f"--threads={threads}", f"--repeat={options.repeats}"]
+            # The rounds alternate, so that both meet the same machine.
+            rounds = [
+                (
+                    statistics.median(case.step() for _ in range(options.repeats)),
+                    case.run_sonde(*flags)["run"],
+                )
+                for _ in range(3)
+            ]
+            report(f"gpt_256, a step, threads: {threads}", *map(min, zip(*rounds)))
+        for name, depth in ("gpt_tiny", 2), ("a deep GPT", 18):
+            case = Case(folder, options.build, 2, 40, 8, 16, 2, depth)
+            title = f"{name}, {case.ops} ops, first result"
+            report(title, case.first_call, case.run_sonde()["whole"])
+
+
+if __name__ == "__main__":
+    main()

@@ -24,6 +24,22 @@ void sonde::prepareContext(MLIRContext &context) {
   context.printOpOnDiagnostic(false);
 }
 
+sonde::DiagnosticPrinter::DiagnosticPrinter(llvm::SourceMgr &sources,
+                                            MLIRContext *context,
+                                            raw_ostream &os)
+    : located(sources, context, os),
+      placeless(context, [this, &os](Diagnostic &diag) {
+        if (!isa<UnknownLoc>(diag.getLocation()))
+          return failure();
+        os << (diag.getSeverity() == DiagnosticSeverity::Error ? "error: "
+                                                               : "warning: ")
+           << diag << '\n';
+        for (Diagnostic &note : diag.getNotes())
+          located.emitDiagnostic(note.getLocation(), note.str(),
+                                 note.getSeverity());
+        return success();
+      }) {}
+
 /// MLIR can read a dialect that it does not know only in generic form.
 static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
   std::string text = diag.str();

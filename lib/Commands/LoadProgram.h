@@ -12,6 +12,18 @@ namespace sonde {
 /// generic form.
 void prepareContext(mlir::MLIRContext &context);
 
+/// Prints diagnostics with their source lines. One that is about no place gets
+/// no `<unknown>:0` in front.
+class DiagnosticPrinter {
+public:
+  DiagnosticPrinter(llvm::SourceMgr &sources, mlir::MLIRContext *context,
+                    llvm::raw_ostream &os);
+
+private:
+  mlir::SourceMgrDiagnosticHandler located;
+  mlir::ScopedDiagnosticHandler placeless;
+};
+
 /// Reads MLIR text, MLIR bytecode or Thunder text, told apart by content, from
 /// a file or from `-`. Text is added to `sources`, so that diagnostics can show
 /// it. Returns null after emitting a diagnostic.

@@ -1,15 +1,20 @@
 //===- Run.cpp - The run command ------------------------------------------===//
 
 #include "Commands/Run.h"
+#include "Analysis/Probes.h"
 #include "Commands/LoadProgram.h"
 #include "Execution/Executable.h"
 #include "Execution/Inputs.h"
 #include "Execution/Progress.h"
-#include "Record/RunFolder.h"
+#include "Execution/Reproducer.h"
+#include "Record/RunWriter.h"
+#include "Report/RunReport.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "sonde/Conversion/Passes.h"
+#include "sonde/Dialect/Trace/Transforms/Passes.h"
 #include "sonde/Runtime/Runtime.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
 using namespace mlir;
@@ -27,8 +32,11 @@ public:
   LogicalResult compile();
   LogicalResult run();
   void printSummary(raw_ostream &out) const;
+  ExitStatus printFinding(raw_ostream &out);
 
 private:
+  LogicalResult configureRuntime();
+  LogicalResult addProbes(ModuleOp module);
   LogicalResult check(const record::Status &status) {
     return status ? check(status->message.c_str()) : success();
   }
@@ -39,7 +47,9 @@ private:
   const RunOptions &options;
   MLIRContext context{MLIRContext::Threading::DISABLED};
   llvm::SourceMgr sources;
-  SourceMgrDiagnosticHandler printer;
+  DiagnosticPrinter printer;
+  /// With the nan probe, the program as it is before it is lowered.
+  OwningOpRef<ModuleOp> original;
   std::vector<record::Array> inputs;
   FailureOr<Executable> executable;
   record::Results results;
@@ -50,8 +60,44 @@ static double getSecondsSince(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+LogicalResult Runner::configureRuntime() {
+  sondeSetNumThreads(options.threads);
+  if (!options.probes.empty() &&
+      failed(check(
+          sondeSetOption("probes", llvm::join(options.probes, ",").c_str()))))
+    return failure();
+  for (const auto &[name, value] : options.runtimeOptions)
+    if (failed(check(sondeSetOption(name.c_str(), value.c_str()))))
+      return failure();
+  return check(record::checkIsWritable(options.folder));
+}
+
+/// Probes every op, unless the user has chosen some.
+LogicalResult Runner::addProbes(ModuleOp module) {
+  if (options.probes.empty())
+    return success();
+  if (listProbes(module).empty()) {
+    trace::InsertDebugPassOptions insertion;
+    // Blame looks at an operand before its op only if the op may overwrite it.
+    auto findBuffer = [](Operation *op) {
+      return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>)
+                 ? WalkResult::interrupt()
+                 : WalkResult::advance();
+    };
+    insertion.pre = options.probes != std::vector<std::string>{"nan"} ||
+                    module.walk(findBuffer).wasInterrupted();
+    PassManager passes(&context);
+    passes.addPass(trace::createInsertDebugPass(insertion));
+    if (failed(passes.run(module)))
+      return failure();
+  }
+  if (llvm::is_contained(options.probes, "nan"))
+    original = module.clone();
+  return success();
+}
+
 LogicalResult Runner::compile() {
-  if (failed(check(record::checkIsWritable(options.folder))))
+  if (failed(configureRuntime()))
     return failure();
   Progress progress;
   ScopedDiagnosticHandler interrupter(&context, [&](Diagnostic &) {
@@ -62,7 +108,9 @@ LogicalResult Runner::compile() {
   progress.setStage("reading");
   OwningOpRef<ModuleOp> module =
       loadPrograms(options.programs, sources, &context);
-  func::FuncOp entry = module ? selectEntry(*module, options.entry) : nullptr;
+  if (!module || failed(addProbes(*module)))
+    return failure();
+  func::FuncOp entry = selectEntry(*module, options.entry);
   if (!entry)
     return failure();
 
@@ -93,7 +141,6 @@ LogicalResult Runner::compile() {
 }
 
 LogicalResult Runner::run() {
-  sondeSetNumThreads(options.threads);
   if (failed(check(sondeStartRun(options.folder.c_str()))))
     return failure();
   std::vector<double> seconds;
@@ -109,12 +156,11 @@ LogicalResult Runner::run() {
       (seconds[seconds.size() / 2] + seconds[(seconds.size() - 1) / 2]) / 2;
   if (failed(check(sondeFinishRun())))
     return failure();
-  return check(record::addResults(options.folder, results));
+  return check(
+      record::addResults(record::Rank::get().getPart(options.folder), results));
 }
 
 void Runner::printSummary(raw_ostream &out) const {
-  // The program may have printed through the C library.
-  std::fflush(stdout);
   constexpr size_t kMaxListed = 10;
   for (const auto &[name, array] :
        ArrayRef(results.arrays).take_front(kMaxListed))
@@ -124,6 +170,16 @@ void Runner::printSummary(raw_ostream &out) const {
   out << llvm::format("compiled in %.2f s, ran in %.3f ms, wrote ",
                       results.compileSeconds, results.runSeconds * 1e3)
       << options.folder << '\n';
+}
+
+ExitStatus Runner::printFinding(raw_ostream &out) {
+  RunReport report;
+  if (failed(check(report.read(record::Rank::get().getPart(options.folder)))) ||
+      (original &&
+       failed(writeReproducer(*original, report.parts.front().run))))
+    return ExitStatus::Failure;
+  sonde::printFinding(report, out);
+  return report.findFirstNan() ? ExitStatus::Finding : ExitStatus::Clean;
 }
 
 ExitStatus sonde::runProgram(const RunOptions &options, raw_ostream &out,
@@ -138,6 +194,9 @@ ExitStatus sonde::runProgram(const RunOptions &options, raw_ostream &out,
   Runner runner(options, err);
   if (failed(runner.compile()) || failed(runner.run()))
     return ExitStatus::Failure;
+  // The program may have printed through the C library.
+  std::fflush(stdout);
+  ExitStatus status = runner.printFinding(out);
   runner.printSummary(out);
-  return ExitStatus::Clean;
+  return status;
 }

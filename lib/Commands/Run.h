@@ -19,6 +19,9 @@ struct RunOptions {
   unsigned repeats = 1;
   /// With 0, OpenMP decides.
   unsigned threads = 0;
+  /// The built-in probes, and the runtime's other options by name.
+  std::vector<std::string> probes;
+  std::vector<std::pair<std::string, std::string>> runtimeOptions;
 };
 
 /// Compiles the programs as one, runs it, and writes a run folder. Prints what

@@ -3,7 +3,10 @@ add_subdirectory(Cpu)
 sonde_add_library(SondeConversion
   DebugToCalls.cpp
   ProbeDescriber.cpp
+  ProbeSources.cpp
+  ProbedOps.cpp
   TraceToLinalg/Call.cpp
+  TraceToLinalg/Composites.cpp
   TraceToLinalg/Convolution.cpp
   TraceToLinalg/Creation.cpp
   TraceToLinalg/Elementwise.cpp
@@ -19,9 +22,11 @@ sonde_add_library(SondeConversion
   TraceToLinalg/Sorting.cpp
   TraceToLinalg/SpecialFunctions.cpp
   TraceToLinalg/Storage.cpp
+  TraceToLinalg/Strides.cpp
   TraceToLinalg/TensorBuilder.cpp
   TraceToLinalg/TensorObjects.cpp
   TraceToLinalg/TraceToLinalg.cpp
+  TraceToLinalg/Views.cpp
   ValueLayout.cpp
   LINK SondeTraceTransforms
   )

@@ -2,6 +2,7 @@
 
 #include "Analysis/SyncSites.h"
 #include "Conversion/ProbeDescriber.h"
+#include "Conversion/ProbeSources.h"
 #include "Dialect/Trace/Transforms/Snapshots.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -206,9 +207,11 @@ struct LowerDebugPass : sonde::impl::LowerDebugPassBase<LowerDebugPass> {
 
     // The analysis holds only until the first probe is lowered.
     DenseMap<ModuleOp, std::vector<record::ProbeEntry>> tables;
-    for (auto &[module, probes] : probesByModule)
+    for (auto &[module, probes] : probesByModule) {
       tables[module] =
           describeProbes(probes, analysis.getPlacement(), libraryPaths);
+      linkSources(probes, analysis.flow, tables[module]);
+    }
     for (auto &[module, probes] : probesByModule) {
       const std::vector<record::ProbeEntry> &entries = tables[module];
       ModuleLowering lowering(module, entries);

@@ -2,7 +2,9 @@
 
 #include "Conversion/ProbeDescriber.h"
 #include "Analysis/Frames.h"
+#include "Conversion/ProbedOps.h"
 #include "Conversion/ValueLayout.h"
+#include "Dialect/Trace/IR/Locations.h"
 #include "Dialect/Trace/IR/Variables.h"
 
 using namespace mlir;
@@ -52,6 +54,12 @@ record::ProbeEntry ProbeDescriber::describe(const NamedProbe &probe) {
   entry.info.file = frame.file;
   entry.info.line = frame.line;
   entry.info.column = frame.column;
+  entry.info.code = StringRef(frame.text).trim();
+  if (auto statement = trace::StatementLoc::lookup(op.getLoc())) {
+    Frame inTrace = getBestFrame(statement->inTrace);
+    entry.info.traceFile = inTrace.file;
+    entry.info.traceLine = inTrace.line;
+  }
   entry.info.numResults = op.getOutputs().size();
   for (auto [index, value] : llvm::enumerate(op.getOperands())) {
     record::ValueInfo &info = entry.info.values.emplace_back();
@@ -71,6 +79,7 @@ record::ProbeEntry ProbeDescriber::describe(const NamedProbe &probe) {
           << ": the host cannot read this " << value.getType()
           << " as an array";
   }
+  describeEffects(op, entry.info);
   return entry;
 }
 

@@ -1,11 +1,14 @@
 sonde_add_library(SondeExecution
+  Descriptors.cpp
   Entry.cpp
   Executable.cpp
   Heap.cpp
   Inputs.cpp
   Jit.cpp
   MadeInputs.cpp
+  MainFunction.cpp
   Progress.cpp
+  Reproducer.cpp
   LINK MLIRExecutionEngineShared SondeArrayFile SondePipelines sonde_runtime
   )
 set_source_files_properties(Jit.cpp PROPERTIES COMPILE_DEFINITIONS

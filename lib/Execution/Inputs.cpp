@@ -35,6 +35,7 @@ private:
   std::optional<size_t> findArgument(StringRef name) const;
   std::optional<Array> read(const Port &argument, const Source &source);
   std::optional<Array> make(const Port &argument, StringRef text);
+  std::optional<Array> fillRandomly(const Port &argument);
 
   InFlightDiagnostic error(std::optional<Location> loc = std::nullopt) {
     hasFailed = true;
@@ -46,7 +47,7 @@ private:
   MLIRContext *context;
   llvm::StringMap<size_t> byName;
   std::vector<std::optional<Source>> assigned;
-  std::vector<Source> unnamed;
+  std::vector<Source> unnamed, unmatched;
   bool hasFailed = false;
 };
 } // namespace
@@ -94,8 +95,12 @@ void InputLoader::addFile(StringRef path, const ArrayFile &file) {
       hasMatch = true;
     }
   }
-  if (hasMatch)
+  if (hasMatch) {
+    for (const ArrayFile::Entry &entry : file.entries)
+      if (!findArgument(entry.name))
+        unmatched.push_back({path.str(), entry});
     return;
+  }
   if (file.entries.empty() || (!file.isOrdered && file.entries.size() > 1)) {
     error() << "no array in '" << path << "' has the name of an argument";
     return;
@@ -202,12 +207,23 @@ std::optional<Array> InputLoader::make(const Port &argument, StringRef text) {
     if (!suffix.empty() &&
         (suffix.getAsDouble(scale) || !(scale > 0 && scale < 0x1p63)))
       return refuse("and 'random:' has to end in a positive number");
-    return makeRandom(argument,
+    return makeRandom(argument, &argument - arguments.begin(),
                       suffix.empty() ? std::nullopt : std::optional(scale),
                       options.seed);
   }
   std::optional<Array> constant = makeConstant(argument, text);
   return constant ? constant : refuse("which cannot hold '" + text + "'");
+}
+
+/// An array that went unused may be this argument's, under a wrong name.
+std::optional<Array> InputLoader::fillRandomly(const Port &argument) {
+  if (!unmatched.empty())
+    emitWarning(argument.loc)
+        << "argument '" << argument.name << "' is random, while '"
+        << unmatched[0].entry->name << "' in '" << unmatched[0].text
+        << "' is the name of no argument";
+  unmatched.clear();
+  return make(argument, "random");
 }
 
 FailureOr<std::vector<Array>> InputLoader::run() {
@@ -221,8 +237,8 @@ FailureOr<std::vector<Array>> InputLoader::run() {
       source = rest.consume_front();
   if (!rest.empty())
     return error() << "the program takes " << arguments.size()
-                   << " inputs, so '" << rest.front().text
-                   << "' is one too many";
+                   << (arguments.size() == 1 ? " input" : " inputs") << ", so '"
+                   << rest.front().text << "' is one too many";
 
   std::vector<Array> arrays;
   for (auto [argument, source] : llvm::zip_equal(arguments, assigned)) {
@@ -233,7 +249,7 @@ FailureOr<std::vector<Array>> InputLoader::run() {
     else if (StringRef(argument.role).starts_with(kCotangentRole))
       array = make(argument, "1");
     else if (options.fillsRandomly)
-      array = make(argument, "random");
+      array = fillRandomly(argument);
     else
       error(argument.loc) << "argument '" << argument.name << "' is "
                           << argument.describe()

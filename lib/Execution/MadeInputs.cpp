@@ -72,10 +72,10 @@ std::optional<record::Array> sonde::makeConstant(const Port &argument,
   });
 }
 
-record::Array sonde::makeRandom(const Port &argument,
+record::Array sonde::makeRandom(const Port &argument, size_t position,
                                 std::optional<double> scale, int64_t seed) {
   // The standard fixes this generator's output, but not that of a distribution.
-  std::mt19937_64 generator(llvm::xxh3_64bits(argument.name) + seed);
+  std::mt19937_64 generator(llvm::xxh3_64bits(std::to_string(position)) + seed);
   auto draw = [&] { return static_cast<double>(generator() >> 11) * 0x1p-53; };
   Type type = getNumberType(argument);
   return fill(argument, [&](bool) {

@@ -13,9 +13,10 @@ std::optional<record::Array> makeConstant(const Port &argument,
                                           llvm::StringRef text);
 
 /// Floats are normal, with deviation `scale`, and integers are below `scale`.
-/// The values depend only on the seed and on the argument's name and type.
-record::Array makeRandom(const Port &argument, std::optional<double> scale,
-                         int64_t seed);
+/// The values depend only on the seed and on the argument's position and type,
+/// as its name does not outlive printing.
+record::Array makeRandom(const Port &argument, size_t position,
+                         std::optional<double> scale, int64_t seed);
 
 } // namespace sonde
 

@@ -40,6 +40,7 @@ static void addLoweringToLinalg(OpPassManager &passes) {
 }
 
 static void addLoweringToBuffers(OpPassManager &passes) {
+  passes.addPass(cpu::createCheckSizesPass());
   passes.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
   passes.addPass(createCanonicalizerPass());
   passes.addPass(createCSEPass());

@@ -76,11 +76,14 @@ ArrayView Array::getView() const {
   return view;
 }
 
-std::string Array::describe() const {
+std::string Array::describe() const { return describeShape(type->name, shape); }
+
+std::string sonde::record::describeShape(std::string_view dtype,
+                                         const std::vector<int64_t> &shape) {
   std::string sizes;
   for (int64_t size : shape)
     sizes += (sizes.empty() ? "" : ", ") + std::to_string(size);
-  return std::string(type->name) + '[' + sizes + ']';
+  return std::string(dtype) + '[' + sizes + ']';
 }
 
 std::optional<int64_t>

@@ -44,13 +44,16 @@ struct Array {
   static Array copy(const ArrayView &view);
   ArrayView getView() const;
 
-  /// Returns text such as `f32[2, 3]`.
   std::string describe() const;
 
   const ElementType *type = nullptr;
   std::vector<int64_t> shape;
   std::vector<char> data;
 };
+
+/// Returns text such as `f32[2, 3]`.
+std::string describeShape(std::string_view dtype,
+                          const std::vector<int64_t> &shape);
 
 /// Returns nothing if a size is negative, or the count overflows.
 std::optional<int64_t> countBytes(const ElementType &type,

@@ -1,4 +1,12 @@
-add_library(SondeRecord STATIC Array.cpp Npy.cpp ProbeTable.cpp RunFolder.cpp)
+add_library(SondeRecord STATIC
+  Array.cpp
+  Npy.cpp
+  ProbeTable.cpp
+  RunFolder.cpp
+  RunJson.cpp
+  RunReader.cpp
+  RunWriter.cpp
+  )
 target_link_libraries(SondeRecord PRIVATE nlohmann_json::nlohmann_json)
 sonde_configure_target(SondeRecord)
 

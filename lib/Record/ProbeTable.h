@@ -14,7 +14,7 @@
 #ifndef SONDE_RECORD_PROBETABLE_H
 #define SONDE_RECORD_PROBETABLE_H
 
-#include "Record/RunFolder.h"
+#include "Record/Run.h"
 
 namespace sonde::record {
 

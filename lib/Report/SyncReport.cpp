@@ -35,14 +35,6 @@ void sonde::printSummary(const SyncReport &report, raw_ostream &os) {
   os << '\n';
 }
 
-json::Value sonde::toJsonText(StringRef text) {
-  return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
-}
-
-static json::Value textOrNull(StringRef text) {
-  return text.empty() ? nullptr : toJsonText(text);
-}
-
 static json::Object toJson(const Frame &frame) {
   return json::Object{
       {"file", textOrNull(frame.file)},

@@ -3,8 +3,8 @@
 #ifndef SONDE_REPORT_SYNCREPORT_H
 #define SONDE_REPORT_SYNCREPORT_H
 
+#include "Report/JsonText.h"
 #include "sonde/Analysis/HostSync.h"
-#include "llvm/Support/JSON.h"
 
 namespace sonde {
 
@@ -38,9 +38,6 @@ struct SyncReport {
 void printSummary(const SyncReport &report, llvm::raw_ostream &os);
 void printJson(const SyncReport &report, llvm::raw_ostream &os);
 void printSarif(const SyncReport &report, llvm::raw_ostream &os);
-
-/// Paths and source lines can hold any bytes, but JSON holds only UTF-8.
-llvm::json::Value toJsonText(llvm::StringRef text);
 
 } // namespace sonde
 

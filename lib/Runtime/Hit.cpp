@@ -10,8 +10,16 @@ using runtime::Probe;
 
 Probe::Probe(record::ProbeEntry entry) : info(std::move(entry.info)) {
   size_t descriptor = 0;
+  // A type's name refers to its layout, so the values must not move.
+  values.reserve(entry.layouts.size());
   for (const record::ValueLayout &layout : entry.layouts) {
-    values.push_back({layout, ElementReader(layout.elementType), descriptor});
+    Value &value = values.emplace_back(
+        Value{layout, {}, ElementReader(layout.elementType), descriptor, {}});
+    const record::ElementType *stored = record::ElementType::find(
+        &record::ElementType::name, layout.elementType);
+    value.type = stored ? *stored
+                        : record::ElementType{value.layout.elementType, "", "",
+                                              layout.elementBytes};
     descriptor += layout.hasData();
   }
 }
@@ -86,13 +94,17 @@ public:
   const void *getElement(int64_t index) const {
     if (!info || index < 0 || index >= getNumElements())
       return nullptr;
-    int64_t offset = head->offset * info->layout.slotBytes;
+    int64_t offset = 0;
     for (size_t dimension = getRank(); dimension-- > 0;) {
       int64_t size = getSize(dimension);
       offset += index % size * getStride(dimension);
       index /= size;
     }
-    return head->aligned + offset;
+    return getData() + offset;
+  }
+
+  const char *getData() const {
+    return head->aligned + head->offset * info->layout.slotBytes;
   }
 
   /// Null if the value has no data.
@@ -109,6 +121,29 @@ private:
   size_t memrefRank = 0;
 };
 } // namespace
+
+record::ArrayView SondeHit::getView(size_t value) const {
+  Array array({this, value});
+  record::ArrayView view{&array.info->type, array.getData(), {}, {}};
+  for (size_t dimension = 0; dimension < array.getRank(); ++dimension) {
+    view.shape.push_back(array.getSize(dimension));
+    view.strides.push_back(array.getStride(dimension));
+  }
+  return view;
+}
+
+const char *SondeHit::getContiguous(size_t value, int64_t &count) const {
+  Array array({this, value});
+  count = 1;
+  for (size_t dimension = array.getRank(); dimension-- > 0;) {
+    int64_t size = array.getSize(dimension);
+    if (size > 1 &&
+        array.getStride(dimension) != count * array.info->type.bytes)
+      return nullptr;
+    count *= size;
+  }
+  return array.getData();
+}
 
 static const record::ValueInfo &getInfo(SondeValue value) {
   static const record::ValueInfo missing;

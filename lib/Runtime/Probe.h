@@ -3,6 +3,7 @@
 #ifndef SONDE_RUNTIME_PROBE_H
 #define SONDE_RUNTIME_PROBE_H
 
+#include "Record/Array.h"
 #include "Record/ProbeTable.h"
 #include "Runtime/Elements.h"
 
@@ -12,32 +13,52 @@
 namespace sonde::runtime {
 
 struct Probe {
-  /// What the accessors need of one value, worked out once.
+  /// What is needed of one value, worked out once.
   struct Value {
     record::ValueLayout layout;
+    record::ElementType type;
     ElementReader read;
     /// Its place among the descriptors that the compiled code passes.
     size_t descriptor;
+    std::vector<const Probe *> sources;
   };
 
   explicit Probe(record::ProbeEntry entry);
 
-  /// Its id in the current run.
-  size_t id = 0;
   record::ProbeInfo info;
   std::vector<Value> values;
-  std::atomic<uint64_t> numHits = 0;
+  /// For a pre probe, the post probe of its op.
+  const Probe *partner = nullptr;
 
-  /// The last header among the hits that are past the limit, and so unwritten.
-  std::mutex headerMutex;
-  std::string header;
-  uint64_t headerHit = 0;
+  // The rest belongs to the current run.
+
+  size_t id = 0;
+  bool isSelected = false;
+  std::atomic<uint64_t> numHits = 0;
+  std::atomic<int64_t> nanoseconds = 0, ownNanoseconds = 0;
+
+  /// The last hit that is past the limit, and so unwritten, but has a header.
+  std::mutex mutex;
+  record::Hit lastKept;
+
+  /// Where the infinities of the last hit came from: positive, then negative.
+  struct Infinity {
+    record::Site origin;
+    uint64_t order;
+  };
+  std::optional<Infinity> infinities[2];
+  std::atomic<bool> holdsInfinity = false;
 };
 
 } // namespace sonde::runtime
 
 struct SondeHit {
-  const sonde::runtime::Probe &probe;
+  /// These take a value that has data.
+  sonde::record::ArrayView getView(size_t value) const;
+  /// Returns null unless the elements lie side by side, in row-major order.
+  const char *getContiguous(size_t value, int64_t &count) const;
+
+  sonde::runtime::Probe &probe;
   const sonde::record::UnrankedMemRef *descriptors;
   uint64_t number;
 };

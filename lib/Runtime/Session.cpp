@@ -1,24 +1,26 @@
-//===- Session.cpp - Receives hits and records the run --------------------===//
+//===- Session.cpp - Receives hits, and starts and ends runs --------------===//
 
 #include "Runtime/Failure.h"
-#include "Runtime/Probe.h"
+#include "Runtime/Probes/Timer.h"
+#include "Runtime/Recorder.h"
 #include "sonde/Runtime/Runtime.h"
 
-#include <charconv>
 #include <cstdlib>
-#include <deque>
+#include <unordered_map>
+#include <utility>
 
 using namespace sonde;
+using namespace sonde::runtime;
 using record::Status;
-using runtime::Probe;
-
-/// How many hits of each probe are stored, besides its last.
-static constexpr uint64_t kDefaultMaxHits = 100;
 
 namespace {
 /// The probes of one compiled module.
 struct Module {
+  explicit Module(const char *table);
+
   std::deque<Probe> probes;
+  /// Whether each probe is on: it is selected, and someone listens.
+  std::vector<char> isOn;
   /// A module joins a run at its first hit in it.
   std::atomic<bool> isInRun = false;
 };
@@ -34,150 +36,179 @@ public:
   Module &join(std::atomic<Module *> &state, const char *table);
   void hit(Probe &probe, const record::UnrankedMemRef *descriptors);
   const char *restart(const char *folder);
-
-  SondeCallback preCallback = nullptr, postCallback = nullptr;
-  void *userData = nullptr;
+  const char *setOption(const char *name, const char *value);
+  void setCallbacks(SondeCallback pre, SondeCallback post, void *userData);
 
 private:
   Status start(const char *folder);
   Status finish();
+  void switchProbes(Module &module);
+  const char *keep(const Status &status);
 
   std::mutex mutex;
   std::deque<Module> loaded;
-  std::vector<Module *> inRun;
+  SondeCallback preCallback = nullptr, postCallback = nullptr;
+  void *userData = nullptr;
+  std::map<std::string, std::string> options;
+  Settings settings;
 
-  bool hasStarted = false;
-  /// It keeps its first error until the run is finished.
-  std::optional<record::RunWriter> writer;
-  uint64_t maxHits = kDefaultMaxHits;
+  unsigned numRuns = 0;
+  /// It outlives its run, for the same reason as the session.
+  std::unique_ptr<Recorder> recorder;
+  bool isRecording = false;
   std::string message;
 };
 } // namespace
 
+Module::Module(const char *table) {
+  std::unordered_map<std::string, Probe *> byName;
+  for (record::ProbeEntry &entry : record::decodeProbeTable(table)) {
+    Probe &probe = probes.emplace_back(std::move(entry));
+    byName[probe.info.name] = &probe;
+  }
+  for (Probe &probe : probes) {
+    for (size_t value = 0; value < probe.values.size(); ++value)
+      for (size_t source : probe.info.values[value].sources)
+        probe.values[value].sources.push_back(&probes[source]);
+    std::string name = probe.info.name;
+    if (size_t phase = name.find("_pre_");
+        !probe.info.isPost && phase != std::string::npos)
+      if (auto post = byName.find(name.replace(phase, 5, "_post_"));
+          post != byName.end())
+        probe.partner = post->second;
+  }
+  isOn.resize(probes.size());
+}
+
 Status Session::start(const char *folder) {
-  if (!hasStarted)
+  if (numRuns++ == 0)
     std::atexit([] {
       std::scoped_lock lock(get().mutex);
       if (Status status = get().finish())
-        runtime::fail(status->message);
+        fail(status->message);
     });
-  hasStarted = true;
-  for (Module *module : inRun)
-    module->isInRun = false;
-  inRun.clear();
-  if (!folder || !*folder)
-    return std::nullopt;
-
-  maxHits = kDefaultMaxHits;
-  if (const char *limit = std::getenv("SONDE_MAX_HITS")) {
-    std::string_view text = limit;
-    auto [end, code] = std::from_chars(text.begin(), text.end(), maxHits);
-    if (code != std::errc() || end != text.end())
-      return record::Error{"SONDE_MAX_HITS must be a whole number, but is '" +
-                           std::string(text) + "'"};
-  }
-  Status status = writer.emplace().open(folder);
+  for (Module &module : loaded)
+    module.isInRun = false;
+  recorder.reset();
+  settings = {};
+  if (Status status = settings.load(options); status || !folder || !*folder)
+    return status;
+  recorder = std::make_unique<Recorder>(settings);
+  Status status = recorder->open(folder);
+  isRecording = !status;
   if (status)
-    writer.reset();
+    recorder.reset();
   return status;
 }
 
 Status Session::finish() {
-  if (!writer)
-    return std::nullopt;
-  for (Module *module : inRun) {
-    for (Probe &probe : module->probes) {
-      std::scoped_lock lock(probe.headerMutex);
-      if (probe.headerHit != 0)
-        writer->addHit(probe.id, probe.headerHit, probe.header.c_str());
-      if (uint64_t last = probe.numHits;
-          last > maxHits && last != probe.headerHit)
-        writer->addHit(probe.id, last, nullptr);
-    }
-  }
-  Status status = writer->close();
-  writer.reset();
-  return status;
+  return std::exchange(isRecording, false) ? recorder->close() : Status();
+}
+
+const char *Session::keep(const Status &status) {
+  return status ? (message = status->message).c_str() : nullptr;
 }
 
 const char *Session::restart(const char *folder) {
   std::scoped_lock lock(mutex);
   Status status = finish();
+  return keep(status ? status : start(folder));
+}
+
+const char *Session::setOption(const char *name, const char *value) {
+  std::scoped_lock lock(mutex);
+  Status status = Settings().set(name ? name : "", value ? value : "");
   if (!status)
-    status = start(folder);
-  if (!status)
-    return nullptr;
-  message = status->message;
-  return message.c_str();
+    options[name] = value ? value : "";
+  return keep(status);
+}
+
+void Session::switchProbes(Module &module) {
+  for (size_t index = 0; index < module.probes.size(); ++index) {
+    const Probe &probe = module.probes[index];
+    module.isOn[index] = static_cast<char>(
+        probe.isSelected &&
+        (isRecording || (probe.info.isPost ? postCallback : preCallback)));
+  }
+}
+
+void Session::setCallbacks(SondeCallback pre, SondeCallback post, void *data) {
+  std::scoped_lock lock(mutex);
+  preCallback = pre;
+  postCallback = post;
+  userData = data;
+  for (Module &module : loaded)
+    switchProbes(module);
 }
 
 Module &Session::join(std::atomic<Module *> &state, const char *table) {
   std::scoped_lock lock(mutex);
-  if (!hasStarted) {
+  if (numRuns == 0) {
     const char *folder = std::getenv("SONDE_RUN_DIR");
     if (Status status = start(folder ? folder : "sonde-run"))
-      runtime::fail(status->message);
+      fail(status->message);
+    if (recorder)
+      recorder->announcesNan = true;
   }
-  Module *module = state;
-  if (!module) {
-    module = &loaded.emplace_back();
-    for (record::ProbeEntry &entry : record::decodeProbeTable(table))
-      module->probes.emplace_back(std::move(entry));
-    state = module;
-  }
-  if (module->isInRun)
-    return *module;
+  if (!state)
+    state = &loaded.emplace_back(table);
+  Module &module = *state;
+  if (module.isInRun)
+    return module;
 
-  for (Probe &probe : module->probes) {
-    probe.numHits = probe.headerHit = 0;
-    if (writer)
-      probe.id = writer->addProbe(inRun.size(), probe.info);
+  for (Probe &probe : module.probes) {
+    probe.isSelected = settings.selects(probe.info.name);
+    probe.numHits = probe.nanoseconds = probe.ownNanoseconds = 0;
+    probe.lastKept = {};
+    probe.holdsInfinity = false;
   }
-  if (writer)
-    writer->flush();
-  inRun.push_back(module);
-  module->isInRun = true;
-  return *module;
+  if (isRecording)
+    recorder->addModule(module.probes);
+  switchProbes(module);
+  module.isInRun = true;
+  return module;
 }
 
 void Session::hit(Probe &probe, const record::UnrankedMemRef *descriptors) {
+  std::optional<HitTimer> timer;
+  if (recorder && recorder->isTimed)
+    timer.emplace(probe, numRuns);
   SondeHit hit{probe, descriptors, ++probe.numHits};
   SondeCallback callback = probe.info.isPost ? postCallback : preCallback;
   const char *header = callback ? callback(&hit, userData) : nullptr;
+  if (recorder)
+    recorder->addHit(hit, header, timer ? timer->timing : std::nullopt);
+}
 
-  if (hit.number <= maxHits) {
-    std::scoped_lock lock(mutex);
-    if (writer) {
-      writer->addHit(probe.id, hit.number, header);
-      writer->flush();
-    }
-  } else if (header) {
-    std::scoped_lock lock(probe.headerMutex);
-    if (hit.number > probe.headerHit) {
-      probe.header = header;
-      probe.headerHit = hit.number;
-    }
-  }
+/// It is apart, so that a probe which is off needs no stack frame.
+[[gnu::noinline]] static void handleHit(std::atomic<Module *> &state,
+                                        const char *table, int64_t probe,
+                                        const record::UnrankedMemRef *values) {
+  Session &session = Session::get();
+  Module *module = state;
+  if (!module || !module->isInRun)
+    module = &session.join(state, table);
+  if (module->isOn[probe])
+    session.hit(module->probes[probe], values);
 }
 
 /// The entry point that `record::kHitSymbol` names.
 extern "C" SONDE_API void sonde_hit_v1(std::atomic<Module *> *state,
                                        const char *table, int64_t probe,
                                        const record::UnrankedMemRef *values) {
-  Session &session = Session::get();
   Module *module = *state;
-  if (!module || !module->isInRun)
-    module = &session.join(*state, table);
-  session.hit(module->probes[probe], values);
+  if (!module || !module->isInRun || module->isOn[probe])
+    handleHit(*state, table, probe, values);
 }
 
 int sondeGetRuntimeVersion() { return SONDE_RUNTIME_VERSION; }
 
 void sondeSetCallbacks(SondeCallback pre, SondeCallback post, void *userData) {
-  Session &session = Session::get();
-  session.preCallback = pre;
-  session.postCallback = post;
-  session.userData = userData;
+  Session::get().setCallbacks(pre, post, userData);
+}
+
+const char *sondeSetOption(const char *name, const char *value) {
+  return Session::get().setOption(name, value);
 }
 
 const char *sondeStartRun(const char *folder) {

@@ -19,8 +19,8 @@
 // CHECK: hit 1,
 // CHECK: finish: ok
 
-// PROBES: {"id":1,"module":0,"name":"debug_post_memref_load1","op":"memref.load","phase":"post","file":"model.py","line":7,"column":9,"results":1,"values":[{"type":"f64"},
-// MANIFEST: {"format":"sonde-run","format_version":1,"complete":true,"lines":{"probes.jsonl":2,"hits.jsonl":4}}
+// PROBES: {"id":1,"module":0,"name":"debug_post_memref_load1","op":"memref.load","phase":"post","file":"model.py","line":7,"column":9,"results":1,"values":[{"type":"f64","written":true},
+// MANIFEST: {"format":"sonde-run","format_version":1,"complete":true,"probes":[],"lines":{"probes.jsonl":2,"hits.jsonl":4,"totals.jsonl":2}}
 // HITS: {"probe":1,"hit":2}
 // HITS-NEXT: {"probe":0,"hit":1}
 // HITS-NEXT: {"probe":1,"hit":1}

@@ -2,6 +2,7 @@
 
 #include "Analysis/HostSyncFlags.h"
 #include "Commands/Check.h"
+#include "Commands/Report.h"
 #include "Commands/Run.h"
 #include "sonde/Version.h"
 #include "llvm/Support/InitLLVM.h"
@@ -69,8 +70,16 @@ struct CheckFlags {
 
 struct RunFlags {
   RunOptions getOptions() {
-    return {programs,      entry, folder,  inputs, libraries,
-            fillsRandomly, seed,  repeats, threads};
+    RunOptions options{programs,  entry,         folder, inputs,
+                       libraries, fillsRandomly, seed,   repeats,
+                       threads,   probes,        {}};
+    for (auto [name, flag] : {std::pair("select", &selected),
+                              {"max_hits", &maxHits},
+                              {"dump_hits", &dumpHits},
+                              {"dump_bytes", &dumpBytes}})
+      if (flag->getNumOccurrences() > 0)
+        options.runtimeOptions.emplace_back(name, *flag);
+    return options;
   }
 
   cl::SubCommand command{"run", "Compile a program for the CPU and run it"};
@@ -100,6 +109,39 @@ struct RunFlags {
                                   cl::value_desc("library,..."),
                                   cl::desc("Libraries with callbacks, or with "
                                            "functions that the program calls")};
+  cl::list<std::string> probes{
+      "probe", sub, cl::CommaSeparated, cl::value_desc("nan|stats|dump|time"),
+      cl::desc("A built-in probe, for every op unless the program has probes")};
+  cl::opt<std::string> selected{
+      "select", sub, cl::value_desc("pattern,..."),
+      cl::desc("Switch off the probes with other names")};
+  cl::opt<std::string> maxHits{
+      "max-hits", sub, cl::value_desc("count"),
+      cl::desc("How many hits of a probe are stored (default: 100)")};
+  cl::opt<std::string> dumpHits{
+      "dump-hits", sub, cl::value_desc("1,5-9,100-/100"),
+      cl::desc("Which hits of a probe are dumped (default: all)")};
+  cl::opt<std::string> dumpBytes{
+      "dump-bytes", sub, cl::value_desc("bytes"),
+      cl::desc("How much is dumped at most (default: 1G)")};
+};
+
+struct ReportFlags {
+  cl::SubCommand command{"report", "Say what a run found"};
+  cl::sub sub{command};
+  cl::opt<std::string> folder{cl::Positional, cl::Required, sub,
+                              cl::desc("<run folder>")};
+  cl::opt<ReportFormat> format{
+      "format", sub, cl::init(ReportFormat::Text),
+      cl::desc("Form of the report"),
+      cl::values(clEnumValN(ReportFormat::Text, "text", "A summary (default)"),
+                 clEnumValN(ReportFormat::Json, "json", "One JSON object"),
+                 clEnumValN(ReportFormat::Html, "html", "One page, with plots"),
+                 clEnumValN(ReportFormat::Perfetto, "perfetto",
+                            "A timeline of the ops"))};
+  cl::opt<std::string> program{
+      "program", sub, cl::value_desc("file"),
+      cl::desc("The probed program, to write the reproducer of a NaN from")};
 };
 } // namespace
 
@@ -107,6 +149,7 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   CheckFlags check;
   RunFlags run;
+  ReportFlags report;
   // The shared LLVM library registers hundreds of flags of its own.
   cl::HideUnrelatedOptions(llvm::ArrayRef<const cl::OptionCategory *>());
   cl::SetVersionPrinter(
@@ -120,6 +163,9 @@ int main(int argc, char **argv) {
     status = runCheck(check.getOptions(), llvm::outs(), llvm::errs());
   else if (run.command)
     status = runProgram(run.getOptions(), llvm::outs(), llvm::errs());
+  else if (report.command)
+    status = runReport({report.folder, report.format, report.program},
+                       llvm::outs(), llvm::errs());
   else
     llvm::errs() << "sonde: expected a command; see 'sonde --help'\n";
 

@@ -103,9 +103,14 @@ SONDE_API double sondeValueGetDouble(SondeValue value, int64_t index);
 //===----------------------------------------------------------------------===//
 
 // Unless the program calls sondeStartRun, the first hit starts a run in
-// $SONDE_RUN_DIR, or in ./sonde-run, and exit finishes it. Call these two while
+// $SONDE_RUN_DIR, or in ./sonde-run, and exit finishes it. Call these while
 // no instrumented code runs. They return NULL, or a message that is valid until
-// the next call of either.
+// the next call of one of them.
+
+/// Sets an option for the runs that start after this, in place of its
+/// environment variable. "probes" lists the built-in probes, as in "nan,stats";
+/// docs/built-in-probes.md has the others.
+SONDE_API const char *sondeSetOption(const char *name, const char *value);
 
 /// Finishes the current run and starts one in `folder`, which must be new,
 /// empty or a run folder. With NULL or "", callbacks run but nothing is stored.

@@ -9,6 +9,7 @@
 
 #include "Conversion/Cpu/FreeBuffers.h"
 #include "Conversion/Cpu/Passes.h"
+#include "Conversion/Cpu/PrepareTensors.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
@@ -18,10 +19,7 @@
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 namespace sonde::cpu {
 #define GEN_PASS_DEF_BUFFERIZEPASS
@@ -51,82 +49,17 @@ public:
 };
 } // namespace
 
-static bool isTensor(Type type) { return isa<TensorType>(type); }
-
-static bool isTensorControlFlow(Operation *op) {
-  auto findTensor = [](Operation *nested) {
-    return llvm::any_of(nested->getResultTypes(), isTensor)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
-  return isa<RegionBranchOpInterface>(op) &&
-         op->walk(findTensor).wasInterrupted();
-}
-
 static bool needsAnalysis(func::FuncOp function) {
   auto findObstacle = [](Operation *op) {
     auto toBuffer = dyn_cast<ToBufferOp>(op);
-    return isTensorControlFlow(op) || (toBuffer && !toBuffer.getReadOnly()) ||
+    return sonde::cpu::isTensorControlFlow(op) ||
+                   (toBuffer && !toBuffer.getReadOnly()) ||
                    isa<ToTensorOp, MaterializeInDestinationOp>(op)
                ? WalkResult::interrupt()
                : WalkResult::advance();
   };
   return !function.getBody().hasOneBlock() ||
          function.walk(findObstacle).wasInterrupted();
-}
-
-/// Returns true if `value` is as cheap to make again as it is to copy.
-static bool isBlank(Value value) {
-  auto op = value.getDefiningOp<linalg::GenericOp>();
-  return value.getDefiningOp<tensor::EmptyOp>() ||
-         (op && op.getNumDpsInputs() == 0 && op.getNumResults() == 1 &&
-          llvm::hasSingleElement(*op.getBody()) &&
-          op.getOutputs()[0].getDefiningOp<tensor::EmptyOp>());
-}
-
-/// Gives `operand` a blank tensor of its own, made at the last moment.
-static void remakeBlank(OpOperand &operand) {
-  if (!isBlank(operand.get()))
-    return;
-  Operation *blank = operand.get().getDefiningOp();
-  Operation *copy = OpBuilder(operand.getOwner()).clone(*blank);
-  operand.set(copy->getResult(0));
-  if (blank->use_empty())
-    blank->erase();
-  if (auto fill = dyn_cast<linalg::GenericOp>(copy))
-    remakeBlank(*fill.getDpsInitOperand(0));
-}
-
-static void outline(Operation *op, SymbolTable &symbols) {
-  SetVector<Value> used(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), used);
-  auto function =
-      func::FuncOp::create(op->getLoc(), "sonde_control",
-                           FunctionType::get(op->getContext(), {}, {}));
-  function.setPrivate();
-  symbols.insert(function);
-
-  Block *body = function.addEntryBlock();
-  auto builder = OpBuilder::atBlockEnd(body);
-  IRMapping mapping;
-  SmallVector<Value> arguments;
-  for (Value value : used) {
-    if (matchPattern(value, m_Constant())) {
-      builder.clone(*value.getDefiningOp(), mapping);
-      continue;
-    }
-    arguments.push_back(value);
-    mapping.map(value, body->addArgument(value.getType(), value.getLoc()));
-  }
-  func::ReturnOp::create(builder, op->getLoc(),
-                         builder.clone(*op, mapping)->getResults());
-  function.setType(
-      builder.getFunctionType(body->getArgumentTypes(), op->getResultTypes()));
-
-  builder.setInsertionPoint(op);
-  op->replaceAllUsesWith(
-      func::CallOp::create(builder, op->getLoc(), function, arguments));
-  op->erase();
 }
 
 /// Marks the program's own allocations, and returns false if it hands them on
@@ -164,7 +97,7 @@ static LogicalResult bufferize(ModuleOp module) {
   DenseSet<Operation *> resolved;
   for (auto function : module.getOps<func::FuncOp>()) {
     for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
-      if (!isTensor(type))
+      if (!isa<TensorType>(type))
         continue;
       bool isExternal = function.isExternal();
       Builder builder(module);
@@ -190,26 +123,26 @@ static LogicalResult bufferize(ModuleOp module) {
   });
   if (failed(insertTensorCopies(module, remaining, state)))
     return failure();
-  return bufferizeModuleOp(module, options, state);
+  if (failed(bufferizeModuleOp(module, options, state)))
+    return failure();
+  for (auto function : module.getOps<func::FuncOp>())
+    for (unsigned index = 0; index < function.getNumArguments(); ++index)
+      function.removeArgAttr(index,
+                             BufferizationDialect::kBufferAccessAttrName);
+  return success();
 }
 
 namespace {
 struct BufferizePass : sonde::cpu::impl::BufferizePassBase<BufferizePass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    SymbolTable symbols(module);
-    for (auto function : llvm::to_vector(module.getOps<func::FuncOp>()))
-      for (Operation &op : llvm::make_early_inc_range(function.getOps()))
-        if (isTensorControlFlow(&op) &&
-            llvm::none_of(op.getResultTypes(), llvm::IsaPred<BaseMemRefType>))
-          outline(&op, symbols);
-    // CSE makes many ops share one blank tensor.
-    module.walk([](DestinationStyleOpInterface op) {
-      for (OpOperand &init : op.getDpsInitsMutable())
-        remakeBlank(init);
-    });
-
+    sonde::cpu::prepareTensors(module);
     bool canFree = markManualBuffers(module);
+    // A caller may write what it gets. Freeing would see to that otherwise.
+    if (!canFree)
+      module.walk([](func::ReturnOp op) {
+        llvm::for_each(op->getOpOperands(), sonde::cpu::copyOperand);
+      });
     if (failed(bufferize(module)))
       return signalPassFailure();
     if (!canFree)

@@ -10,6 +10,7 @@ sonde_add_library(SondeCpuLowering
   LowerAggregates.cpp
   LowerMath.cpp
   OutlineKernels.cpp
+  PrepareTensors.cpp
   VerifyLowered.cpp
   LINK SondeAnalysis
   )

@@ -9,6 +9,7 @@
 
 #include "Conversion/Cpu/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 
 namespace sonde::cpu {
@@ -95,6 +96,46 @@ static void fuseAll(Operation *root, Criterion isWorthFusing) {
   });
 }
 
+/// A probe takes any strides, so it can read a view in its source's buffer.
+static void observeInPlace(bufferization::ToBufferOp op) {
+  auto view = op.getTensor().getDefiningOp<GenericOp>();
+  auto type = dyn_cast<MemRefType>(op.getType());
+  if (!view || !type || !op.getReadOnly() || !type.hasStaticShape() ||
+      type != bufferization::getMemRefTypeWithFullyDynamicLayout(
+                  cast<TensorType>(op.getTensor().getType())) ||
+      view.getNumDpsInputs() != 1 || view.getNumResults() != 1 ||
+      view.getBody()->getTerminator()->getOperand(0) !=
+          view.getBody()->getArgument(0) ||
+      !view.getIndexingMapsArray()[0].isProjectedPermutation(
+          /*allowZeroInResults=*/true) ||
+      !view.getIndexingMapsArray()[1].isIdentity() ||
+      view.getNumReductionLoops() > 0 ||
+      !isa<TensorType>(view.getInputs()[0].getType()))
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Value source = view.getInputs()[0];
+  auto layout = memref::ExtractStridedMetadataOp::create(
+      builder, bufferization::ToBufferOp::create(
+                   builder,
+                   bufferization::getMemRefTypeWithFullyDynamicLayout(
+                       cast<TensorType>(source.getType())),
+                   source, /*read_only=*/true));
+  SmallVector<OpFoldResult> strides(
+      type.getRank(), arith::ConstantIndexOp::create(builder, 0).getResult());
+  for (auto [index, stride] : llvm::zip_equal(
+           view.getIndexingMapsArray()[0].getResults(), layout.getStrides()))
+    if (auto loop = dyn_cast<AffineDimExpr>(index))
+      strides[loop.getPosition()] = stride;
+  op.replaceAllUsesWith(
+      memref::ReinterpretCastOp::create(
+          builder, type, layout.getBaseBuffer(), layout.getOffset(),
+          getAsIndexOpFoldResult(op.getContext(), type.getShape()), strides)
+          .getResult());
+  op.erase();
+  if (view->use_empty())
+    view.erase();
+}
+
 /// An output that is only overwritten would count as a use of its producer.
 static void forgetUnreadOutputs(GenericOp op) {
   OpBuilder builder(op);
@@ -114,6 +155,7 @@ struct FusePass : sonde::cpu::impl::FusePassBase<FusePass> {
   void runOnOperation() override {
     getOperation().walk(forgetUnreadOutputs);
     fuseAll(getOperation(), isView);
+    getOperation().walk(observeInPlace);
     fuseAll(getOperation(), isComputedOnce);
   }
 };

@@ -9,15 +9,17 @@
 #include "Conversion/Cpu/Passes.h"
 #include "Conversion/Cpu/RuntimeCalls.h"
 #include "Dialect/Trace/IR/Locations.h"
+#include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace sonde::cpu {
+#define GEN_PASS_DEF_CHECKSIZESPASS
 #define GEN_PASS_DEF_INSERTCHECKSPASS
 #include "Conversion/Cpu/Passes.h.inc"
 } // namespace sonde::cpu
@@ -32,12 +34,15 @@ public:
   explicit Checker(ModuleOp module)
       : symbols(module), builder(module.getLoc(), module.getContext()) {}
 
+  void checkTensors(Operation *op);
   void check(Operation *op);
 
 private:
   void checkIndices(Value buffer, ValueRange indices);
   void checkSlice(memref::SubViewOp op);
   void checkLoops(linalg::LinalgOp op);
+  void checkCast(Value source, Type type);
+  void checkDivision(Operation *op, bool isSigned);
 
   /// The message is `texts`, with one of the `numbers` between each two.
   void require(Value condition, ArrayRef<std::string> texts,
@@ -47,7 +52,14 @@ private:
     return builder.createOrFold<arith::CmpIOp>(test, lhs, rhs);
   }
   Value getSize(Value buffer, int64_t dim) {
-    return builder.createOrFold<memref::DimOp>(buffer, dim);
+    return linalg::createOrFoldDimOp(builder, builder.getLoc(), buffer, dim);
+  }
+  Value getIndex(int64_t number) {
+    return arith::ConstantIndexOp::create(builder, number);
+  }
+  void requireSize(Value expected, Value size) {
+    require(compare(Test::eq, expected, size),
+            {"sizes ", " and ", " do not agree"}, {expected, size});
   }
 
   SymbolTable symbols;
@@ -102,15 +114,18 @@ void Checker::require(Value condition, ArrayRef<std::string> texts,
                    arguments);
 }
 
+static std::array<std::string, 3> describeBadIndex(size_t dim) {
+  return {"index ",
+          " is out of range for dimension " + std::to_string(dim) +
+              ", of size ",
+          ""};
+}
+
 void Checker::checkIndices(Value buffer, ValueRange indices) {
   for (auto [dim, index] : llvm::enumerate(indices)) {
     Value size = getSize(buffer, dim);
-    require(
-        compare(Test::ult, index, size),
-        {"index ",
-         " is out of range for dimension " + std::to_string(dim) + ", of size ",
-         ""},
-        {index, size});
+    require(compare(Test::ult, index, size), describeBadIndex(dim),
+            {index, size});
   }
 }
 
@@ -121,7 +136,7 @@ void Checker::checkSlice(memref::SubViewOp op) {
   auto get = [&](OpFoldResult value) {
     return getValueOrCreateConstantIndexOp(builder, op.getLoc(), value);
   };
-  Value zero = get(builder.getIndexAttr(0)), one = get(builder.getIndexAttr(1));
+  Value zero = getIndex(0), one = getIndex(1);
   for (auto [dim, offset, count, stride] : llvm::enumerate(
            op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides())) {
     Value size = getSize(op.getSource(), dim);
@@ -142,23 +157,87 @@ void Checker::checkSlice(memref::SubViewOp op) {
 }
 
 void Checker::checkLoops(linalg::LinalgOp op) {
-  if (!op.hasDynamicShape() || !op.hasPureBufferSemantics())
+  if (!op.hasDynamicShape())
     return;
   SmallVector<Value> loopSizes(op.getNumLoops());
+  SmallVector<std::tuple<AffineExpr, size_t, Value>> compound;
   for (OpOperand &operand : op->getOpOperands()) {
     for (auto [dim, index] :
          llvm::enumerate(op.getMatchingIndexingMap(&operand).getResults())) {
+      Value size = getSize(operand.get(), dim);
       auto loop = dyn_cast<AffineDimExpr>(index);
       if (!loop)
-        continue;
-      Value size = getSize(operand.get(), dim);
-      Value &first = loopSizes[loop.getPosition()];
-      if (!first)
+        compound.emplace_back(index, dim, size);
+      else if (Value &first = loopSizes[loop.getPosition()])
+        requireSize(first, size);
+      else
         first = size;
-      require(compare(Test::eq, first, size),
-              {"sizes ", " and ", " do not agree"}, {first, size});
     }
   }
+  if (compound.empty())
+    return;
+
+  Value zero = getIndex(0), isEmpty = compare(Test::ne, zero, zero);
+  SmallVector<Value> firsts(loopSizes.size(), zero), lasts;
+  for (Value size : loopSizes) {
+    isEmpty = builder.createOrFold<arith::OrIOp>(isEmpty,
+                                                 compare(Test::eq, size, zero));
+    lasts.push_back(builder.createOrFold<arith::SubIOp>(size, getIndex(1)));
+  }
+  for (auto [index, dim, size] : compound)
+    for (ValueRange corner : {firsts, lasts})
+      if (Value end =
+              affine::expandAffineExpr(builder, op.getLoc(), index, corner, {}))
+        require(builder.createOrFold<arith::OrIOp>(
+                    isEmpty, compare(Test::ult, end, size)),
+                describeBadIndex(dim), {end, size});
+}
+
+void Checker::checkCast(Value source, Type type) {
+  auto from = cast<ShapedType>(source.getType()), to = cast<ShapedType>(type);
+  if (!to.hasRank())
+    return;
+  if (!from.hasRank()) {
+    Value rank = isa<TensorType>(from)
+                     ? Value(tensor::RankOp::create(builder, source))
+                     : memref::RankOp::create(builder, source);
+    require(compare(Test::eq, rank, getIndex(to.getRank())),
+            {"the rank is ", ", and not " + std::to_string(to.getRank())},
+            rank);
+  }
+  for (auto [dim, size] : llvm::enumerate(to.getShape()))
+    if (ShapedType::isStatic(size) &&
+        (!from.hasRank() || from.isDynamicDim(dim)))
+      requireSize(getIndex(size), getSize(source, dim));
+}
+
+void Checker::checkDivision(Operation *op, bool isSigned) {
+  Type type = op->getResult(0).getType();
+  if (!type.isIntOrIndex())
+    return;
+  unsigned width = type.isIndex() ? IndexType::kInternalStorageBitWidth
+                                  : type.getIntOrFloatBitWidth();
+  auto differs = [&](unsigned operand, const APInt &number) {
+    return compare(Test::ne, op->getOperand(operand),
+                   arith::ConstantOp::create(
+                       builder, builder.getIntegerAttr(type, number)));
+  };
+  require(differs(1, APInt::getZero(width)), {"integer division by zero"});
+  if (isSigned)
+    require(builder.createOrFold<arith::OrIOp>(
+                differs(0, APInt::getSignedMinValue(width)),
+                differs(1, APInt::getAllOnes(width))),
+            {"integer division overflows"});
+}
+
+void Checker::checkTensors(Operation *op) {
+  builder.setInsertionPoint(op);
+  builder.setLoc(op->getLoc());
+  if (isa<tensor::CastOp, memref::CastOp>(op))
+    checkCast(op->getOperand(0), op->getResult(0).getType());
+  else if (auto loops = dyn_cast<linalg::LinalgOp>(op);
+           loops && !loops.hasPureBufferSemantics())
+    checkLoops(loops);
 }
 
 void Checker::check(Operation *op) {
@@ -169,15 +248,16 @@ void Checker::check(Operation *op) {
           [&](auto op) { checkIndices(op.getMemref(), op.getIndices()); })
       .Case([&](memref::SubViewOp op) { checkSlice(op); })
       .Case([&](linalg::LinalgOp op) { checkLoops(op); })
-      .Case<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-            arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(
-          [&](auto op) {
-            if (op.getType().isIntOrIndex())
-              require(compare(Test::ne, op.getRhs(),
-                              arith::ConstantOp::create(
-                                  builder, builder.getZeroAttr(op.getType()))),
-                      {"integer division by zero"});
-          })
+      .Case([&](memref::AllocOp op) {
+        for (Value size : op.getDynamicSizes())
+          require(compare(Test::sge, size, getIndex(0)),
+                  {"size ", " is negative"}, size);
+      })
+      .Case<arith::DivSIOp, arith::RemSIOp, arith::CeilDivSIOp,
+            arith::FloorDivSIOp>(
+          [&](auto op) { checkDivision(op, /*isSigned=*/true); })
+      .Case<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(
+          [&](auto op) { checkDivision(op, /*isSigned=*/false); })
       .Case([&](cf::AssertOp op) {
         require(op.getArg(), op.getMsg().str());
         op.erase();
@@ -185,6 +265,13 @@ void Checker::check(Operation *op) {
 }
 
 namespace {
+struct CheckSizesPass : cpu::impl::CheckSizesPassBase<CheckSizesPass> {
+  void runOnOperation() override {
+    Checker checker(getOperation());
+    getOperation().walk([&](Operation *op) { checker.checkTensors(op); });
+  }
+};
+
 struct InsertChecksPass : cpu::impl::InsertChecksPassBase<InsertChecksPass> {
   void runOnOperation() override {
     Checker checker(getOperation());

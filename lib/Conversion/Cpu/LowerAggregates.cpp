@@ -28,12 +28,32 @@ static OpPassManager getTosaPipeline() {
   return passes;
 }
 
+/// Upstream cannot work out the strides if one size splits into several
+/// dynamic ones.
+static void lowerExpansion(RewriterBase &rewriter, tensor::ExpandShapeOp op) {
+  auto isDynamic = [&](int64_t dim) { return op.getType().isDynamicDim(dim); };
+  if (llvm::all_of(op.getReassociationIndices(), [&](const auto &group) {
+        return llvm::count_if(group, isDynamic) < 2;
+      }))
+    return;
+  Value sizes = tensor::FromElementsOp::create(
+      rewriter, op.getLoc(),
+      getValueOrCreateConstantIndexOp(rewriter, op.getLoc(),
+                                      op.getMixedOutputShape()));
+  rewriter.replaceOpWithNewOp<tensor::ReshapeOp>(op, op.getType(), op.getSrc(),
+                                                 sizes);
+}
+
 static LogicalResult decompose(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
   if (auto pack = dyn_cast<linalg::PackOp>(op))
     return linalg::lowerPack(rewriter, pack);
   if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
     return linalg::lowerUnPack(rewriter, unpack);
+  if (auto expansion = dyn_cast<tensor::ExpandShapeOp>(op)) {
+    lowerExpansion(rewriter, expansion);
+    return success();
+  }
   auto aggregate = dyn_cast<linalg::AggregatedOpInterface>(op);
   if (!aggregate)
     return success();

@@ -15,10 +15,21 @@ def LowerAggregatesPass : Cpu_Pass<"lower-aggregates"> {
   let summary = "Lower TOSA, and the ops that bufferization does not take";
 }
 
+def CheckSizesPass : Cpu_Pass<"check-sizes"> {
+  let summary = "Check tensors' sizes, before folding takes them to agree";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect",
+  ];
+}
+
 def FusePass : Cpu_Pass<"fuse"> {
   let summary = "Fuse views, and elementwise ops that nothing else reads";
   let dependentDialects = [
     "::mlir::affine::AffineDialect",
+    "::mlir::memref::MemRefDialect",
   ];
 }
 

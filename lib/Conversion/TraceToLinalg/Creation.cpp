@@ -18,6 +18,21 @@ static Lowering fillWith(double number) {
   };
 }
 
+/// A method such as `new_zeros` takes its sizes whole or one by one.
+static Lowering fillLikeSelf(double number) {
+  return [=](const Call &call) -> Object {
+    Value self = call(0, "self").asTensor();
+    Shape shape = call(1, "size").asSizes();
+    for (size_t next = 2; !call(next, "").isNone(); ++next)
+      shape.push_back(call(next, "size").asNumber().toIndex());
+    if (call.hasFailed())
+      return {};
+    return call.builder.full(
+        shape, Scalar::get(call.builder, call.getCreatedDType(getDType(self)),
+                           number));
+  };
+}
+
 static Object lowerIota(const Call &call) {
   Type dtype = call.getCreatedDType(call.builder.getI64Type());
   Type wide = dtype.isInteger() ? Type(call.builder.getI64Type())
@@ -69,6 +84,8 @@ void sonde::lowering::addCreationLowerings(Lowerings &table) {
   table.addToBoth("empty", fillWith(0));
   table.torch["zeros"] = fillWith(0);
   table.torch["ones"] = fillWith(1);
+  table.torch["new_empty"] = table.torch["new_zeros"] = fillLikeSelf(0);
+  table.torch["new_ones"] = fillLikeSelf(1);
   table.prims["iota"] = lowerIota;
   table.prims["tensor_from_sequence"] = table.torch["tensor"] =
       lowerFromSequence;

@@ -87,11 +87,14 @@ static Object mapElements(const Call &call, ArrayRef<Argument> arguments,
                           size_t numConditions = 0) {
   TensorBuilder &builder = call.builder;
   SmallVector<Value> operands, tensors;
+  SmallVector<Alias *> aliases;
   for (Argument argument : arguments) {
     operands.push_back(argument.isTensor() ? argument.asTensor()
                                            : argument.asNumber().getValue());
-    if (argument.isTensor())
+    if (argument.isTensor()) {
       tensors.push_back(operands.back());
+      aliases.push_back(argument.asAlias());
+    }
   }
   Type common = promote(builder, ArrayRef(operands).drop_front(numConditions),
                         signature.least);
@@ -117,7 +120,7 @@ static Object mapElements(const Call &call, ArrayRef<Argument> arguments,
   if (tensors.empty() &&
       !llvm::any_of(call.resultTypes, llvm::IsaPred<TensorType>))
     return compute({}).to(result);
-  return builder.map(tensors, result, compute);
+  return call.storage.addTensor(builder.map(tensors, result, compute), aliases);
 }
 
 static Lowering unary(Signature signature, Scalar (*formula)(Scalar)) {
@@ -309,6 +312,17 @@ static Object lowerLogSigmoidBackward(const Call &call) {
                      [](ArrayRef<Scalar> x) { return x[0] / (1 + exp(x[1])); });
 }
 
+static Object clampBetween(const Call &call, Argument low, Argument high) {
+  SmallVector<Argument> arguments = {call(0, "input"), low, high};
+  llvm::erase_if(arguments, std::mem_fn(&Argument::isNone));
+  if (arguments.size() < 2)
+    return call.fail("expected an input and a bound");
+  return mapElements(call, arguments, kRealNumber, [&](ArrayRef<Scalar> x) {
+    Scalar raised = low.isNone() ? x[0] : max(x[0], x[1]);
+    return high.isNone() ? raised : min(raised, x.back());
+  });
+}
+
 void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
   using UnaryRow = std::tuple<StringRef, Signature, Scalar (*)(Scalar)>;
   for (auto [name, signature, formula] : std::initializer_list<UnaryRow>{
@@ -343,7 +357,8 @@ void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
            {"log1p", kFloats, apply<math::Log1pOp>},
            {"log2", kFloats, apply<math::Log2Op>},
            {"ndtri", kFloats, inverseNormalCdf},
-           {"neg", kAnyNumber, operator-},
+           {"neg", kAnyNumber, [](Scalar x) {
+    return -x; }},
            {"real", kAnyNumber, getReal},
            {"reciprocal", kInexact, [](Scalar x) {
     return 1 / x; }},
@@ -398,6 +413,13 @@ void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
   table.addToBoth("sub", scaled(operator-));
   table.addToBoth("where", lowerWhere);
   table.prims["div"] = binary(kAnyNumber, divide);
+  table.torch["clamp"] = table.torch["clip"] = [](const Call &call) {
+    return clampBetween(call, call(1, "min"), call(2, "max"));
+  };
+  table.torch["clamp_max"] = [](const Call &call) {
+    return clampBetween(call, call(Call::kKeyword, "min"), call(1, "max"));
+  };
+  table.torch["clamp_min"] = table.torch["clamp"];
   table.torch["div"] = lowerTorchDiv;
   table.torch["log_sigmoid_backward"] = lowerLogSigmoidBackward;
   table.corrections["relu"] = lowerRelu;

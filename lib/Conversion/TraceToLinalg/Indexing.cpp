@@ -356,6 +356,13 @@ static Object lowerNllLossBackward(const Call &call) {
                      ? call(6, "total_weight").asScalar(type)
                      : Scalar::get(builder, type, 1);
   int64_t classDim = getRank(input) > 1 ? 1 : 0;
+  Scalar numClasses = builder.getShape(input)[classDim];
+  target = builder.map(target, getDType(target), [&](ArrayRef<Scalar> x) {
+    Scalar label = x[0].toIndex();
+    builder.require(((label >= 0) & (label < numClasses)) | eq(label, ignored),
+                    "a target is not one of the classes");
+    return x[0];
+  });
   LoopExprs samples = builder.getLoops(getRank(input));
   samples.erase(samples.begin() + classDim);
   SmallVector<Access> inputs = {

@@ -8,10 +8,11 @@ using namespace sonde::lowering;
 
 Lowerings::Lowerings() {
   for (auto add :
-       {addConvolutionLowerings, addCreationLowerings, addElementwiseLowerings,
-        addIndexingLowerings, addMatmulLowerings, addPoolingLowerings,
-        addRandomLowerings, addReductionLowerings, addShapeLowerings,
-        addSortingLowerings, addTensorObjectLowerings})
+       {addCompositeLowerings, addConvolutionLowerings, addCreationLowerings,
+        addElementwiseLowerings, addIndexingLowerings, addMatmulLowerings,
+        addPoolingLowerings, addRandomLowerings, addReductionLowerings,
+        addShapeLowerings, addSortingLowerings, addTensorObjectLowerings,
+        addViewLowerings})
     add(*this);
 }
 

@@ -15,6 +15,8 @@ using Lowering = std::function<Object(const Call &)>;
 class Lowerings {
 public:
   Lowerings();
+  /// Its entries refer to it.
+  Lowerings(const Lowerings &) = delete;
 
   /// Returns how to lower a call with no decomposition, or null.
   const Lowering *lookup(llvm::StringRef callee) const;
@@ -33,6 +35,7 @@ public:
   llvm::StringMap<Lowering> corrections;
 };
 
+void addCompositeLowerings(Lowerings &table);
 void addConvolutionLowerings(Lowerings &table);
 void addCreationLowerings(Lowerings &table);
 void addElementwiseLowerings(Lowerings &table);
@@ -44,6 +47,7 @@ void addReductionLowerings(Lowerings &table);
 void addShapeLowerings(Lowerings &table);
 void addSortingLowerings(Lowerings &table);
 void addTensorObjectLowerings(Lowerings &table);
+void addViewLowerings(Lowerings &table);
 
 //===----------------------------------------------------------------------===//
 // What one family builds for the others

@@ -17,12 +17,19 @@ static Object returnNone(const Call &call) {
 }
 
 static Object lowerClone(const Call &call) {
-  return call(0, "input").asTensor();
+  Alias *input = call(0, "input").asAlias();
+  if (!input)
+    return {};
+  if (call(Call::kKeyword, "memory_format").is("torch.contiguous_format"))
+    return input->value;
+  return call.storage.addTensor(input->value, input);
 }
 
 static Object lowerContiguous(const Call &call) {
   Alias *input = call(0, "input").asAlias();
-  return input && input->isContiguous ? input : lowerClone(call);
+  if (!input)
+    return {};
+  return input->isContiguous() ? Object(input) : Object(input->value);
 }
 
 static Object copy(const Call &call, Argument source, Argument destination) {
@@ -48,7 +55,8 @@ static Object convert(const Call &call, Type dtype) {
     return input.asScalar(dtype);
   if (getDType(input.asTensor()) == dtype)
     return input.asAlias();
-  return call.builder.convert(input.asTensor(), dtype);
+  return call.storage.addTensor(call.builder.convert(input.asTensor(), dtype),
+                                input.asAlias());
 }
 
 static Object lowerConvert(const Call &call) {
@@ -84,22 +92,17 @@ static Object lowerRank(const Call &call) {
                         input ? getRank(input) : 0);
 }
 
+static unsigned getBits(Type type) {
+  return std::max(type.getIntOrFloatBitWidth(), 8U);
+}
+
 /// A change of width changes the last size. The bytes are little-endian.
-static Object lowerBitcast(const Call &call) {
-  TensorBuilder &builder = call.builder;
-  Value input = call(0, "src").asTensor();
-  Type dtype = call(1, "dtype").asDType();
-  if (call.hasFailed() || !dtype.isIntOrFloat() ||
-      !getDType(input).isIntOrFloat())
-    return call.fail("it cannot take complex numbers");
+static Value bitcast(TensorBuilder &builder, Value input, Type dtype) {
   auto getBitsType = [&](Type type) {
-    return builder.getIntegerType(std::max(type.getIntOrFloatBitWidth(), 8U),
-                                  /*isSigned=*/false);
+    return builder.getIntegerType(getBits(type), /*isSigned=*/false);
   };
   IntegerType from = getBitsType(getDType(input)), to = getBitsType(dtype);
   Shape shape = builder.getShape(input);
-  if (from != to && shape.empty())
-    return call.fail("a tensor of rank 0 cannot change its width");
   if (from != to)
     shape.back() = shape.back() * from.getWidth() / to.getWidth();
 
@@ -126,35 +129,74 @@ static Object lowerBitcast(const Call &call) {
   });
 }
 
-static Object lowerViewAsComplex(const Call &call) {
+static Object lowerBitcast(const Call &call) {
   TensorBuilder &builder = call.builder;
-  Value input = call(0, "input").asTensor();
-  if (!input || !isa<FloatType>(getDType(input)) || getRank(input) == 0)
+  Alias *input = call(0, "src").asAlias();
+  Type to = call(1, "dtype").asDType();
+  if (call.hasFailed() || !to.isIntOrFloat() ||
+      !getDType(input->value).isIntOrFloat())
+    return call.fail("it cannot take complex numbers");
+  Type from = getDType(input->value);
+  Dims strides = input->strides;
+  if (strides.empty() && getBits(from) != getBits(to))
+    return call.fail("a tensor of rank 0 cannot change its width");
+  for (size_t dim = 0; dim + 1 < strides.size(); ++dim)
+    strides[dim] = strides[dim] * getBits(from) / getBits(to);
+  return call.storage.addView(
+      input, strides,
+      [=, &builder](Value tensor) { return bitcast(builder, tensor, to); },
+      [=, &builder](Value tensor) { return bitcast(builder, tensor, from); });
+}
+
+static ViewFn joinParts(TensorBuilder &builder) {
+  return [&builder](Value pairs) {
+    Shape shape = builder.getShape(pairs);
+    builder.require(eq(shape.pop_back_val(), 2), "expected pairs of floats");
+    SmallVector<Access> parts(2, {pairs, builder.getLoops(shape.size())});
+    for (auto [position, part] : llvm::enumerate(parts))
+      part.indices.push_back(builder.getAffineConstantExpr(position));
+    return builder.map(
+        parts, shape, ComplexType::get(getDType(pairs)),
+        [](ArrayRef<Scalar> x) { return makeComplex(x[0], x[1]); });
+  };
+}
+
+static ViewFn splitParts(TensorBuilder &builder) {
+  return [&builder](Value numbers) {
+    int64_t rank = getRank(numbers);
+    Shape shape = builder.getShape(numbers);
+    shape.push_back(builder.getSize(2));
+    return builder.map(Access{numbers, builder.getLoops(rank)}, shape,
+                       cast<ComplexType>(getDType(numbers)).getElementType(),
+                       [&](ArrayRef<Scalar> x) {
+                         return select(eq(builder.getLoopIndex(rank), 0),
+                                       getReal(x[0]), getImaginary(x[0]));
+                       });
+  };
+}
+
+static Object lowerViewAsComplex(const Call &call) {
+  Alias *input = call(0, "input").asAlias();
+  if (!input || !isa<FloatType>(getDType(input->value)) ||
+      getRank(input->value) == 0)
     return call.fail("expected pairs of floats");
-  Shape shape = builder.getShape(input);
-  builder.require(eq(shape.pop_back_val(), 2), "expected pairs of floats");
-  SmallVector<Access> parts(2, {input, builder.getLoops(shape.size())});
-  for (auto [position, part] : llvm::enumerate(parts))
-    part.indices.push_back(builder.getAffineConstantExpr(position));
-  return builder.map(
-      parts, shape, ComplexType::get(getDType(input)),
-      [](ArrayRef<Scalar> x) { return makeComplex(x[0], x[1]); });
+  Dims strides(ArrayRef(input->strides).drop_back());
+  for (int64_t &stride : strides)
+    stride /= 2;
+  return call.storage.addView(input, strides, joinParts(call.builder),
+                              splitParts(call.builder));
 }
 
 static Object lowerViewAsReal(const Call &call) {
-  TensorBuilder &builder = call.builder;
-  Value input = call(0, "input").asTensor();
-  auto dtype = input ? dyn_cast<ComplexType>(getDType(input)) : nullptr;
-  if (!dtype)
+  Alias *input = call(0, "input").asAlias();
+  if (!input || !isa<ComplexType>(getDType(input->value)))
     return call.fail("expected complex numbers");
-  Shape shape = builder.getShape(input);
-  shape.push_back(builder.getSize(2));
-  return builder.map(Access{input, builder.getLoops(getRank(input))}, shape,
-                     dtype.getElementType(), [&](ArrayRef<Scalar> x) {
-                       return select(
-                           eq(builder.getLoopIndex(getRank(input)), 0),
-                           getReal(x[0]), getImaginary(x[0]));
-                     });
+  Dims strides = input->strides;
+  for (int64_t &stride : strides)
+    stride *= 2;
+  strides.push_back(1);
+  return call.storage.addView(input, strides, splitParts(call.builder),
+                              joinParts(call.builder));
 }
 
 void sonde::lowering::addTensorObjectLowerings(Lowerings &table) {
@@ -164,8 +206,9 @@ void sonde::lowering::addTensorObjectLowerings(Lowerings &table) {
         "numpy_array_to_torch_tensor", "shallow_copy", "update_aliases"})
     table.addToBoth(name, returnInput);
   for (StringRef name :
-       {"_set_grad_enabled_with_warning", "clear_collection",
-        "clear_mutable_collection", "comment", "put_grad", "sink"})
+       {"_set_grad_enabled_with_warning", "autocast_enter", "autocast_exit",
+        "clear_collection", "clear_mutable_collection", "comment", "put_grad",
+        "sink"})
     table.addToBoth(name, returnNone);
 
   for (auto [method, dtype] : {std::pair<StringRef, StringRef>{"bool", "b8"},

@@ -11,6 +11,10 @@ using namespace sonde;
 
 static std::atomic<int64_t> chosenThreads = 0;
 
+static std::atomic<bool> hasSplit = false;
+
+bool runtime::areThreadsRunning() { return hasSplit; }
+
 void sondeSetNumThreads(unsigned count) { chosenThreads = count; }
 
 static int64_t countDefaultThreads() {
@@ -37,6 +41,7 @@ void runtime::forEachRange(int64_t count, int64_t numParts,
   numParts = std::min(numParts, count);
   if (numParts <= 1)
     return run(0, count);
+  hasSplit.store(true, std::memory_order_relaxed);
   // The team keeps its size, as OpenMP ends the threads that it leaves out.
   [[maybe_unused]] int64_t teamSize = countThreadsFor(1e18);
 #pragma omp parallel for num_threads(teamSize) schedule(static)

@@ -11,6 +11,9 @@ namespace sonde::runtime {
 /// Returns how many threads `work` simple operations should be split among.
 int64_t countThreadsFor(double work);
 
+/// Returns true once a kernel has been split.
+bool areThreadsRunning();
+
 /// Splits [0, `count`) into at most `numParts` ranges, and runs them at once.
 void forEachRange(int64_t count, int64_t numParts,
                   const std::function<void(int64_t, int64_t)> &run);

@@ -263,6 +263,59 @@ def record_in_place():
     add("in_place_copies", copies, torch.randn(2, 3), torch.tensor([[1.0, 0, -1]] * 2))
 
 
+def record_sharing():
+    """A write shows in exactly the tensors that share its elements in PyTorch."""
+    views = {
+        "split_transposed": lambda x: x.t().reshape(2, 3, 4),
+        "joined_transposed": lambda x: x.t().reshape(24),
+        "joined_slice": lambda x: x[:, ::2].reshape(-1),
+        "joined_gaps": lambda x: x[:, :4].reshape(-1),
+        "split_slice": lambda x: x[1:3, :4].reshape(2, 2, 2),
+        "twice_transposed": lambda x: x.t().t().contiguous(),
+        "diagonal": lambda x: x.t().diagonal(-1),
+        "narrow": lambda x: x.narrow(1, -3, 2),
+        "bits": lambda x: x.view(torch.int32)[1],
+        "complex": lambda x: torch.view_as_complex(x.view(4, 3, 2))[1:],
+        "real": lambda x: torch.view_as_real(torch.view_as_complex(x.view(4, 3, 2)))[..., 1],
+    }
+
+    def write_through(view):
+        def write(x):
+            y = x * 2
+            view(y).add_(1)
+            return y
+
+        return write
+
+    for name, view in views.items():
+        add(f"sharing_{name}", write_through(view), torch.randn(4, 6))
+
+    def keeps_order(x):
+        y = x.t() * 2
+        y.reshape(-1).add_(1)
+        y.t().reshape(-1).mul_(3)
+        return y
+
+    add("sharing_order", keeps_order, torch.randn(4, 6))
+
+
+def record_whole_calls():
+    def forward(x):
+        return (
+            *torch.min(x, 1), *torch.min(x, 0, True), torch.min(x), torch.min(x, x.flip(0)),
+            x.roll(4), x.roll((1, -5), (0, 1)), x.clip(0, 1), x.clamp_min(0), x.clamp_max(x.flip(1)),
+            x.new_ones(2, 1), x.new_zeros((3,), dtype=torch.int64),
+        )  # fmt: skip
+
+    def trained(b, x, w):
+        y = torch.addmm(b, x, w, beta=0.5, alpha=2) + torch.addmm(x @ w, x, w)
+        return y.half() * 2, y.double().cpu(), y.detach() * y, b.dot(b), y.swapaxes(0, 1) @ x
+
+    add("whole_calls", forward, torch.tensor([[2, NAN, -1], [0.5, 0.5, 3]]))
+    shapes = [(3,), (2, 4), (4, 3)]
+    add("whole_calls_grads", trained, *(torch.randn(s, requires_grad=True) for s in shapes))
+
+
 def record_products():
     shapes = [
         [(3,), (3,)], [(3,), (3, 2)], [(2, 3), (3,)], [(3,), (4, 3, 2)], [(4, 2, 3), (3,)],

@@ -5,7 +5,7 @@ module {
     llvm.call @sonde_probe_1(%1, %0) : (i64, f32) -> ()
     llvm.return
   }
-  llvm.mlir.global private constant @sonde_probes("[{\22column\22:3,\22file\22:\22<stdin>\22,\22line\22:3,\22name\22:\22p\22,\22op\22:\22t\22,\22post\22:false,\22results\22:0,\22values\22:[{\22bytes\22:4,\22element\22:\22f32\22,\22lane_strides\22:[],\22lanes\22:[],\22slot\22:4,\22type\22:\22f32\22,\22variable\22:\22\22}]}]\00") {addr_space = 0 : i32}
+  llvm.mlir.global private constant @sonde_probes("[{\22column\22:3,\22file\22:\22<stdin>\22,\22line\22:3,\22name\22:\22p\22,\22op\22:\22t\22,\22phase\22:\22pre\22,\22results\22:0,\22values\22:[{\22bytes\22:4,\22element\22:\22f32\22,\22lane_strides\22:[],\22lanes\22:[],\22slot\22:4,\22type\22:\22f32\22,\22variable\22:\22\22}]}]\00") {addr_space = 0 : i32}
   llvm.mlir.global private @sonde_state(0 : i64) {addr_space = 0 : i32, alignment = 8 : i64} : i64
   llvm.func @sonde_hit_v1(!llvm.ptr, !llvm.ptr, i64, !llvm.ptr)
   llvm.func internal @sonde_probe_1(%arg0: i64, %arg1: f32) attributes {sym_visibility = "private"} {

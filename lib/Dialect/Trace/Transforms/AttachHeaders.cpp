@@ -2,7 +2,7 @@
 
 #include "Analysis/Frames.h"
 #include "Analysis/Probes.h"
-#include "Record/RunFolder.h"
+#include "Record/RunReader.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
 
@@ -55,7 +55,8 @@ LogicalResult AttachHeadersPass::read(record::Run &run) {
 }
 
 /// Lowering turns tensors into buffers, but leaves their elements alone.
-static bool mayBeRecordedAs(Type type, StringRef recorded) {
+static bool mayBeRecordedAs(Type type, const record::ValueInfo &value) {
+  StringRef recorded = value.type;
   // Lowering finds the types that a trace leaves open, and those of a max
   // pool's indices, which Thunder misstates.
   if (isa<TraceDialect>(type.getDialect()) || recorded.starts_with("!trace.") ||
@@ -135,11 +136,15 @@ LogicalResult AttachHeadersPass::attach(const record::Run &run) {
              << "probe '" << probe.name << "' observes '"
              << probe.op.getTarget() << "', but in the run it observed '"
              << match->op << "'; is the run of another program?";
-    if (!llvm::equal(probe.op.getOperandTypes(), match->types, mayBeRecordedAs))
+    if (!llvm::equal(probe.op.getOperandTypes(), match->values,
+                     mayBeRecordedAs))
       return emitError(probe.op.getLoc())
              << "probe '" << probe.name << "' observes ("
              << probe.op.getOperandTypes() << "), but in the run it observed ("
-             << llvm::join(match->types, ", ")
+             << llvm::join(
+                    llvm::map_range(match->values,
+                                    std::mem_fn(&record::ValueInfo::type)),
+                    ", ")
              << "); is the run of another program?";
     probe.op.setHeader(match->header);
   }

@@ -1,0 +1,51 @@
+//===- Report.cpp - The report command ------------------------------------===//
+
+#include "Commands/Report.h"
+#include "Commands/LoadProgram.h"
+#include "Execution/Reproducer.h"
+#include "Report/RunReport.h"
+
+using namespace mlir;
+using namespace sonde;
+
+static LogicalResult addReproducers(const RunReport &report, StringRef path,
+                                    raw_ostream &err) {
+  MLIRContext context;
+  prepareContext(context);
+  llvm::SourceMgr sources;
+  DiagnosticPrinter printer(sources, &context, err);
+  OwningOpRef<ModuleOp> program = loadProgram(path, sources, &context);
+  return success(program &&
+                 llvm::all_of(report.parts, [&](const RunReport::Part &part) {
+                   return succeeded(writeReproducer(*program, part.run));
+                 }));
+}
+
+static record::Status print(const RunReport &report, ReportFormat format,
+                            raw_ostream &out) {
+  if (format == ReportFormat::Perfetto)
+    return printPerfetto(report, out);
+  if (format == ReportFormat::Json)
+    printJson(report, out);
+  else if (format == ReportFormat::Html)
+    printHtml(report, out);
+  else
+    printText(report, out);
+  return std::nullopt;
+}
+
+ExitStatus sonde::runReport(const ReportOptions &options, raw_ostream &out,
+                            raw_ostream &err) {
+  RunReport report;
+  record::Status status = report.read(options.folder);
+  if (!status && !options.program.empty() &&
+      failed(addReproducers(report, options.program, err)))
+    return ExitStatus::Failure;
+  if (status || (status = print(report, options.format, out))) {
+    if (status->line > 0)
+      err << status->file << ':' << status->line << ": ";
+    err << "error: " << status->message << '\n';
+    return ExitStatus::Failure;
+  }
+  return report.findFirstNan() ? ExitStatus::Finding : ExitStatus::Clean;
+}

@@ -1,0 +1,24 @@
+//===- ProbedOps.h - What a probed op does ----------------------*- C++ -*-===//
+
+#ifndef SONDE_CONVERSION_PROBEDOPS_H
+#define SONDE_CONVERSION_PROBEDOPS_H
+
+#include "Record/Run.h"
+#include "sonde/Dialect/Trace/IR/TraceOps.h"
+
+namespace sonde {
+
+/// Returns the op that `probe` stands beside, or null if that has been lowered
+/// or moved.
+mlir::Operation *findProbedOp(trace::DebugOp probe);
+
+/// Sets the dependence of `info`, and which of its values are read and written.
+void describeEffects(trace::DebugOp probe, record::ProbeInfo &info);
+
+/// Returns true if each element that `op` gives or writes is a copy of an
+/// operand's.
+bool onlyCopies(mlir::Operation *op);
+
+} // namespace sonde
+
+#endif // SONDE_CONVERSION_PROBEDOPS_H

@@ -1,0 +1,77 @@
+//===- MainFunction.cpp - The function through which a run enters ---------===//
+
+#include "Execution/MainFunction.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using sonde::record::Array;
+
+/// A function called `exp` or `free` must not take the place of the C
+/// library's.
+static void renameFunctions(ModuleOp module) {
+  SymbolTableCollection tables;
+  SymbolUserMap users(tables, module);
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (function.isExternal())
+      continue;
+    auto name =
+        StringAttr::get(module.getContext(), "program." + function.getName());
+    users.replaceAllUsesWith(function, name);
+    function.setSymNameAttr(name);
+    function.setPrivate();
+  }
+}
+
+static Value passArgument(ImplicitLocOpBuilder &builder, Type type,
+                          const Array &input) {
+  auto addArgument = [&](Type given) {
+    return builder.getBlock()->addArgument(given, builder.getLoc());
+  };
+  Type element = getElementTypeOrSelf(type);
+  if (isa<BaseMemRefType>(type))
+    return builder.createOrFold<memref::CastOp>(
+        type, addArgument(MemRefType::get(input.shape, element)));
+  Value tensor = addArgument(RankedTensorType::get(input.shape, element));
+  if (isa<TensorType>(type))
+    return builder.createOrFold<tensor::CastOp>(type, tensor);
+  return tensor::ExtractOp::create(builder, tensor, ValueRange());
+}
+
+LogicalResult sonde::addMainFunction(func::FuncOp entry,
+                                     ArrayRef<Array> inputs) {
+  renameFunctions(entry->getParentOfType<ModuleOp>());
+  entry.getContext()
+      ->loadDialect<LLVM::LLVMDialect, memref::MemRefDialect,
+                    tensor::TensorDialect>();
+  ImplicitLocOpBuilder builder(entry.getLoc(), entry);
+  auto main = func::FuncOp::create(builder, kMainFunction,
+                                   builder.getFunctionType({}, {}));
+  main->setAttr(LLVM::LLVMDialect::getEmitCWrapperAttrName(),
+                builder.getUnitAttr());
+  Block *body = main.addEntryBlock();
+  builder.setInsertionPointToEnd(body);
+  SmallVector<Value> arguments;
+  for (auto [parameter, input] :
+       llvm::zip_equal(entry.getArguments(), inputs)) {
+    arguments.push_back(passArgument(builder, parameter.getType(), input));
+    if (auto cast = arguments.back().getDefiningOp<memref::CastOp>();
+        cast &&
+        !cast.areCastCompatible(cast.getSource().getType(), cast.getType()))
+      return emitError(parameter.getLoc())
+             << "an input is row-major, and cannot be passed as "
+             << cast.getType();
+  }
+  SmallVector<Value> results =
+      func::CallOp::create(builder, entry, arguments).getResults();
+  for (Value &result : results)
+    if (!isa<ShapedType>(result.getType()))
+      result = tensor::FromElementsOp::create(
+          builder, RankedTensorType::get({}, result.getType()), result);
+  func::ReturnOp::create(builder, results);
+  main.setType(builder.getFunctionType(body->getArgumentTypes(),
+                                       ValueRange(results).getTypes()));
+  return success();
+}

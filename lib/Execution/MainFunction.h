@@ -1,0 +1,20 @@
+//===- MainFunction.h - The function through which a run enters -*- C++ -*-===//
+
+#ifndef SONDE_EXECUTION_MAINFUNCTION_H
+#define SONDE_EXECUTION_MAINFUNCTION_H
+
+#include "Record/Array.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace sonde {
+
+inline constexpr llvm::StringLiteral kMainFunction = "sonde_main";
+
+/// Adds a function that calls `entry`, and takes and gives only arrays. It is
+/// then the module's only public one.
+mlir::LogicalResult addMainFunction(mlir::func::FuncOp entry,
+                                    llvm::ArrayRef<record::Array> inputs);
+
+} // namespace sonde
+
+#endif // SONDE_EXECUTION_MAINFUNCTION_H

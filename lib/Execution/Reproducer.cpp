@@ -1,0 +1,82 @@
+//===- Reproducer.cpp - The op that made a NaN, as a program --------------===//
+
+#include "Execution/Reproducer.h"
+#include "Analysis/Probes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/Support/Error.h"
+
+using namespace mlir;
+using namespace sonde;
+
+static Operation *findOp(ModuleOp program, const record::ProbeInfo &recorded) {
+  for (NamedProbe &probe : listProbes(program)) {
+    if (probe.name != recorded.name || probe.op.getTarget() != recorded.op)
+      continue;
+    Operation *op = probe.op;
+    while (op && isa<trace::DebugOp>(op))
+      op = op->getPrevNode();
+    if (op && llvm::equal(op->getOperands(), probe.op.getInputs()) &&
+        llvm::equal(op->getResults(), probe.op.getOutputs()))
+      return op;
+  }
+  return nullptr;
+}
+
+/// Returns null if the op uses a value that no probe saw.
+static OwningOpRef<ModuleOp> isolate(Operation *op) {
+  OwningOpRef<ModuleOp> module = ModuleOp::create(op->getLoc());
+  auto builder =
+      ImplicitLocOpBuilder::atBlockEnd(op->getLoc(), module->getBody());
+  // The op may call a function, or name a global.
+  if (!SymbolTable::getSymbolUses(op)
+           .value_or(SymbolTable::UseRange({}))
+           .empty())
+    for (auto symbol :
+         op->getParentOfType<ModuleOp>().getOps<SymbolOpInterface>())
+      cast<SymbolOpInterface>(builder.clone(*symbol)).setPrivate();
+
+  auto function = func::FuncOp::create(
+      builder, "reproducer",
+      builder.getFunctionType(op->getOperandTypes(), op->getResultTypes()));
+  builder.setInsertionPointToEnd(function.addEntryBlock());
+  IRMapping mapping;
+  mapping.map(op->getOperands(), function.getArguments());
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(op->getRegions(), captured);
+  for (Value value : captured) {
+    if (mapping.contains(value))
+      continue;
+    if (!matchPattern(value, m_Constant()))
+      return nullptr;
+    builder.clone(*value.getDefiningOp(), mapping);
+  }
+  func::ReturnOp::create(builder, builder.clone(*op, mapping)->getResults());
+  module->walk([](trace::DebugOp probe) { probe.erase(); });
+  return module;
+}
+
+LogicalResult sonde::writeReproducer(ModuleOp program, const record::Run &run) {
+  if (!run.firstNan || run.firstNan->site.origin != record::Site::Op)
+    return success();
+  const record::ProbeInfo &probe = run.probes[run.firstNan->site.probe];
+  Operation *op = findOp(program, probe);
+  Location nowhere = UnknownLoc::get(program.getContext());
+  OwningOpRef<ModuleOp> module = op ? isolate(op) : nullptr;
+  if (!module) {
+    emitWarning(op ? op->getLoc() : nowhere)
+        << "there is no reproducer: "
+        << (op ? "the op's body uses a value that is not among its operands"
+               : "the program has no op beside a probe '" + probe.name + "'");
+    return success();
+  }
+
+  std::string path = run.folder / record::kNanFolder / record::kReproducerFile;
+  llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &os) {
+    module->print(os, OpPrintingFlags().enableDebugInfo());
+    return llvm::Error::success();
+  });
+  return error ? emitError(nowhere, toString(std::move(error))) : success();
+}

@@ -1,0 +1,57 @@
+//===- RunJson.h - The JSON of what a run records ---------------*- C++ -*-===//
+//
+// The reader, the writer and the probe table share these, and nothing else
+// includes them. Stored runs and compiled programs hold the keys, so none may
+// change. A new key needs a default, which is the struct's.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SONDE_RECORD_RUNJSON_H
+#define SONDE_RECORD_RUNJSON_H
+
+#include "Record/Run.h"
+#include "Record/Status.h"
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+namespace sonde::record {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr const char *kFormatName = "sonde-run";
+inline constexpr const char *kManifestFile = "run.json";
+inline constexpr const char *kProbesFile = "probes.jsonl";
+inline constexpr const char *kHitsFile = "hits.jsonl";
+inline constexpr const char *kTotalsFile = "totals.jsonl";
+inline constexpr const char *kNanFile = "nan.json";
+inline constexpr const char *kLastHitFile = "last_hit";
+
+Json toJson(const ProbeInfo &probe);
+Json toJson(const Hit &hit);
+Json toJson(const Totals &totals);
+Json toJson(const FirstNan &nan);
+Json toJson(const DumpCounts &counts);
+
+/// These throw `Json::exception` if a key is missing or has another type.
+void fromJson(const Json &json, ProbeInfo &probe);
+void fromJson(const Json &json, Hit &hit);
+void fromJson(const Json &json, Totals &totals);
+void fromJson(const Json &json, FirstNan &nan);
+void fromJson(const Json &json, DumpCounts &counts);
+
+/// Names and headers are whatever bytes a user gave.
+inline std::string toLine(const Json &json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+inline std::string quote(const std::filesystem::path &path) {
+  return "'" + path.string() + "'";
+}
+
+/// Checks that `folder` holds a run that this version understands.
+Status readManifest(const std::filesystem::path &folder, Json &manifest);
+
+} // namespace sonde::record
+
+#endif // SONDE_RECORD_RUNJSON_H

@@ -1,0 +1,47 @@
+//===- RunReader.h - Reads a run folder -------------------------*- C++ -*-===//
+
+#ifndef SONDE_RECORD_RUNREADER_H
+#define SONDE_RECORD_RUNREADER_H
+
+#include "Record/Run.h"
+#include "Record/RunFolder.h"
+
+#include <functional>
+
+namespace sonde::record {
+
+struct RecordedProbe : ProbeInfo {
+  size_t module = 0;
+  /// The header of the last hit that had one.
+  std::optional<std::string> header;
+  uint64_t headerHit = 0;
+  /// In an incomplete run, those of the hits that were recorded.
+  Totals totals;
+};
+
+/// What one process recorded.
+struct Run {
+  std::filesystem::path folder;
+  Rank rank;
+  /// False if the program ended before the run was closed.
+  bool isComplete = false;
+  std::vector<std::string> builtins;
+  std::vector<RecordedProbe> probes;
+  std::optional<FirstNan> firstNan;
+  std::optional<DumpCounts> dumps;
+  /// It has only its probe and its number.
+  std::optional<Hit> lastHit;
+};
+
+/// Calls `visit` on each hit, in the order of the file, and keeps none.
+Status readRun(const std::filesystem::path &folder, Run &run,
+               const std::function<void(const Hit &)> &visit = nullptr);
+
+/// Returns `folder` if one process wrote it, and else the part of each rank
+/// that has one.
+std::vector<std::filesystem::path>
+findRuns(const std::filesystem::path &folder);
+
+} // namespace sonde::record
+
+#endif // SONDE_RECORD_RUNREADER_H

@@ -1,0 +1,81 @@
+//===- RunWriter.h - Writes a run folder ------------------------*- C++ -*-===//
+
+#ifndef SONDE_RECORD_RUNWRITER_H
+#define SONDE_RECORD_RUNWRITER_H
+
+#include "Record/Run.h"
+#include "Record/RunFolder.h"
+
+#include <atomic>
+#include <cstdio>
+#include <memory>
+
+namespace sonde::record {
+
+/// Only `markLastHit` and `getFolder` are thread-safe. After the first error it
+/// writes nothing more, and `close` returns that error.
+class RunWriter {
+public:
+  /// Creates this rank's part of `folder`, or replaces the run in it. It
+  /// refuses a folder that holds anything but a run. `builtins` names the
+  /// probes that are on.
+  Status open(const std::filesystem::path &folder,
+              std::vector<std::string> builtins);
+
+  const std::filesystem::path &getFolder() const { return folder; }
+
+  /// Returns the id of the first. `module` counts the run's modules from 0, and
+  /// the probes' sources count from that first one.
+  size_t addProbes(size_t module, const std::vector<const ProbeInfo *> &probes);
+
+  /// A hit that says more than that it happened is handed to the system at
+  /// once, so that it survives a crash.
+  void addHit(const Hit &hit);
+  void addTotals(size_t probe, const Totals &totals);
+  void addFirstNan(const FirstNan &nan);
+  /// Fails the run, for what someone else could not write into it.
+  void addError(const Error &error);
+
+  /// Costs two stores, which reach the file even if the process is killed.
+  void markLastHit(size_t probe, uint64_t hit) {
+    lastHit[0].store(probe, std::memory_order_relaxed);
+    lastHit[1].store(hit, std::memory_order_relaxed);
+  }
+
+  /// Marks the run as complete.
+  Status close(const std::optional<DumpCounts> &dumps);
+
+private:
+  struct Lines {
+    struct Closer {
+      void operator()(std::FILE *file) const { std::fclose(file); }
+    };
+    std::unique_ptr<std::FILE, Closer> file;
+    size_t count = 0;
+  };
+
+  void addLine(Lines &lines, std::string_view line);
+  Status mapLastHit();
+  Status check(bool succeeded);
+
+  std::filesystem::path folder;
+  std::vector<std::string> builtins;
+  Rank rank;
+  Lines probes, hits, totals;
+  std::atomic<uint64_t> *lastHit = nullptr;
+  Status status;
+};
+
+/// What `sonde run` adds to a run.
+struct Results {
+  std::vector<std::pair<std::string, Array>> arrays;
+  double compileSeconds = 0, runSeconds = 0;
+  size_t peakBytes = 0;
+};
+
+/// `part` holds a run that has been closed.
+Status addResults(const std::filesystem::path &part, const Results &results);
+
+} // namespace sonde::record
+
+#endif // SONDE_RECORD_RUNWRITER_H

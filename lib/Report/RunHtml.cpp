@@ -1,0 +1,85 @@
+//===- RunHtml.cpp - A run's report as one page ---------------------------===//
+
+#include "Report/JsonText.h"
+#include "Report/RunReport.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace sonde;
+
+static constexpr StringLiteral kPage =
+#include "Report/RunPage.inc"
+    ;
+
+static json::Value describeRow(const record::Run &run,
+                               const RunReport::Summary &summary,
+                               SourceText &sources) {
+  const record::RecordedProbe &probe = run.probes[summary.probe];
+  json::Object row{{"name", toJsonText(probe.name)},
+                   {"op", toJsonText(probe.op)},
+                   {"place", toJsonText(probe.file.empty()
+                                            ? ""
+                                            : probe.file + ':' +
+                                                  std::to_string(probe.line))},
+                   {"code", toJsonText(sources.get(probe))},
+                   {"hits", probe.totals.hits}};
+  if (probe.header)
+    row["header"] = toJsonText(*probe.header);
+  if (summary.range)
+    row["range"] = json::Array{summary.range->first, summary.range->second};
+  if (is_contained(run.builtins, "time"))
+    row["ms"] = static_cast<double>(probe.totals.ownNanoseconds) / 1e6;
+  const std::optional<record::FirstNan> &nan = run.firstNan;
+  if (nan && nan->site.probe == summary.probe)
+    row["mark"] = "first NaN";
+  else if (nan && nan->cause && nan->cause->probe == summary.probe)
+    row["mark"] = "cause";
+  if (summary.sawNan)
+    row["nan"] = true;
+  return row;
+}
+
+static std::string describeRanks(const RunReport &report) {
+  std::string text;
+  raw_string_ostream os(text);
+  json::OStream json(os);
+  SourceText sources;
+  json.array([&] {
+    for (const RunReport::Part &part : report.parts) {
+      const record::Run &run = part.run;
+      // An op is one row: its post probe, or else its pre probe.
+      bool hasPost =
+          any_of(run.probes, std::mem_fn(&record::ProbeInfo::isPost));
+      json.object([&] {
+        json.attribute("rank", run.rank.index);
+        json.attribute("isFirst", &part == report.findFirstNan());
+        json.attributeArray("rows", [&] {
+          for (const RunReport::Summary &summary : part.summaries)
+            if (run.probes[summary.probe].isPost == hasPost ||
+                (run.firstNan && run.firstNan->site.probe == summary.probe))
+              json.value(describeRow(run, summary, sources));
+        });
+      });
+    }
+  });
+  return text;
+}
+
+void sonde::printHtml(const RunReport &report, raw_ostream &os) {
+  auto [head, rest] = kPage.split("@FINDING@");
+  auto [middle, tail] = rest.split("@RANKS@");
+  std::string finding;
+  raw_string_ostream findingStream(finding);
+  printFinding(report, findingStream);
+  os << head;
+  printHTMLEscaped(finding, os);
+  os << middle;
+  // No text may close the script element that holds it.
+  for (char c : describeRanks(report)) {
+    if (c == '<')
+      os << "\\u003c";
+    else
+      os << c;
+  }
+  os << tail;
+}

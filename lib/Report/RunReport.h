@@ -1,0 +1,69 @@
+//===- RunReport.h - What a run found ---------------------------*- C++ -*-===//
+
+#ifndef SONDE_REPORT_RUNREPORT_H
+#define SONDE_REPORT_RUNREPORT_H
+
+#include "Record/RunReader.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace sonde {
+
+/// It takes memory for each probe, and none for each hit.
+struct RunReport {
+  /// Over the recorded hits of one probe.
+  struct Summary {
+    size_t probe = 0;
+    /// The last hit that had any.
+    uint64_t hit = 0;
+    std::vector<record::Observation> observations;
+    /// Of all the subjects' finite elements.
+    std::optional<std::pair<double, double>> range;
+    bool sawNan = false;
+  };
+
+  /// What one rank recorded.
+  struct Part {
+    record::Run run;
+    /// The probes that were hit, in the order of their first hits.
+    std::vector<Summary> summaries;
+  };
+
+  record::Status read(const std::filesystem::path &folder);
+
+  bool has(llvm::StringRef builtin) const;
+  bool isComplete() const;
+  /// Returns the ranks that left no part.
+  std::vector<unsigned> getMissingRanks() const;
+
+  /// Returns the part whose NaN came first, or null. One that an op made comes
+  /// before any that arrived, perhaps from that rank.
+  const Part *findFirstNan() const;
+
+  std::string folder;
+  std::vector<Part> parts;
+};
+
+/// Returns the name of a site's value, or nothing.
+llvm::StringRef getValueName(const record::Run &run, const record::Site &site);
+
+/// Returns the text of a probe's source line, or nothing.
+class SourceText {
+public:
+  llvm::StringRef get(const record::ProbeInfo &probe);
+
+private:
+  llvm::StringMap<std::vector<std::string>> files;
+};
+
+/// Prints the finding alone, or after it the rest.
+void printFinding(const RunReport &report, llvm::raw_ostream &os);
+void printText(const RunReport &report, llvm::raw_ostream &os);
+void printJson(const RunReport &report, llvm::raw_ostream &os);
+void printHtml(const RunReport &report, llvm::raw_ostream &os);
+/// Reads the hits again, as the report has not kept them.
+record::Status printPerfetto(const RunReport &report, llvm::raw_ostream &os);
+
+} // namespace sonde
+
+#endif // SONDE_REPORT_RUNREPORT_H

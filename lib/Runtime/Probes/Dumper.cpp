@@ -1,0 +1,52 @@
+//===- Dumper.cpp - The `dump` probe --------------------------------------===//
+
+#include "Runtime/Probes/Dumper.h"
+#include "Record/Npy.h"
+
+using namespace sonde;
+using runtime::Dumper;
+
+record::Status Dumper::dump(const SondeHit &hit, size_t value,
+                            std::string &file) {
+  const Probe &probe = hit.probe;
+  // The op that computed an operand has dumped it.
+  if (!probe.info.isPost && !probe.info.values[value].sources.empty())
+    return std::nullopt;
+  std::unique_lock lock(mutex);
+  if (!settings.dumpsHit(hit.number)) {
+    ++counts.filtered;
+    return std::nullopt;
+  }
+  record::ArrayView array = hit.getView(value);
+  if (array.type->numpy.empty()) {
+    ++counts.unsupported;
+    return std::nullopt;
+  }
+  // A file takes whole blocks, its header too. That also bounds their number.
+  constexpr uint64_t kBlock = 4096, kHeader = 128;
+  uint64_t bytes = array.countElements() * array.type->bytes;
+  uint64_t cost = (bytes + kHeader + kBlock - 1) / kBlock * kBlock;
+  if (cost > settings.dumpBytes - spent) {
+    ++counts.overBudget;
+    return std::nullopt;
+  }
+  spent += cost;
+  counts.bytes += bytes;
+  if (std::error_code ignored; counts.files++ == 0)
+    std::filesystem::create_directory(folder / record::kDumpFolder, ignored);
+  lock.unlock();
+
+  std::string name =
+      std::string(record::kDumpFolder) + '/' + std::to_string(probe.id) + '-' +
+      record::toFileName(probe.info.name) + "-hit" +
+      std::to_string(hit.number) + "-value" + std::to_string(value) + ".npy";
+  record::Status status = record::writeNpy(folder / name, array);
+  if (!status)
+    file = name;
+  return status;
+}
+
+record::DumpCounts Dumper::getCounts() {
+  std::scoped_lock lock(mutex);
+  return counts;
+}

@@ -1,0 +1,33 @@
+//===- Dumper.h - The `dump` probe ------------------------------*- C++ -*-===//
+
+#ifndef SONDE_RUNTIME_PROBES_DUMPER_H
+#define SONDE_RUNTIME_PROBES_DUMPER_H
+
+#include "Record/RunFolder.h"
+#include "Runtime/Probe.h"
+#include "Runtime/Settings.h"
+
+namespace sonde::runtime {
+
+/// It is thread-safe.
+class Dumper {
+public:
+  Dumper(std::filesystem::path folder, const Settings &settings)
+      : folder(std::move(folder)), settings(settings) {}
+
+  /// Writes one of a hit's values, and sets `file`, unless that is left out.
+  record::Status dump(const SondeHit &hit, size_t value, std::string &file);
+
+  record::DumpCounts getCounts();
+
+private:
+  std::filesystem::path folder;
+  const Settings &settings;
+  std::mutex mutex;
+  record::DumpCounts counts;
+  uint64_t spent = 0;
+};
+
+} // namespace sonde::runtime
+
+#endif // SONDE_RUNTIME_PROBES_DUMPER_H

@@ -1,0 +1,138 @@
+//===- Recorder.cpp - Records the hits of one run -------------------------===//
+
+#include "Runtime/Recorder.h"
+#include "Record/Npy.h"
+#include "Runtime/Probes/Statistics.h"
+
+using namespace sonde;
+using namespace sonde::runtime;
+using record::Status;
+
+Recorder::Recorder(Settings given)
+    : settings(std::move(given)), isTimed(settings.has("time")),
+      hasStatistics(settings.has("stats")) {}
+
+Status Recorder::open(const std::filesystem::path &folder) {
+  if (Status status = writer.open(folder, settings.builtins))
+    return status;
+  if (settings.has("nan"))
+    nanBlame.emplace();
+  if (settings.has("dump"))
+    dumper.emplace(writer.getFolder(), settings);
+  return std::nullopt;
+}
+
+void Recorder::addModule(std::deque<Probe> &probes) {
+  std::scoped_lock lock(mutex);
+  std::vector<const record::ProbeInfo *> infos;
+  infos.reserve(probes.size());
+  for (const Probe &probe : probes)
+    infos.push_back(&probe.info);
+  size_t id = writer.addProbes(modules.size(), infos);
+  for (Probe &probe : probes)
+    probe.id = id++;
+  modules.push_back(&probes);
+}
+
+void Recorder::addFirstNan(const SondeHit &hit, const record::FirstNan &nan) {
+  std::scoped_lock lock(mutex);
+  if (isClosed)
+    return;
+  writer.addFirstNan(nan);
+  if (announcesNan)
+    std::fprintf(stderr, "sonde: found a NaN; see 'sonde report %s'\n",
+                 writer.getFolder().c_str());
+
+  // These are the arguments of a program that holds only this op.
+  std::filesystem::path folder = writer.getFolder() / record::kNanFolder;
+  std::error_code ignored;
+  std::filesystem::create_directory(folder, ignored);
+  const Probe &probe = hit.probe;
+  for (size_t value = probe.info.numResults; value < probe.values.size();
+       ++value) {
+    std::string name =
+        "arg" + std::to_string(value - probe.info.numResults) + ".npy";
+    if (!probe.values[value].type.numpy.empty())
+      if (Status status = record::writeNpy(folder / name, hit.getView(value)))
+        writer.addError(*status);
+  }
+}
+
+std::vector<record::Observation> Recorder::observe(const SondeHit &hit) {
+  std::vector<record::Observation> observations;
+  const Probe &probe = hit.probe;
+  for (size_t value = 0; value < probe.values.size(); ++value) {
+    if (!probe.info.isSubject(value) || !probe.values[value].layout.hasData())
+      continue;
+    record::Observation seen;
+    if (Status status =
+            dumper ? dumper->dump(hit, value, seen.file) : Status()) {
+      std::scoped_lock lock(mutex);
+      writer.addError(*status);
+    }
+    if (!hasStatistics && seen.file.empty())
+      continue;
+    record::ArrayView array = hit.getView(value);
+    if (hasStatistics)
+      seen.statistics = computeStatistics(array, probe.values[value].read);
+    seen.value = value;
+    seen.dtype = array.type->name;
+    seen.shape = std::move(array.shape);
+    observations.push_back(std::move(seen));
+  }
+  return observations;
+}
+
+void Recorder::write(const Probe &probe, record::Hit hit) {
+  if (hasStatistics)
+    hit.header = (hit.header ? *hit.header + '\n' : "") +
+                 describeStatistics(probe.info, hit.observations);
+  writer.addHit(hit);
+}
+
+void Recorder::addHit(const SondeHit &hit, const char *header,
+                      const std::optional<record::Timing> &timing) {
+  Probe &probe = hit.probe;
+  writer.markLastHit(probe.id, hit.number);
+  if (nanBlame)
+    if (std::optional<record::FirstNan> nan = nanBlame->observe(hit))
+      addFirstNan(hit, *nan);
+  bool isListed = hit.number <= settings.maxHits;
+  if (!isListed && !header && !hasStatistics && !dumper)
+    return;
+
+  record::Hit recorded{probe.id, hit.number, std::nullopt, {}, timing};
+  if (header)
+    recorded.header = header;
+  if (hasStatistics || dumper)
+    recorded.observations = observe(hit);
+  for (const record::Observation &seen : recorded.observations)
+    isListed |= !seen.file.empty();
+  if (isListed) {
+    std::scoped_lock lock(mutex);
+    if (!isClosed)
+      write(probe, std::move(recorded));
+  } else if (header || hasStatistics) {
+    std::scoped_lock lock(probe.mutex);
+    if (hit.number > probe.lastKept.number)
+      probe.lastKept = std::move(recorded);
+  }
+}
+
+Status Recorder::close() {
+  std::scoped_lock lock(mutex);
+  isClosed = true;
+  for (std::deque<Probe> *probes : modules) {
+    for (Probe &probe : *probes) {
+      std::scoped_lock probeLock(probe.mutex);
+      uint64_t numHits = probe.numHits;
+      if (probe.lastKept.number > 0)
+        write(probe, probe.lastKept);
+      if (numHits > 0)
+        writer.addTotals(probe.id,
+                         {numHits, probe.nanoseconds, probe.ownNanoseconds});
+    }
+  }
+  return writer.close(dumper ? std::optional(dumper->getCounts())
+                             : std::nullopt);
+}

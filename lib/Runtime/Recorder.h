@@ -1,0 +1,50 @@
+//===- Recorder.h - Records the hits of one run -----------------*- C++ -*-===//
+
+#ifndef SONDE_RUNTIME_RECORDER_H
+#define SONDE_RUNTIME_RECORDER_H
+
+#include "Record/RunWriter.h"
+#include "Runtime/Probes/Dumper.h"
+#include "Runtime/Probes/NanBlame.h"
+
+#include <deque>
+
+namespace sonde::runtime {
+
+/// Runs the built-in probes, and writes what they and the callbacks found.
+class Recorder {
+public:
+  explicit Recorder(Settings settings);
+
+  record::Status open(const std::filesystem::path &folder);
+  /// No hit of these probes may come before it returns.
+  void addModule(std::deque<Probe> &probes);
+
+  /// It is thread-safe. `header` is what the user's callback returned.
+  void addHit(const SondeHit &hit, const char *header,
+              const std::optional<record::Timing> &timing);
+
+  record::Status close();
+
+  const Settings settings;
+  const bool isTimed;
+  /// Whether to say on standard error where a NaN is reported.
+  bool announcesNan = false;
+
+private:
+  void addFirstNan(const SondeHit &hit, const record::FirstNan &nan);
+  std::vector<record::Observation> observe(const SondeHit &hit);
+  void write(const Probe &probe, record::Hit hit);
+
+  std::mutex mutex;
+  record::RunWriter writer;
+  bool isClosed = false;
+  std::vector<std::deque<Probe> *> modules;
+  std::optional<NanBlame> nanBlame;
+  std::optional<Dumper> dumper;
+  const bool hasStatistics;
+};
+
+} // namespace sonde::runtime
+
+#endif // SONDE_RUNTIME_RECORDER_H

@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(Sonde VERSION 0.1.0 LANGUAGES C CXX)
 
-option(SONDE_INCLUDE_TESTS "Build the examples and the tests"
+option(SONDE_INCLUDE_TESTS "Build the benchmarks, examples and tests"
   ${PROJECT_IS_TOP_LEVEL})
 option(SONDE_WERROR "Treat compiler warnings as errors" $ENV{SONDE_WERROR})
 
@@ -54,6 +54,7 @@ add_subdirectory(include/sonde)
 add_subdirectory(lib)
 add_subdirectory(tools)
 if(SONDE_INCLUDE_TESTS)
+  add_subdirectory(benchmarks)
   add_subdirectory(examples)
   add_subdirectory(test)
 endif()

@@ -1,6 +1,7 @@
 import importlib.util
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -56,6 +57,7 @@ execution = source / "Execution" / "Inputs"
 config.substitutions += [
     ("%cases", f"{quote(sys.executable)} {quote(execution / 'cases.py')}"),
     ("%show", f"{quote(sys.executable)} {quote(execution / 'show.py')}"),
+    ("%pick", f"{quote(sys.executable)} {quote(source / 'Inputs' / 'pick.py')}"),
     ("%exits", f"sh {quote(source / 'Inputs' / 'exits.sh')}"),
     ("%opt", opt),
     ("%plugin", plugin),
@@ -77,6 +79,20 @@ if schema and importlib.util.find_spec("jsonschema"):
     config.substitutions.insert(0, ("%{sarif-schema}", quote(schema)))
 elif lit_config.params.get("require-all"):
     lit_config.fatal("the SARIF schema, or jsonschema, is missing")
+
+# Each of these stays on this machine: Chromium resolves no name, and MPI opens no port
+# but on the loopback interface.
+chromium = """chromium --headless --no-sandbox --disable-gpu --user-data-dir=profile
+    --disable-background-networking '--host-resolver-rules=MAP * ~NOTFOUND' --dump-dom"""
+mpirun = """mpirun --allow-run-as-root --oversubscribe --mca plm isolated
+    --mca oob_tcp_if_include lo --mca orte_abort_on_non_zero_status 0"""
+for name, command in ("%render", chromium), ("%mpirun", mpirun):
+    words = command.split()
+    config.substitutions.append((name, " ".join(words)))
+    if shutil.which(words[0]):
+        config.available_features.add(words[0])
+    elif lit_config.params.get("require-all"):
+        lit_config.fatal(f"{words[0]} is missing")
 
 # PyTorch is too large to install for the tests, so a Python that has it is named.
 if python := lit_config.params.get("thunder-python"):

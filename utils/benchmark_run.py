@@ -129,10 +129,13 @@ def main() -> None:
                 (
                     statistics.median(case.step() for _ in range(options.repeats)),
                     case.run_sonde(*flags)["run"],
+                    case.run_sonde(*flags, "--probe=nan")["run"],
                 )
                 for _ in range(3)
             ]
-            report(f"gpt_256, a step, threads: {threads}", *map(min, zip(*rounds)))
+            theirs, ours, probed = map(min, zip(*rounds, strict=True))
+            report(f"gpt_256, a step, threads: {threads}", theirs, ours)
+            report(f"  --probe nan, {probed / ours:.2f} times as long", theirs, probed)
         for name, depth in ("gpt_tiny", 2), ("a deep GPT", 18):
             case = Case(folder, options.build, 2, 40, 8, 16, 2, depth)
             title = f"{name}, {case.ops} ops, first result"

@@ -21,9 +21,9 @@ install_packages() {
 
 # Builds the named targets. Progress goes to standard error.
 build_sonde() {
-  install_packages ccache cmake g++ libhwy-dev libmlir-22-dev libopenblas0 \
-    libxxhash-dev libzip-dev llvm-22-dev llvm-22-tools mlir-22-tools \
-    ninja-build nlohmann-json3-dev pkgconf python3
+  install_packages ccache cmake g++ libbenchmark-dev libhwy-dev \
+    libmlir-22-dev libopenblas0 libxxhash-dev libzip-dev llvm-22-dev \
+    llvm-22-tools mlir-22-tools ninja-build nlohmann-json3-dev pkgconf python3
   [[ -f $build/CMakeCache.txt ]] || cmake -S "$root" -B "$build" -G Ninja >&2
   cmake --build "$build" --parallel "$(nproc)" --target "$@" >&2
 }

@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=utils/setup.sh
 source "$(dirname "$0")/setup.sh"
 build_sonde all
-install_packages python3-jsonschema python3-numpy
+install_packages chromium openmpi-bin python3-jsonschema python3-numpy
 install_python_packages schema --no-deps ||
   echo "Cannot fetch the SARIF schema, so the test that needs it is skipped" >&2
 

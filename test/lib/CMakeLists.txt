@@ -1,5 +1,8 @@
 sonde_add_tool(sonde-embed-test EmbedTest.cpp LINK SondeTraceTransforms)
 
-add_library(sonde_test_callbacks MODULE TestCallbacks.c)
-target_link_libraries(sonde_test_callbacks PRIVATE sonde_runtime Threads::Threads)
-sonde_configure_target(sonde_test_callbacks)
+foreach(name Callbacks Clock)
+  string(TOLOWER sonde_test_${name} target)
+  add_library(${target} MODULE Test${name}.c)
+  target_link_libraries(${target} PRIVATE sonde_runtime Threads::Threads)
+  sonde_configure_target(${target})
+endforeach()

@@ -43,6 +43,17 @@ void testAwkwardHeader(void) {
 }
 void testKill(void) { raise(SIGKILL); }
 
+static void setOption(const char *name, const char *value) {
+  const char *error = sondeSetOption(name, value);
+  printf("%s=%s: %s\n", name, value, error ? error : "ok");
+}
+
+void testSetOptions(void) {
+  setOption("probes", "nan");
+  setOption("probes", "nun");
+  setOption("colour", "red");
+}
+
 void testStartRun(int64_t number) {
   char folder[32];
   snprintf(folder, sizeof folder, "run%lld", (long long)number);

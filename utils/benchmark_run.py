@@ -131,9 +131,9 @@ def main() -> None:
                     case.run_sonde(*flags)["run"],
                     case.run_sonde(*flags, "--probe=nan")["run"],
                 )
-                for _ in range(3)
+                for _ in range(9)
             ]
-            theirs, ours, probed = map(min, zip(*rounds, strict=True))
+            theirs, ours, probed = map(statistics.median, zip(*rounds, strict=True))
             report(f"gpt_256, a step, threads: {threads}", theirs, ours)
             report(f"  --probe nan, {probed / ours:.2f} times as long", theirs, probed)
         for name, depth in ("gpt_tiny", 2), ("a deep GPT", 18):

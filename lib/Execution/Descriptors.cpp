@@ -32,10 +32,11 @@ static void canonicalizeNans(Array &array, Type element) {
   };
   uint64_t infinity = getBits(APFloat::getInf(type.getFloatSemantics()));
   uint64_t nan = getBits(APFloat::getQNaN(type.getFloatSemantics()));
+  uint64_t magnitude = llvm::maxUIntN(type.getWidth() - 1);
   auto replace = [&](auto bits) {
     for (size_t at = 0; at < array.data.size(); at += sizeof bits) {
       std::memcpy(&bits, &array.data[at], sizeof bits);
-      if ((bits & llvm::maxUIntN(type.getWidth() - 1)) > infinity)
+      if ((bits & magnitude) > infinity)
         std::memcpy(&array.data[at], &(bits = nan), sizeof bits);
     }
   };

@@ -83,7 +83,8 @@ elif lit_config.params.get("require-all"):
 # Each of these stays on this machine: Chromium resolves no name, and MPI opens no port
 # but on the loopback interface.
 chromium = """chromium --headless --no-sandbox --disable-gpu --user-data-dir=profile
-    --disable-background-networking '--host-resolver-rules=MAP * ~NOTFOUND' --dump-dom"""
+    --disable-background-networking '--host-resolver-rules=MAP * ~NOTFOUND'
+    --dump-dom"""
 mpirun = """mpirun --allow-run-as-root --oversubscribe --mca plm isolated
     --mca oob_tcp_if_include lo --mca orte_abort_on_non_zero_status 0"""
 for name, command in ("%render", chromium), ("%mpirun", mpirun):

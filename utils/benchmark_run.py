@@ -5,23 +5,25 @@ It needs PyTorch and Thunder. A step is a forward and a backward.
 """
 
 import argparse
-import importlib
 import json
 import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import numpy as np  # type: ignore[import-not-found]
+import numpy as np
+import thunder
+import torch
+from torch import Tensor
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
-torch = importlib.import_module("torch")
-thunder = importlib.import_module("thunder")
 
 
-def make_gpt(vocab: int, steps: int, width: int, heads: int, depth: int) -> Any:
+def make_gpt(
+    vocab: int, steps: int, width: int, heads: int, depth: int
+) -> Callable[[Tensor], tuple[Tensor, Tensor]]:
     """A decoder with its attention written out, which gives logits and a loss."""
     nn, functional = torch.nn, torch.nn.functional
     parts = nn.ModuleDict(
@@ -44,7 +46,7 @@ def make_gpt(vocab: int, steps: int, width: int, heads: int, depth: int) -> Any:
         for _ in range(depth)
     ]
 
-    def forward(tokens: Any) -> tuple[Any, Any]:
+    def forward(tokens: Tensor) -> tuple[Tensor, Tensor]:
         future = torch.tril(torch.ones(steps, steps)) == 0
         h = parts["word"](tokens) + parts["place"](torch.arange(steps))
         for norm_a, qkv, mix, norm_b, up, down in layers:
@@ -66,7 +68,7 @@ class Case:
     def __init__(self, folder: Path, build: Path, batch: int, *sizes: int) -> None:
         self.tokens = torch.randint(sizes[0], (batch, sizes[1]))
         self.jitted = thunder.jit(make_gpt(*sizes))
-        self.inputs: list[Any] = []
+        self.inputs: list[Tensor] = []
         self.first_call = self.step()
 
         traces = [
@@ -83,7 +85,11 @@ class Case:
         self.inputs = data.get_computation_and_inputs(self.tokens)[1]
         np.savez(folder / "inputs.npz", *(x.detach().numpy() for x in self.inputs))
         self.output = folder / "run"
-        self.command: list[str | Path] = [build / "bin" / "sonde", "run", folder / "step.py"]
+        self.command: list[str | Path] = [
+            build / "bin" / "sonde",
+            "run",
+            folder / "step.py",
+        ]
         self.command += ["--input", folder / "inputs.npz", "-o", self.output]
 
     def step(self) -> float:
@@ -106,7 +112,9 @@ class Case:
 
 
 def report(title: str, theirs: float, ours: float) -> None:
-    print(f"{title:<36}{theirs:>10.3f} s{ours:>10.3f} s{ours / theirs:>8.2f}", flush=True)
+    print(
+        f"{title:<36}{theirs:>10.3f} s{ours:>10.3f} s{ours / theirs:>8.2f}", flush=True
+    )
 
 
 def main() -> None:

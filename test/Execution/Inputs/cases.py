@@ -55,7 +55,9 @@ def run(program, folder, output):
 
 def insert_probes(trace, probed):
     text = subprocess.check_output(["sonde-translate", "--import-thunder", trace])
-    subprocess.run(["sonde-opt", "--trace-insert-debug", "-o", probed], input=text, check=True)
+    subprocess.run(
+        ["sonde-opt", "--trace-insert-debug", "-o", probed], input=text, check=True
+    )
 
 
 def check_stage(folder, stage, text, expected, probed):
@@ -97,7 +99,9 @@ def main(archive, work, *rest):
         if case["input"]:
             np.savez(folder / "inputs.npz", **case["input"])
         for stage, text in case["trace"].items():
-            for fault in check_stage(folder, stage, text, case["expected"], "--probed" in rest):
+            for fault in check_stage(
+                folder, stage, text, case["expected"], "--probed" in rest
+            ):
                 failures += 1
                 print(f"{name}, {stage} trace: {fault}")
     count = sum(len(case["expected"]) for case in cases.values())

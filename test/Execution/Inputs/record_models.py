@@ -17,7 +17,10 @@ recorder = Recorder()
 class EncoderLayer(nn.Module):
     def __init__(self):
         super().__init__()
-        self.qkv, self.norms = nn.Linear(16, 48), nn.ModuleList(nn.LayerNorm(16) for _ in "ab")
+        self.qkv, self.norms = (
+            nn.Linear(16, 48),
+            nn.ModuleList(nn.LayerNorm(16) for _ in "ab"),
+        )
         self.feed = nn.Sequential(nn.Linear(16, 32), nn.GELU("tanh"), nn.Linear(32, 16))
 
     def forward(self, h, is_word):
@@ -85,8 +88,15 @@ class Mixture(nn.Module):
 class Residual(nn.Module):
     def __init__(self):
         super().__init__()
-        self.stem = nn.Sequential(nn.Conv2d(3, 8, 3, 2, 1), nn.BatchNorm2d(8), nn.ReLU(), nn.MaxPool2d(3, 2, 1))
-        self.block = nn.Sequential(nn.Conv2d(8, 8, 3, padding=1, groups=2), nn.GroupNorm(2, 8), nn.SiLU())
+        self.stem = nn.Sequential(
+            nn.Conv2d(3, 8, 3, 2, 1),
+            nn.BatchNorm2d(8),
+            nn.ReLU(),
+            nn.MaxPool2d(3, 2, 1),
+        )
+        self.block = nn.Sequential(
+            nn.Conv2d(8, 8, 3, padding=1, groups=2), nn.GroupNorm(2, 8), nn.SiLU()
+        )
         self.head = nn.Linear(8, 4)
 
     def forward(self, image):
@@ -118,7 +128,9 @@ def record_pretrained():
 
     name = "sentence-transformers/all-MiniLM-L6-v2"
     text = ["Where did the numbers go wrong?", "The host waits."]
-    batch = transformers.AutoTokenizer.from_pretrained(name)(text, padding=True, return_tensors="pt")
+    batch = transformers.AutoTokenizer.from_pretrained(name)(
+        text, padding=True, return_tensors="pt"
+    )
     model = Sentences(transformers.AutoModel.from_pretrained(name)).eval()
     recorder.add("minilm", model, batch["input_ids"], batch["attention_mask"])
 

@@ -112,7 +112,9 @@ def main():
     subprocess.run(run.split(), check=True)
     report = subprocess.check_output(["sonde", "report", "out", "--format", "json"])
     faults, hashes = 0, set()
-    for (name, array), probe in zip(observed, json.loads(report)["probes"], strict=True):
+    for (name, array), probe in zip(
+        observed, json.loads(report)["probes"], strict=True
+    ):
         got = probe["values"][0]
         hashes.add((array.tobytes(), got["hash"]))
         for fault in compare(name, array, got):

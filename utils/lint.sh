@@ -16,4 +16,5 @@ files '*.sh' .ci/run | xargs -0 shellcheck
 "$build/venv/bin/ruff" check
 files '*.py' ':!test' | xargs -0 "$build/venv/bin/mypy"
 files '*.c' '*.cpp' |
-  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p "$build" --quiet
+  xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 -p "$build" --quiet \
+    --extra-arg="--warning-suppression-mappings=$root/utils/system-warnings.txt"

@@ -1,6 +1,7 @@
 //===- LoadProgram.cpp - Reads a program of any kind ----------------------===//
 
 #include "Commands/LoadProgram.h"
+#include "Analysis/Probes.h"
 #include "Support/TextFile.h"
 #include "Target/Thunder/Link.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -8,6 +9,8 @@
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "sonde/Dialect/Trace/Transforms/Passes.h"
 #include "sonde/Pipelines/Registration.h"
 #include "sonde/Target/Thunder/Thunder.h"
 
@@ -128,4 +131,22 @@ OwningOpRef<ModuleOp> sonde::loadPrograms(ArrayRef<std::string> paths,
     return nullptr;
   thunder::linkBackwardTraces(*whole);
   return whole;
+}
+
+LogicalResult sonde::addDefaultProbes(ModuleOp module,
+                                      ArrayRef<std::string> builtins) {
+  if (!listProbes(module).empty())
+    return success();
+  // Blame looks at an operand before its op only if the op may overwrite it.
+  auto findBuffer = [](Operation *op) {
+    return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  trace::InsertDebugPassOptions insertion;
+  insertion.pre = builtins.size() != 1 || builtins[0] != "nan" ||
+                  module.walk(findBuffer).wasInterrupted();
+  PassManager passes(module.getContext());
+  passes.addPass(trace::createInsertDebugPass(insertion));
+  return passes.run(module);
 }

@@ -37,6 +37,11 @@ mlir::OwningOpRef<mlir::ModuleOp>
 loadPrograms(llvm::ArrayRef<std::string> paths, llvm::SourceMgr &sources,
              mlir::MLIRContext *context);
 
+/// Probes every op for the named built-in probes, unless the user has chosen
+/// some.
+mlir::LogicalResult addDefaultProbes(mlir::ModuleOp module,
+                                     llvm::ArrayRef<std::string> builtins);
+
 } // namespace sonde
 
 #endif // SONDE_COMMANDS_LOADPROGRAM_H

@@ -15,7 +15,7 @@ static LogicalResult addReproducers(const RunReport &report, StringRef path,
   llvm::SourceMgr sources;
   DiagnosticPrinter printer(sources, &context, err);
   OwningOpRef<ModuleOp> program = loadProgram(path, sources, &context);
-  return success(program &&
+  return success(program && succeeded(addDefaultProbes(*program, {"nan"})) &&
                  llvm::all_of(report.parts, [&](const RunReport::Part &part) {
                    return succeeded(writeReproducer(*program, part.run));
                  }));
@@ -47,5 +47,5 @@ ExitStatus sonde::runReport(const ReportOptions &options, raw_ostream &out,
     err << "error: " << status->message << '\n';
     return ExitStatus::Failure;
   }
-  return report.findFirstNan() ? ExitStatus::Finding : ExitStatus::Clean;
+  return report.hasNan() ? ExitStatus::Finding : ExitStatus::Clean;
 }

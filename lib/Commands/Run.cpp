@@ -4,6 +4,7 @@
 #include "Analysis/Probes.h"
 #include "Commands/LoadProgram.h"
 #include "Execution/Executable.h"
+#include "Execution/Heap.h"
 #include "Execution/Inputs.h"
 #include "Execution/Progress.h"
 #include "Execution/Reproducer.h"
@@ -12,10 +13,11 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "sonde/Conversion/Passes.h"
-#include "sonde/Dialect/Trace/Transforms/Passes.h"
 #include "sonde/Runtime/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
+
+#include <fnmatch.h>
 
 using namespace mlir;
 using namespace sonde;
@@ -37,6 +39,7 @@ public:
 private:
   LogicalResult configureRuntime();
   LogicalResult addProbes(ModuleOp module);
+  LogicalResult checkSelection(ModuleOp module);
   LogicalResult check(const record::Status &status) {
     return status ? check(status->message.c_str()) : success();
   }
@@ -52,6 +55,7 @@ private:
   OwningOpRef<ModuleOp> original;
   std::vector<record::Array> inputs;
   FailureOr<Executable> executable;
+  double compileSeconds = 0;
   record::Results results;
 };
 } // namespace
@@ -72,27 +76,36 @@ LogicalResult Runner::configureRuntime() {
   return check(record::checkIsWritable(options.folder));
 }
 
-/// Probes every op, unless the user has chosen some.
 LogicalResult Runner::addProbes(ModuleOp module) {
-  if (options.probes.empty())
-    return success();
-  if (listProbes(module).empty()) {
-    trace::InsertDebugPassOptions insertion;
-    // Blame looks at an operand before its op only if the op may overwrite it.
-    auto findBuffer = [](Operation *op) {
-      return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>)
-                 ? WalkResult::interrupt()
-                 : WalkResult::advance();
-    };
-    insertion.pre = options.probes != std::vector<std::string>{"nan"} ||
-                    module.walk(findBuffer).wasInterrupted();
-    PassManager passes(&context);
-    passes.addPass(trace::createInsertDebugPass(insertion));
-    if (failed(passes.run(module)))
-      return failure();
-  }
-  if (llvm::is_contained(options.probes, "nan"))
+  std::vector<std::string> builtins = options.probes;
+  if (const char *list = std::getenv("SONDE_PROBES"); list && builtins.empty())
+    for (StringRef name : llvm::split(list, ','))
+      if (!name.trim().empty())
+        builtins.push_back(name.trim().str());
+  if (!builtins.empty() && failed(addDefaultProbes(module, builtins)))
+    return failure();
+  if (llvm::is_contained(builtins, "nan"))
     original = module.clone();
+  if (llvm::is_contained(builtins, "stats") ||
+      llvm::is_contained(builtins, "dump"))
+    heap::clearAllocations();
+  return checkSelection(module);
+}
+
+LogicalResult Runner::checkSelection(ModuleOp module) {
+  for (const auto &[name, value] : options.runtimeOptions) {
+    if (name != "select")
+      continue;
+    std::vector<NamedProbe> probes = listProbes(module);
+    for (StringRef part : llvm::split(value, ',')) {
+      std::string pattern = part.ltrim().str();
+      if (llvm::none_of(probes, [&](const NamedProbe &probe) {
+            return fnmatch(pattern.c_str(), probe.name.c_str(), 0) == 0;
+          }))
+        return emitError(UnknownLoc::get(&context))
+               << "--select '" << pattern << "' matches the name of no probe";
+    }
+  }
   return success();
 }
 
@@ -123,7 +136,7 @@ LogicalResult Runner::compile() {
   FailureOr<EntryPorts> ports = EntryPorts::get(entry, sources);
   if (failed(ports))
     return failure();
-  results.compileSeconds = getSecondsSince(start);
+  compileSeconds = getSecondsSince(start);
 
   progress.setStage("reading inputs");
   FailureOr<std::vector<record::Array>> loaded = loadInputs(
@@ -136,7 +149,7 @@ LogicalResult Runner::compile() {
   start = Clock::now();
   executable =
       Executable::compile(entry, *ports, inputs, options.libraries, progress);
-  results.compileSeconds += getSecondsSince(start);
+  compileSeconds += getSecondsSince(start);
   return executable;
 }
 
@@ -146,11 +159,10 @@ LogicalResult Runner::run() {
   std::vector<double> seconds;
   for (unsigned repeat = 0; repeat < options.repeats; ++repeat) {
     results.arrays.clear();
-    Executable::Outcome outcome = executable->run(inputs);
-    seconds.push_back(outcome.seconds);
-    results.arrays = std::move(outcome.arrays);
-    results.peakBytes = outcome.peakBytes;
+    results = executable->run(inputs);
+    seconds.push_back(results.runSeconds);
   }
+  results.compileSeconds = compileSeconds;
   llvm::sort(seconds);
   results.runSeconds =
       (seconds[seconds.size() / 2] + seconds[(seconds.size() - 1) / 2]) / 2;
@@ -179,7 +191,7 @@ ExitStatus Runner::printFinding(raw_ostream &out) {
        failed(writeReproducer(*original, report.parts.front().run))))
     return ExitStatus::Failure;
   sonde::printFinding(report, out);
-  return report.findFirstNan() ? ExitStatus::Finding : ExitStatus::Clean;
+  return report.hasNan() ? ExitStatus::Finding : ExitStatus::Clean;
 }
 
 ExitStatus sonde::runProgram(const RunOptions &options, raw_ostream &out,

@@ -3,6 +3,7 @@ add_subdirectory(Cpu)
 sonde_add_library(SondeConversion
   DebugToCalls.cpp
   ProbeDescriber.cpp
+  ProbeIdentity.cpp
   ProbeSources.cpp
   ProbedOps.cpp
   TraceToLinalg/Call.cpp

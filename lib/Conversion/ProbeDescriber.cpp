@@ -2,6 +2,7 @@
 
 #include "Conversion/ProbeDescriber.h"
 #include "Analysis/Frames.h"
+#include "Conversion/ProbeIdentity.h"
 #include "Conversion/ProbedOps.h"
 #include "Conversion/ValueLayout.h"
 #include "Dialect/Trace/IR/Locations.h"
@@ -80,6 +81,7 @@ record::ProbeEntry ProbeDescriber::describe(const NamedProbe &probe) {
           << " as an array";
   }
   describeEffects(op, entry.info);
+  describeIdentity(op, entry.info);
   return entry;
 }
 

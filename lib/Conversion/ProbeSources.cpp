@@ -16,18 +16,37 @@ public:
   SourceFinder(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
                ArrayRef<record::ProbeEntry> entries);
 
-  /// A result's own probe is not its source.
-  void find(Value value, bool isResult, record::ValueInfo &info) const;
+  /// A result's own probe is not its source. Returns false if some of the
+  /// elements may not have been written yet.
+  bool findSources(Value value, bool isResult, record::ValueInfo &info) const;
+  void findMakers(Value value, bool isResult, record::ValueInfo &info) const;
 
 private:
+  /// Calls `visit` on the values that `start` comes from, nearest first, and
+  /// says whether only copies lie between. It returns true to go further.
+  void walkBack(Value start, bool isResult,
+                function_ref<bool(Value, bool isCopy)> visit) const;
   std::string getInputName(Value value) const;
 
   const ValueFlow &flow;
   /// The values that are handed on as, or copied into, each value.
   DenseMap<Value, SmallVector<Value, 1>> origins;
-  DenseMap<Value, SmallVector<size_t, 1>> makers;
+  /// The probes of the ops that compute each value.
+  DenseMap<Value, SmallVector<size_t, 1>> sources;
+  /// Likewise with those that copy, and with the value's place in the probe.
+  DenseMap<Value, SmallVector<std::pair<size_t, size_t>, 1>> makers;
 };
 } // namespace
+
+/// This keeps the table linear in the program, however few ops have probes.
+static constexpr size_t kMaxValues = 64, kMaxProbes = 16;
+
+template <typename T>
+static void addLast(const SmallVector<T, 1> &found, std::vector<T> &list) {
+  for (const T &entry : ArrayRef(found).take_back(kMaxProbes))
+    if (list.size() < kMaxProbes && !llvm::is_contained(list, entry))
+      list.push_back(entry);
+}
 
 static Value getAllocation(Value value) {
   while (auto view = value.getDefiningOp<ViewLikeOpInterface>())
@@ -45,13 +64,15 @@ SourceFinder::SourceFinder(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
   });
   for (auto [index, probe, entry] : llvm::enumerate(probes, entries)) {
     auto values = llvm::zip_equal(probe.op->getOperands(), entry.info.values);
-    for (auto [value, info] : values) {
+    for (auto [position, value, info] :
+         llvm::enumerate(probe.op->getOperands(), entry.info.values)) {
       if (!entry.info.isPost || !info.isWritten)
         continue;
       Value made =
           isa<BaseMemRefType>(value.getType()) ? getAllocation(value) : value;
+      makers[made].emplace_back(index, position);
       if (entry.info.dependence != record::Dependence::Copy)
-        makers[made].push_back(index);
+        sources[made].push_back(index);
       else if (isa<BaseMemRefType>(value.getType()))
         for (auto [source, sourceInfo] : values)
           if (sourceInfo.isRead)
@@ -73,44 +94,72 @@ std::string SourceFinder::getInputName(Value value) const {
   return name ? name.str() : "arg" + std::to_string(argument.getArgNumber());
 }
 
-void SourceFinder::find(Value start, bool isResult,
-                        record::ValueInfo &info) const {
-  // This keeps the table linear in the program, however few ops have probes.
-  constexpr size_t kMaxValues = 64, kMaxSources = 16;
-  // Each value, and whether only copies lie between it and the start.
+void SourceFinder::walkBack(Value start, bool isResult,
+                            function_ref<bool(Value, bool)> visit) const {
   SetVector<std::pair<Value, unsigned>> reached;
   reached.insert({start, true});
   for (size_t next = 0; next < std::min(reached.size(), kMaxValues); ++next) {
     auto [value, isCopy] = reached[next];
     bool isOwn = isResult && next == 0;
-    if (auto made = makers.find(value); made != makers.end() && !isOwn) {
-      for (size_t source : ArrayRef(made->second).take_back(kMaxSources))
-        if (info.sources.size() < kMaxSources &&
-            !llvm::is_contained(info.sources, source))
-          info.sources.push_back(source);
-      if (!isa<BaseMemRefType>(value.getType()))
-        continue;
-    }
-    if (isCopy && info.input.empty())
-      info.input = getInputName(value);
+    if (!isOwn && !visit(value, isCopy))
+      continue;
     if (auto handed = origins.find(value); handed != origins.end())
       for (Value origin : ArrayRef(handed->second).take_front(kMaxValues))
         reached.insert({origin, isCopy});
     Operation *op = value.getDefiningOp();
     if (!op || isOwn || flow.isForwardedTo(value))
       continue;
-    for (Value operand : op->getOperands().take_front(kMaxValues))
-      if (!operand.getType().isIndex())
-        reached.insert({operand, isCopy && onlyCopies(op)});
+    for (OpOperand &use : op->getOpOperands().take_front(kMaxValues))
+      if (!use.get().getType().isIndex() && !isOnlyOverwritten(use))
+        reached.insert({use.get(), isCopy && onlyCopies(op)});
   }
+}
+
+bool SourceFinder::findSources(Value start, bool isResult,
+                               record::ValueInfo &info) const {
+  bool isWhole = true, isWatched = true;
+  walkBack(start, isResult, [&](Value value, bool isCopy) {
+    bool isBuffer = isa<BaseMemRefType>(value.getType());
+    if (auto made = sources.find(value); made != sources.end()) {
+      addLast(made->second, info.sources);
+      if (!isBuffer)
+        return false;
+    }
+    if (isCopy && info.input.empty())
+      info.input = getInputName(value);
+    isWhole &= !isCopy || !onlyAllocates(value.getDefiningOp());
+    isWatched &= isCopy;
+    return true;
+  });
+  // Otherwise what it holds says nothing about the input.
+  if (!isWhole || !isWatched)
+    info.input.clear();
+  return isWhole;
+}
+
+void SourceFinder::findMakers(Value start, bool isResult,
+                              record::ValueInfo &info) const {
+  walkBack(start, isResult, [&](Value value, bool) {
+    auto made = makers.find(value);
+    if (made != makers.end())
+      addLast(made->second, info.makers);
+    return made == makers.end();
+  });
 }
 
 void sonde::linkSources(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
                         std::vector<record::ProbeEntry> &entries) {
   SourceFinder finder(probes, flow, entries);
-  for (auto [probe, entry] : llvm::zip_equal(probes, entries))
-    for (auto [index, info] : llvm::enumerate(entry.info.values))
-      if (entry.layouts[index].hasData())
-        finder.find(probe.op->getOperand(index), index < entry.info.numResults,
-                    info);
+  for (auto [probe, entry] : llvm::zip_equal(probes, entries)) {
+    for (auto [index, value, info] :
+         llvm::enumerate(probe.op->getOperands(), entry.info.values)) {
+      if (!entry.layouts[index].hasData())
+        continue;
+      bool isResult = index < entry.info.numResults;
+      finder.findMakers(value, isResult, info);
+      // A loop that fills a part of a tensor has computed nothing to check.
+      if (!finder.findSources(value, isResult, info) && isResult)
+        entry.info.dependence = record::Dependence::Copy;
+    }
+  }
 }

@@ -9,8 +9,9 @@
 
 namespace sonde {
 
-/// Sets the sources and the input of each value of `entries`, which describe
-/// `probes`. It looks through copies, control flow, buffers and unprobed ops.
+/// Sets the sources, the makers and the input of each value of `entries`, which
+/// describe `probes`. It looks through copies, control flow, buffers and
+/// unprobed ops.
 void linkSources(llvm::ArrayRef<NamedProbe> probes, const ValueFlow &flow,
                  std::vector<record::ProbeEntry> &entries);
 

@@ -1,11 +1,13 @@
 //===- ProbedOps.cpp - What a probed op does ------------------------------===//
 
 #include "Conversion/ProbedOps.h"
+#include "mlir/Dialect/Affine/IR/AffineMemoryOpInterfaces.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/VectorInterfaces.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -15,7 +17,7 @@ using trace::DebugOp;
 Operation *sonde::findProbedOp(DebugOp probe) {
   bool isPost = probe.getPhase() == trace::Phase::Post;
   Operation *op = probe;
-  while (op && isa<DebugOp>(op))
+  while (isa_and_nonnull<DebugOp>(op))
     op = isPost ? op->getPrevNode() : op->getNextNode();
   return op && op->getName().getIdentifier() == probe.getTargetAttr() ? op
                                                                       : nullptr;
@@ -32,8 +34,14 @@ bool sonde::onlyCopies(Operation *op) {
                      linalg.getMatchingOpOperand(element)->get().getType());
         });
   }
-  return (isa<ViewLikeOpInterface>(op) && !isa<memref::ViewOp>(op)) ||
-         isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ConcatOp,
+  // Any other op that writes a buffer stores a part of it, and gives nothing.
+  bool stores = op->getNumResults() == 0 && op->getNumRegions() == 0 &&
+                llvm::any_of(op->getOperands(), [&](Value operand) {
+                  return hasEffect<MemoryEffects::Write>(op, operand);
+                });
+  return stores || (isa<ViewLikeOpInterface>(op) && !isa<memref::ViewOp>(op)) ||
+         isa<affine::AffineReadOpInterface, VectorTransferOpInterface,
+             tensor::CastOp, tensor::CollapseShapeOp, tensor::ConcatOp,
              tensor::ExpandShapeOp, tensor::ExtractOp, tensor::ExtractSliceOp,
              tensor::InsertOp, tensor::InsertSliceOp, tensor::ReshapeOp,
              memref::CopyOp, memref::LoadOp, memref::StoreOp,
@@ -55,11 +63,16 @@ static bool isElementwise(Operation *op) {
          linalg.getBlock()->getOps<memref::LoadOp>().empty();
 }
 
-static bool onlyAllocates(Operation *op) {
+bool sonde::onlyAllocates(Operation *op) {
   if (auto alloc = dyn_cast_or_null<bufferization::AllocTensorOp>(op))
     return !alloc.getCopy();
   return isa_and_nonnull<tensor::EmptyOp, memref::AllocOp, memref::AllocaOp>(
       op);
+}
+
+bool sonde::isOnlyOverwritten(OpOperand &operand) {
+  auto linalg = dyn_cast<linalg::LinalgOp>(operand.getOwner());
+  return linalg && !linalg.payloadUsesValueFromOperand(&operand);
 }
 
 static bool readsElements(OpOperand &operand) {

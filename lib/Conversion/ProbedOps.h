@@ -19,6 +19,13 @@ void describeEffects(trace::DebugOp probe, record::ProbeInfo &info);
 /// operand's.
 bool onlyCopies(mlir::Operation *op);
 
+/// Returns true for an output whose old elements its op does not read.
+bool isOnlyOverwritten(mlir::OpOperand &operand);
+
+/// Returns true if `op`, which may be null, gives memory with no elements in
+/// it.
+bool onlyAllocates(mlir::Operation *op);
+
 } // namespace sonde
 
 #endif // SONDE_CONVERSION_PROBEDOPS_H

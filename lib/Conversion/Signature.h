@@ -20,6 +20,9 @@ inline constexpr llvm::StringLiteral kRoleAttrName = "sonde.role";
 inline constexpr llvm::StringLiteral kCotangentRole = "cotangent";
 inline constexpr llvm::StringLiteral kSavedRole = "saved";
 
+/// On a post probe, the prim that computed each of the call's results.
+inline constexpr llvm::StringLiteral kPrimsAttrName = "sonde.prims";
+
 } // namespace sonde
 
 #endif // SONDE_CONVERSION_SIGNATURE_H

@@ -21,23 +21,26 @@ Descriptors sonde::describe(const Array &array) {
 
 /// LLVM leaves the sign and the payload of a NaN open, and they do vary with
 /// what is fused.
-static void canonicalizeNans(Array &array, Type element) {
+static bool canonicalizeNans(Array &array, Type element) {
   if (auto complex = dyn_cast<ComplexType>(element))
     element = complex.getElementType();
   auto type = dyn_cast<FloatType>(element);
   if (!type || type.getWidth() < 16)
-    return;
+    return false;
   auto getBits = [](const APFloat &number) {
     return number.bitcastToAPInt().getZExtValue();
   };
   uint64_t infinity = getBits(APFloat::getInf(type.getFloatSemantics()));
   uint64_t nan = getBits(APFloat::getQNaN(type.getFloatSemantics()));
   uint64_t magnitude = llvm::maxUIntN(type.getWidth() - 1);
+  bool hasNan = false;
   auto replace = [&](auto bits) {
     for (size_t at = 0; at < array.data.size(); at += sizeof bits) {
       std::memcpy(&bits, &array.data[at], sizeof bits);
-      if ((bits & magnitude) > infinity)
-        std::memcpy(&array.data[at], &(bits = nan), sizeof bits);
+      if ((bits & magnitude) <= infinity)
+        continue;
+      hasNan = true;
+      std::memcpy(&array.data[at], &(bits = nan), sizeof bits);
     }
   };
   if (type.getWidth() == 16)
@@ -46,14 +49,15 @@ static void canonicalizeNans(Array &array, Type element) {
     replace(uint32_t());
   else
     replace(uint64_t());
+  return hasNan;
 }
 
-void sonde::canonicalize(Array &array, const Port &port) {
-  canonicalizeNans(array, getElementTypeOrSelf(port.type));
+bool sonde::canonicalize(Array &array, const Port &port) {
   // LLVM defines only the lowest bit of a stored `i1`.
   if (array.type->name == "i1")
     for (char &byte : array.data)
       byte &= 1;
+  return canonicalizeNans(array, getElementTypeOrSelf(port.type));
 }
 
 Descriptors sonde::reserveResults(ArrayRef<Port> results) {
@@ -73,7 +77,5 @@ Array sonde::takeResult(ArrayRef<intptr_t> &words, const Port &result) {
   for (int64_t &stride : view.strides)
     stride *= bytes;
   words = words.drop_front(kHeadWords + 2 * rank);
-  Array array = Array::copy(view);
-  canonicalize(array, result);
-  return array;
+  return Array::copy(view);
 }

@@ -20,7 +20,8 @@ Descriptors reserveResults(llvm::ArrayRef<Port> results);
 record::Array takeResult(llvm::ArrayRef<intptr_t> &words, const Port &result);
 
 /// Fixes the bits that LLVM leaves open in what compiled code has written.
-void canonicalize(record::Array &array, const Port &port);
+/// Returns true if that holds a NaN.
+bool canonicalize(record::Array &array, const Port &port);
 
 } // namespace sonde
 

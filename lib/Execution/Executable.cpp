@@ -31,7 +31,7 @@ FailureOr<Executable> Executable::compile(func::FuncOp entry,
                                           ArrayRef<std::string> libraries,
                                           Progress &progress) {
   auto module = entry->getParentOfType<ModuleOp>();
-  if (failed(addMainFunction(entry, inputs)))
+  if (failed(addMainFunction(entry, ports.arguments, inputs)))
     return failure();
   PassManager passes(module.getContext());
   // The program is verified, and so is the pipeline, by its tests.
@@ -51,7 +51,7 @@ FailureOr<Executable> Executable::compile(func::FuncOp entry,
   return executable;
 }
 
-Executable::Outcome Executable::run(ArrayRef<Array> inputs) const {
+record::Results Executable::run(ArrayRef<Array> inputs) const {
   std::vector<Descriptors> descriptors;
   if (!ports.results.empty())
     descriptors.push_back(reserveResults(ports.results));
@@ -66,25 +66,27 @@ Executable::Outcome Executable::run(ArrayRef<Array> inputs) const {
     return static_cast<void *>(&pointer);
   });
 
-  Outcome outcome;
+  record::Results outcome;
   auto start = std::chrono::steady_clock::now();
   jit->call(arguments);
-  outcome.seconds =
+  outcome.runSeconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
           .count();
 
   ArrayRef<intptr_t> words;
   if (!ports.results.empty())
     words = descriptors[0];
+  auto add = [&](const std::string &name, Array array, const Port &port) {
+    if (canonicalize(array, port))
+      outcome.withNan.insert(name);
+    outcome.arrays.emplace_back(name, std::move(array));
+  };
   for (const Port &result : ports.results)
-    outcome.arrays.emplace_back(result.name, takeResult(words, result));
+    add(result.name, takeResult(words, result), result);
   for (auto [port, input, buffer] :
-       llvm::zip_equal(ports.arguments, inputs, buffers)) {
-    if (!buffer || buffer->data == input.data)
-      continue;
-    canonicalize(*buffer, port);
-    outcome.arrays.emplace_back("after_" + port.name, std::move(*buffer));
-  }
+       llvm::zip_equal(ports.arguments, inputs, buffers))
+    if (buffer && buffer->data != input.data)
+      add("after_" + port.name, std::move(*buffer), port);
   outcome.peakBytes = heap::reset();
   return outcome;
 }

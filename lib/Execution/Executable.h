@@ -5,6 +5,7 @@
 
 #include "Execution/Entry.h"
 #include "Execution/Jit.h"
+#include "Record/RunWriter.h"
 
 namespace sonde {
 
@@ -19,15 +20,9 @@ public:
           llvm::ArrayRef<record::Array> inputs,
           llvm::ArrayRef<std::string> libraries, Progress &progress);
 
-  struct Outcome {
-    /// The results, and then each buffer among the arguments that has changed.
-    std::vector<std::pair<std::string, record::Array>> arrays;
-    double seconds = 0;
-    size_t peakBytes = 0;
-  };
-
-  /// Leaves `inputs` as they are, so each run does the same.
-  Outcome run(llvm::ArrayRef<record::Array> inputs) const;
+  /// Leaves `inputs` as they are, so each run does the same. The arrays are the
+  /// results, and then each buffer among the arguments that has changed.
+  record::Results run(llvm::ArrayRef<record::Array> inputs) const;
 
 private:
   EntryPorts ports;

@@ -5,6 +5,7 @@
 
 #include <climits>
 #include <cstdio>
+#include <cstring>
 #include <malloc.h>
 #include <mutex>
 #include <unistd.h>
@@ -21,6 +22,7 @@ struct Heap {
   std::mutex mutex;
   llvm::DenseMap<void *, size_t> sizes;
   size_t used = 0, peak = 0;
+  bool clears = false;
   /// The system would promise more than this, and kill the process for it.
   size_t limit = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 };
@@ -46,6 +48,8 @@ void *sonde::heap::allocate(size_t bytes) {
         static_cast<ssize_t>(bytes), heap.used);
     std::_Exit(2);
   }
+  if (heap.clears)
+    std::memset(pointer, 0, bytes);
   heap.sizes[pointer] = bytes;
   heap.peak = std::max(heap.peak, heap.used += bytes);
   return pointer;
@@ -59,6 +63,8 @@ void sonde::heap::release(void *pointer) {
   heap.sizes.erase(pointer);
   std::free(pointer);
 }
+
+void sonde::heap::clearAllocations() { getHeap().clears = true; }
 
 size_t sonde::heap::reset() {
   Heap &heap = getHeap();

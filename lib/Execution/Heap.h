@@ -16,6 +16,10 @@ namespace sonde::heap {
 void *allocate(size_t bytes);
 void release(void *pointer);
 
+/// Makes new memory zero, so that probes of values that are still being filled
+/// see the same in every run.
+void clearAllocations();
+
 /// Frees what is left, and returns the most that was in use at once.
 size_t reset();
 

@@ -204,8 +204,8 @@ std::optional<Array> InputLoader::make(const Port &argument, StringRef text) {
 
   if (auto [word, suffix] = text.split(':'); word == "random") {
     double scale = 0;
-    if (!suffix.empty() &&
-        (suffix.getAsDouble(scale) || !(scale > 0 && scale < 0x1p63)))
+    if (!suffix.empty() && (suffix.getAsDouble(scale) || std::isnan(scale) ||
+                            scale <= 0 || scale >= 0x1p63))
       return refuse("and 'random:' has to end in a positive number");
     return makeRandom(argument, &argument - arguments.begin(),
                       suffix.empty() ? std::nullopt : std::optional(scale),

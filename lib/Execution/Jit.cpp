@@ -127,7 +127,7 @@ std::unique_ptr<Jit> Jit::create(ModuleOp module, StringRef entry,
             : "./" + library;
     if (llvm::sys::DynamicLibrary::LoadLibraryPermanently(path.c_str(),
                                                           &reason))
-      return fail("cannot load '" + library + "': " + reason);
+      return fail("cannot load '" + Twine(library) + "': " + reason);
   }
   if (failed(checkExternals(module)))
     return nullptr;

@@ -1,6 +1,7 @@
 //===- MainFunction.cpp - The function through which a run enters ---------===//
 
 #include "Execution/MainFunction.h"
+#include "Conversion/Signature.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -40,7 +41,7 @@ static Value passArgument(ImplicitLocOpBuilder &builder, Type type,
   return tensor::ExtractOp::create(builder, tensor, ValueRange());
 }
 
-LogicalResult sonde::addMainFunction(func::FuncOp entry,
+LogicalResult sonde::addMainFunction(func::FuncOp entry, ArrayRef<Port> ports,
                                      ArrayRef<Array> inputs) {
   renameFunctions(entry->getParentOfType<ModuleOp>());
   entry.getContext()
@@ -73,5 +74,11 @@ LogicalResult sonde::addMainFunction(func::FuncOp entry,
   func::ReturnOp::create(builder, results);
   main.setType(builder.getFunctionType(body->getArgumentTypes(),
                                        ValueRange(results).getTypes()));
+  for (auto [index, port] : llvm::enumerate(ports))
+    main.setArgAttr(
+        index, kNameAttrName,
+        builder.getStringAttr(StringRef(port.role).starts_with(kCotangentRole)
+                                  ? port.role
+                                  : port.name));
   return success();
 }

@@ -3,8 +3,7 @@
 #ifndef SONDE_EXECUTION_MAINFUNCTION_H
 #define SONDE_EXECUTION_MAINFUNCTION_H
 
-#include "Record/Array.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "Execution/Entry.h"
 
 namespace sonde {
 
@@ -13,6 +12,7 @@ inline constexpr llvm::StringLiteral kMainFunction = "sonde_main";
 /// Adds a function that calls `entry`, and takes and gives only arrays. It is
 /// then the module's only public one.
 mlir::LogicalResult addMainFunction(mlir::func::FuncOp entry,
+                                    llvm::ArrayRef<Port> ports,
                                     llvm::ArrayRef<record::Array> inputs);
 
 } // namespace sonde

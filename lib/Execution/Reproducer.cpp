@@ -16,7 +16,7 @@ static Operation *findOp(ModuleOp program, const record::ProbeInfo &recorded) {
     if (probe.name != recorded.name || probe.op.getTarget() != recorded.op)
       continue;
     Operation *op = probe.op;
-    while (op && isa<trace::DebugOp>(op))
+    while (isa_and_nonnull<trace::DebugOp>(op))
       op = op->getPrevNode();
     if (op && llvm::equal(op->getOperands(), probe.op.getInputs()) &&
         llvm::equal(op->getResults(), probe.op.getOutputs()))
@@ -64,16 +64,24 @@ LogicalResult sonde::writeReproducer(ModuleOp program, const record::Run &run) {
   const record::ProbeInfo &probe = run.probes[run.firstNan->site.probe];
   Operation *op = findOp(program, probe);
   Location nowhere = UnknownLoc::get(program.getContext());
-  OwningOpRef<ModuleOp> module = op ? isolate(op) : nullptr;
-  if (!module) {
+  auto skip = [&](const Twine &reason) {
     emitWarning(op ? op->getLoc() : nowhere)
-        << "there is no reproducer: "
-        << (op ? "the op's body uses a value that is not among its operands"
-               : "the program has no op beside a probe '" + probe.name + "'");
+        << "there is no reproducer: " << reason;
     return success();
-  }
+  };
+  if (!op)
+    return skip("the program has no op beside a probe '" + probe.name + "'");
+  std::filesystem::path folder = run.folder / record::kNanFolder;
+  for (unsigned index = 0; index < op->getNumOperands(); ++index)
+    if (std::error_code code;
+        !exists(folder / ("arg" + std::to_string(index) + ".npy"), code))
+      return skip("operand " + Twine(index) +
+                  " is overwritten, or is no array");
+  OwningOpRef<ModuleOp> module = isolate(op);
+  if (!module)
+    return skip("the op's body uses a value that is not among its operands");
 
-  std::string path = run.folder / record::kNanFolder / record::kReproducerFile;
+  std::string path = folder / record::kReproducerFile;
   llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &os) {
     module->print(os, OpPrintingFlags().enableDebugInfo());
     return llvm::Error::success();

@@ -33,6 +33,8 @@ CpuPipelineOptions::CpuPipelineOptions()
 
 static void addLoweringToLinalg(OpPassManager &passes) {
   passes.addPass(cpu::createLowerAggregatesPass());
+  // Affine loops over tensors do not bufferize.
+  passes.addPass(createLowerAffinePass());
   passes.addPass(createLiftControlFlowToSCFPass());
   passes.addPass(createConvertElementwiseToLinalgPass());
   passes.addPass(createConvertTensorToLinalgPass());

@@ -97,3 +97,11 @@ sonde::record::countBytes(const ElementType &type,
       return std::nullopt;
   return std::count(shape.begin(), shape.end(), 0) > 0 ? 0 : bytes;
 }
+
+std::vector<int64_t> sonde::record::unravel(int64_t offset,
+                                            const std::vector<int64_t> &shape) {
+  std::vector<int64_t> index(shape.size());
+  for (size_t dim = shape.size(); dim-- > 0; offset /= shape[dim])
+    index[dim] = offset % shape[dim];
+  return index;
+}

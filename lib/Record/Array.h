@@ -55,6 +55,9 @@ struct Array {
 std::string describeShape(std::string_view dtype,
                           const std::vector<int64_t> &shape);
 
+/// Returns the position of the element at a row-major offset.
+std::vector<int64_t> unravel(int64_t offset, const std::vector<int64_t> &shape);
+
 /// Returns nothing if a size is negative, or the count overflows.
 std::optional<int64_t> countBytes(const ElementType &type,
                                   const std::vector<int64_t> &shape);

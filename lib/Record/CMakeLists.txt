@@ -2,6 +2,7 @@ add_library(SondeRecord STATIC
   Array.cpp
   Npy.cpp
   ProbeTable.cpp
+  Run.cpp
   RunFolder.cpp
   RunJson.cpp
   RunReader.cpp

@@ -25,6 +25,11 @@ struct ValueInfo {
   bool isRead = false, isWritten = false;
   /// The post probes of the ops that may have computed its elements.
   std::vector<size_t> sources;
+  /// The nearest probed values that it may be or come from, copies too. Each is
+  /// a post probe and one of its values.
+  std::vector<std::pair<size_t, size_t>> makers;
+  /// For a result, the primitive that computes it, if the op has several.
+  std::string prim;
   /// The argument of the program that its elements may be copies of.
   std::string input;
 };
@@ -52,10 +57,16 @@ struct ProbeInfo {
   std::string code, traceFile;
   unsigned traceLine = 0;
   Dependence dependence = Dependence::Any;
+  /// A hash of the op's constants, or nothing if they are not known.
+  std::string signature;
   /// The op's results come first, then its operands.
   std::vector<ValueInfo> values;
   size_t numResults = 0;
 };
+
+/// Returns the positions of the pre and the post probe of each op with both.
+std::vector<std::pair<size_t, size_t>>
+pairProbes(const std::vector<const ProbeInfo *> &probes);
 
 /// Of a complex value's magnitudes. The last four are of the finite elements,
 /// and mean nothing if there is none.
@@ -92,11 +103,20 @@ struct Hit {
   std::optional<Timing> timing;
 };
 
+/// Over the statistics of several values.
+struct Extent {
+  void add(const Statistics &statistics);
+
+  std::optional<std::pair<double, double>> range;
+  bool sawNan = false;
+};
+
 /// Over all of a probe's hits.
 struct Totals {
   uint64_t hits = 0;
   /// With and without the timed ops inside this one.
   int64_t nanoseconds = 0, ownNanoseconds = 0;
+  Extent extent;
 };
 
 /// Where NaNs, or infinities, were first seen.

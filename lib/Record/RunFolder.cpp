@@ -19,6 +19,15 @@ static std::optional<unsigned> parseNumber(std::string_view text) {
   return number;
 }
 
+static std::string describeJob() {
+  std::string job;
+  for (const char *variable : {"SLURM_JOB_ID", "SLURM_STEP_ID",
+                               "PMIX_NAMESPACE", "TORCHELASTIC_RUN_ID"})
+    if (const char *text = std::getenv(variable))
+      job.append(job.empty() ? "" : "/").append(text);
+  return job;
+}
+
 Rank Rank::get() {
   auto read = [](const char *variable) {
     const char *text = std::getenv(variable);
@@ -33,7 +42,7 @@ Rank Rank::get() {
     std::optional<unsigned> index = read(indexVariable),
                             count = read(countVariable);
     if (index && count && *index < *count)
-      return {*index, *count};
+      return {*index, *count, describeJob()};
   }
   return {};
 }
@@ -71,10 +80,15 @@ Status sonde::record::checkIsWritable(const fs::path &folder) {
   Json manifest;
   if (fs::is_empty(folder, code) || !readManifest(folder, manifest))
     return std::nullopt;
-  for (const auto &[rank, part] : listParts(folder))
-    if (fs::is_empty(part, code) || fs::exists(part / "run.json.tmp", code) ||
-        !readManifest(part, manifest))
+  // Parts that are only starting count if there is nothing else.
+  std::ptrdiff_t numEntries =
+      std::distance(fs::directory_iterator(folder, code), {});
+  for (const auto &[rank, part] : listParts(folder)) {
+    numEntries -=
+        fs::is_empty(part, code) || fs::exists(part / "run.json.tmp", code);
+    if (numEntries <= 0 || !readManifest(part, manifest))
       return std::nullopt;
+  }
   return Error{"will not write to " + quote(folder) +
                ": it is not empty, and holds no run of this Sonde"};
 }

@@ -31,6 +31,8 @@ struct Rank {
   std::filesystem::path getPart(const std::filesystem::path &folder) const;
 
   unsigned index = 0, count = 1;
+  /// What tells this launch from others, if the launcher says.
+  std::string job;
 };
 
 /// Returns the folders in `folder` that are named as parts are, by rank.

@@ -45,11 +45,14 @@ Json toJson(const ProbeInfo &probe) {
     setUnlessEmpty(entry, "read", value.isRead);
     setUnlessEmpty(entry, "written", value.isWritten);
     setUnlessEmpty(entry, "sources", value.sources);
+    setUnlessEmpty(entry, "makers", value.makers);
+    setUnlessEmpty(entry, "prim", value.prim);
     setUnlessEmpty(entry, "input", value.input);
   }
   setUnlessEmpty(json, "code", probe.code);
   setUnlessEmpty(json, "trace_file", probe.traceFile);
   setUnlessEmpty(json, "trace_line", probe.traceLine);
+  setUnlessEmpty(json, "signature", probe.signature);
   setUnlessEmpty(json, "dependence", probe.dependence);
   return json;
 }
@@ -69,11 +72,14 @@ void fromJson(const Json &json, ProbeInfo &probe) {
     getIfPresent(entry, "read", value.isRead);
     getIfPresent(entry, "written", value.isWritten);
     getIfPresent(entry, "sources", value.sources);
+    getIfPresent(entry, "makers", value.makers);
+    getIfPresent(entry, "prim", value.prim);
     getIfPresent(entry, "input", value.input);
   }
   getIfPresent(json, "code", probe.code);
   getIfPresent(json, "trace_file", probe.traceFile);
   getIfPresent(json, "trace_line", probe.traceLine);
+  getIfPresent(json, "signature", probe.signature);
   getIfPresent(json, "dependence", probe.dependence);
 }
 
@@ -147,13 +153,20 @@ void fromJson(const Json &json, Hit &hit) {
 }
 
 Json toJson(const Totals &totals) {
-  return {{"hits", totals.hits},
-          {"ns", totals.nanoseconds},
-          {"own_ns", totals.ownNanoseconds}};
+  Json json = {{"hits", totals.hits},
+               {"ns", totals.nanoseconds},
+               {"own_ns", totals.ownNanoseconds}};
+  if (totals.extent.range)
+    json["range"] = *totals.extent.range;
+  setUnlessEmpty(json, "nan", totals.extent.sawNan);
+  return json;
 }
 
 void fromJson(const Json &json, Totals &totals) {
-  totals = {json.at("hits"), json.at("ns"), json.at("own_ns")};
+  totals = {json.at("hits"), json.at("ns"), json.at("own_ns"), {}};
+  if (json.contains("range"))
+    json["range"].get_to(totals.extent.range.emplace());
+  getIfPresent(json, "nan", totals.extent.sawNan);
 }
 
 static Json toJson(const Site &site) {

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 using namespace sonde::record;
 namespace fs = std::filesystem;
@@ -49,9 +50,9 @@ static Status readLines(const fs::path &path, const Json &manifest,
       return status;
     ++count;
   }
-  Json::json_pointer expected("/lines/" + path.filename().string());
   if (isComplete &&
-      (!manifest.contains(expected) || manifest[expected] != count))
+      manifest.value("lines", Json::object())[path.filename().string()] !=
+          count)
     return Error{
         "the file has " + std::to_string(count) +
             " lines, which is not what run.json says; is it cut short?",
@@ -81,6 +82,9 @@ static const char *addHit(Run &run, const Hit &hit) {
     probe.header = hit.header;
   }
   probe.totals.hits = std::max(probe.totals.hits, hit.number);
+  for (const Observation &seen : hit.observations)
+    if (seen.statistics)
+      probe.totals.extent.add(*seen.statistics);
   if (hit.timing)
     probe.totals.ownNanoseconds = probe.totals.nanoseconds +=
         hit.timing->duration;
@@ -100,10 +104,13 @@ static void readLastHit(Run &run) {
     run.lastHit = Hit{numbers[0], numbers[1], {}, {}, {}};
 }
 
-static Status readFirstNan(Run &run) {
+static Status readFirstNan(Run &run, const Json &manifest) {
   fs::path path = run.folder / kNanFile;
-  if (std::error_code code; !fs::exists(path, code))
+  if (std::error_code code; !fs::is_regular_file(path, code)) {
+    if (manifest.contains("nan"))
+      return Error{"the run found a NaN, but " + quote(path) + " is missing"};
     return std::nullopt;
+  }
   return readObject(
       Json::parse(std::ifstream(path), nullptr, /*allow_exceptions=*/false),
       [&](const Json &json) {
@@ -127,8 +134,14 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
   run.isComplete = manifest["complete"] == true;
 
   auto readSettings = [&](const Json &json) -> const char * {
+    if (json.contains("lines") && !json["lines"].is_object())
+      return "expected 'lines' to be an object";
     run.builtins = json.value("probes", run.builtins);
-    run.rank = {json.value("rank", 0U), json.value("ranks", 1U)};
+    run.rank = {json.value("rank", 0U), json.value("ranks", 1U),
+                json.value("job", "")};
+    for (const Json &array : json.value("arrays", Json::array()))
+      if (array.value("nan", false))
+        run.resultsWithNan.push_back(array.at("name"));
     if (json.contains("dumps"))
       fromJson(json["dumps"], run.dumps.emplace());
     return nullptr;
@@ -167,7 +180,7 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
   if (status)
     return status;
   readLastHit(run);
-  return readFirstNan(run);
+  return readFirstNan(run, manifest);
 }
 
 std::vector<fs::path> sonde::record::findRuns(const fs::path &folder) {
@@ -175,13 +188,25 @@ std::vector<fs::path> sonde::record::findRuns(const fs::path &folder) {
   std::vector<std::pair<unsigned, fs::path>> parts = listParts(folder);
   if (parts.empty() || fs::exists(folder / kManifestFile, code))
     return {folder};
-  Json manifest;
-  if (readManifest(parts[0].second, manifest))
-    return {parts[0].second};
-  // Higher ranks are left from an earlier run with more of them.
+  // A rank that died early has left no manifest, or one of an earlier launch.
+  std::vector<std::pair<fs::path, Json>> started;
+  Json newest;
+  auto newestTime = fs::file_time_type::min();
+  for (const auto &[rank, part] : parts) {
+    fs::file_time_type time = fs::last_write_time(part / kManifestFile, code);
+    if (code)
+      continue;
+    Json manifest;
+    if (readManifest(part, manifest))
+      return {part};
+    Json launch = {manifest["job"], manifest["ranks"]};
+    if (time > std::exchange(newestTime, std::max(time, newestTime)))
+      newest = launch;
+    started.emplace_back(part, std::move(launch));
+  }
   std::vector<fs::path> runs;
-  for (const auto &[rank, part] : parts)
-    if (runs.empty() || manifest["ranks"] > rank)
+  for (const auto &[part, launch] : started)
+    if (launch == newest)
       runs.push_back(part);
-  return runs;
+  return runs.empty() ? std::vector{folder} : runs;
 }

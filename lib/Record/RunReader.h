@@ -28,6 +28,8 @@ struct Run {
   std::vector<std::string> builtins;
   std::vector<RecordedProbe> probes;
   std::optional<FirstNan> firstNan;
+  /// The results that hold a NaN.
+  std::vector<std::string> resultsWithNan;
   std::optional<DumpCounts> dumps;
   /// It has only its probe and its number.
   std::optional<Hit> lastHit;

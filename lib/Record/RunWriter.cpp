@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <cstring>
 #include <fcntl.h>
-#include <set>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -30,14 +29,15 @@ static Status replaceFile(const fs::path &path, const Json &json) {
   return describeWriteError(path.parent_path());
 }
 
-static Json describeRun(const std::vector<std::string> &builtins, Rank rank,
-                        bool isComplete) {
+static Json describeRun(const std::vector<std::string> &builtins,
+                        const Rank &rank, bool isComplete) {
   Json manifest = {{"format", kFormatName},
                    {"format_version", kFormatVersion},
                    {"complete", isComplete},
                    {"probes", builtins}};
   if (rank.count > 1)
-    manifest.update({{"rank", rank.index}, {"ranks", rank.count}});
+    manifest.update(
+        {{"rank", rank.index}, {"ranks", rank.count}, {"job", rank.job}});
   return manifest;
 }
 
@@ -116,9 +116,12 @@ size_t RunWriter::addProbes(size_t module,
   size_t first = probes.count;
   for (const ProbeInfo *info : infos) {
     ProbeInfo probe = *info;
-    for (ValueInfo &value : probe.values)
+    for (ValueInfo &value : probe.values) {
       for (size_t &source : value.sources)
         source += first;
+      for (auto &[maker, position] : value.makers)
+        maker += first;
+    }
     Json line = {{"id", probes.count}, {"module", module}};
     line.update(toJson(probe));
     addLine(probes, toLine(line));
@@ -144,6 +147,7 @@ void RunWriter::addTotals(size_t probe, const Totals &sums) {
 }
 
 void RunWriter::addFirstNan(const FirstNan &nan) {
+  hasNan = true;
   if (Status failure = replaceFile(folder / kNanFile, toJson(nan)))
     addError(*failure);
 }
@@ -162,6 +166,8 @@ Status RunWriter::close(const std::optional<DumpCounts> &dumps) {
   manifest["lines"] = {{kProbesFile, probes.count},
                        {kHitsFile, hits.count},
                        {kTotalsFile, totals.count}};
+  if (hasNan)
+    manifest["nan"] = true;
   if (dumps)
     manifest["dumps"] = toJson(*dumps);
   return replaceFile(folder / kManifestFile, manifest);
@@ -184,6 +190,8 @@ Status sonde::record::addResults(const fs::path &part, const Results &results) {
                       {"file", stem + ".npy"},
                       {"dtype", array.type->name},
                       {"shape", array.shape}});
+    if (results.withNan.count(name))
+      arrays.back()["nan"] = true;
   }
 
   // The files are listed first, so that the next run finds any that are left.

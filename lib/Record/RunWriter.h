@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cstdio>
 #include <memory>
+#include <set>
 
 namespace sonde::record {
 
@@ -61,6 +62,7 @@ private:
   std::filesystem::path folder;
   std::vector<std::string> builtins;
   Rank rank;
+  bool hasNan = false;
   Lines probes, hits, totals;
   std::atomic<uint64_t> *lastHit = nullptr;
   Status status;
@@ -69,6 +71,8 @@ private:
 /// What `sonde run` adds to a run.
 struct Results {
   std::vector<std::pair<std::string, Array>> arrays;
+  /// The names of those that hold a NaN.
+  std::set<std::string> withNan;
   double compileSeconds = 0, runSeconds = 0;
   size_t peakBytes = 0;
 };

@@ -25,8 +25,8 @@ static json::Value describeRow(const record::Run &run,
                    {"hits", probe.totals.hits}};
   if (probe.header)
     row["header"] = toJsonText(*probe.header);
-  if (summary.range)
-    row["range"] = json::Array{summary.range->first, summary.range->second};
+  if (const auto &range = probe.totals.extent.range)
+    row["range"] = json::Array{range->first, range->second};
   if (is_contained(run.builtins, "time"))
     row["ms"] = static_cast<double>(probe.totals.ownNanoseconds) / 1e6;
   const std::optional<record::FirstNan> &nan = run.firstNan;
@@ -34,7 +34,7 @@ static json::Value describeRow(const record::Run &run,
     row["mark"] = "first NaN";
   else if (nan && nan->cause && nan->cause->probe == summary.probe)
     row["mark"] = "cause";
-  if (summary.sawNan)
+  if (probe.totals.extent.sawNan)
     row["nan"] = true;
   return row;
 }

@@ -10,18 +10,6 @@ using namespace llvm;
 using namespace sonde;
 
 static void addHit(RunReport::Summary &summary, const record::Hit &hit) {
-  for (const record::Observation &seen : hit.observations) {
-    if (!seen.statistics)
-      continue;
-    const record::Statistics &statistics = *seen.statistics;
-    summary.sawNan |= statistics.nans > 0;
-    if (statistics.countFinite() == 0)
-      continue;
-    auto [low, high] =
-        summary.range.value_or(std::pair(statistics.min, statistics.max));
-    summary.range = {std::min(low, statistics.min),
-                     std::max(high, statistics.max)};
-  }
   if (!hit.observations.empty() && hit.number > summary.hit) {
     summary.hit = hit.number;
     summary.observations = hit.observations;
@@ -79,6 +67,12 @@ std::vector<unsigned> RunReport::getMissingRanks() const {
 bool RunReport::isComplete() const {
   return getMissingRanks().empty() &&
          all_of(parts, [](const Part &part) { return part.run.isComplete; });
+}
+
+bool RunReport::hasNan() const {
+  return has("nan") && any_of(parts, [](const Part &part) {
+           return part.run.firstNan || !part.run.resultsWithNan.empty();
+         });
 }
 
 const RunReport::Part *RunReport::findFirstNan() const {

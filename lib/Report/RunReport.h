@@ -17,9 +17,6 @@ struct RunReport {
     /// The last hit that had any.
     uint64_t hit = 0;
     std::vector<record::Observation> observations;
-    /// Of all the subjects' finite elements.
-    std::optional<std::pair<double, double>> range;
-    bool sawNan = false;
   };
 
   /// What one rank recorded.
@@ -36,6 +33,8 @@ struct RunReport {
   /// Returns the ranks that left no part.
   std::vector<unsigned> getMissingRanks() const;
 
+  /// Returns true if the nan probe was on, and it or a result shows one.
+  bool hasNan() const;
   /// Returns the part whose NaN came first, or null. One that an op made comes
   /// before any that arrived, perhaps from that rank.
   const Part *findFirstNan() const;

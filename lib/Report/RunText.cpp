@@ -66,12 +66,27 @@ static void printSite(const record::Run &run, const Site &site, StringRef what,
   os << '\n';
 }
 
-static void printNan(const RunReport &report, raw_ostream &os) {
-  const RunReport::Part *first = report.findFirstNan();
-  if (!first) {
-    os << (report.isComplete() ? "No NaN\n" : "No NaN in what was recorded\n");
+static void printNoBlame(const RunReport &report, raw_ostream &os) {
+  for (const RunReport::Part &part : report.parts) {
+    if (part.run.resultsWithNan.empty())
+      continue;
+    os << "NaN in " << printable(part.run.resultsWithNan[0])
+       << describeRank(part.run)
+       << ", from an input, a constant or an op with no probe\n";
     return;
   }
+  if (all_of(report.parts, [](const RunReport::Part &part) {
+        return part.summaries.empty();
+      }))
+    os << "No probe was hit, so no op was checked for NaN\n";
+  else
+    os << (report.isComplete() ? "No NaN\n" : "No NaN in what was recorded\n");
+}
+
+static void printNan(const RunReport &report, raw_ostream &os) {
+  const RunReport::Part *first = report.findFirstNan();
+  if (!first)
+    return printNoBlame(report, os);
   const record::Run &run = first->run;
   SourceText sources;
   os << "First NaN: ";
@@ -127,7 +142,6 @@ namespace {
 struct Row {
   const record::Run *run;
   const record::RecordedProbe *probe;
-  const RunReport::Summary *summary;
   double weight;
 };
 } // namespace
@@ -141,7 +155,7 @@ static void printTable(const RunReport &report, StringRef title,
   double total = 0;
   for (const RunReport::Part &part : report.parts) {
     for (const RunReport::Summary &summary : part.summaries) {
-      Row row{&part.run, &part.run.probes[summary.probe], &summary, 0};
+      Row row{&part.run, &part.run.probes[summary.probe], 0};
       if (row.probe->isPost && (row.weight = weigh(row)) > 0)
         rows.push_back(row);
       total += row.weight;
@@ -188,12 +202,14 @@ void sonde::printText(const RunReport &report, raw_ostream &os) {
   printTable(
       report, "        min         max  largest values",
       [](const Row &row) {
-        auto [low, high] = row.summary->range.value_or(std::pair(0, 0));
+        auto [low, high] =
+            row.probe->totals.extent.range.value_or(std::pair(0, 0));
         return std::max(-low, high);
       },
       [](const Row &row, double) {
-        return formatv("{0,11:e3} {1,11:e3}", row.summary->range->first,
-                       row.summary->range->second)
+        return formatv("{0,11:e3} {1,11:e3}",
+                       row.probe->totals.extent.range->first,
+                       row.probe->totals.extent.range->second)
             .str();
       },
       os);

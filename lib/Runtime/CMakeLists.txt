@@ -10,7 +10,9 @@ add_library(sonde_runtime SHARED
   Kernels/Contraction.cpp
   Kernels/Threads.cpp
   Probes/Dumper.cpp
+  Probes/Infinities.cpp
   Probes/NanBlame.cpp
+  Probes/Specials.cpp
   Probes/Timer.cpp
   Recorder.cpp
   Session.cpp

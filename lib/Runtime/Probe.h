@@ -29,6 +29,8 @@ struct Probe {
   std::vector<Value> values;
   /// For a pre probe, the post probe of its op.
   const Probe *partner = nullptr;
+  /// Whether it is one of several sources of a value.
+  bool meetsOtherPaths = false;
 
   // The rest belongs to the current run.
 
@@ -41,13 +43,22 @@ struct Probe {
   std::mutex mutex;
   record::Hit lastKept;
 
-  /// Where the infinities of the last hit came from: positive, then negative.
+  /// Over the statistics of all hits.
+  record::Extent extent;
+
+  struct Origin {
+    record::Site site;
+    /// Whether a mask, a constant or an input put the infinity there.
+    bool isPlaced;
+  };
+  /// The last hit that gave an infinity: a positive, and a negative one.
   struct Infinity {
-    record::Site origin;
-    uint64_t order;
+    Origin origin;
+    uint64_t hit, hash, order;
   };
   std::optional<Infinity> infinities[2];
-  std::atomic<bool> holdsInfinity = false;
+  /// Orders the last hits of the ops that write buffers.
+  std::atomic<uint64_t> lastWrite = 0;
 };
 
 } // namespace sonde::runtime

@@ -52,7 +52,8 @@ void Recorder::addFirstNan(const SondeHit &hit, const record::FirstNan &nan) {
        ++value) {
     std::string name =
         "arg" + std::to_string(value - probe.info.numResults) + ".npy";
-    if (!probe.values[value].type.numpy.empty())
+    bool isLost = probe.info.values[value].isRead && isOverwritten(hit, value);
+    if (!isLost && !probe.values[value].type.numpy.empty())
       if (Status status = record::writeNpy(folder / name, hit.getView(value)))
         writer.addError(*status);
   }
@@ -70,11 +71,11 @@ std::vector<record::Observation> Recorder::observe(const SondeHit &hit) {
       std::scoped_lock lock(mutex);
       writer.addError(*status);
     }
-    if (!hasStatistics && seen.file.empty())
+    // A diff needs statistics beside the dumps, and where there is none.
+    if (!hasStatistics && seen.file.empty() && hit.number > settings.maxHits)
       continue;
     record::ArrayView array = hit.getView(value);
-    if (hasStatistics)
-      seen.statistics = computeStatistics(array, probe.values[value].read);
+    seen.statistics = computeStatistics(array, probe.values[value].read);
     seen.value = value;
     seen.dtype = array.type->name;
     seen.shape = std::move(array.shape);
@@ -106,8 +107,11 @@ void Recorder::addHit(const SondeHit &hit, const char *header,
     recorded.header = header;
   if (hasStatistics || dumper)
     recorded.observations = observe(hit);
-  for (const record::Observation &seen : recorded.observations)
+  for (const record::Observation &seen : recorded.observations) {
     isListed |= !seen.file.empty();
+    std::scoped_lock lock(probe.mutex);
+    probe.extent.add(*seen.statistics);
+  }
   if (isListed) {
     std::scoped_lock lock(mutex);
     if (!isClosed)
@@ -129,8 +133,8 @@ Status Recorder::close() {
       if (probe.lastKept.number > 0)
         write(probe, probe.lastKept);
       if (numHits > 0)
-        writer.addTotals(probe.id,
-                         {numHits, probe.nanoseconds, probe.ownNanoseconds});
+        writer.addTotals(probe.id, {numHits, probe.nanoseconds,
+                                    probe.ownNanoseconds, probe.extent});
     }
   }
   return writer.close(dumper ? std::optional(dumper->getCounts())

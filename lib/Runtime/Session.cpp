@@ -6,7 +6,6 @@
 #include "sonde/Runtime/Runtime.h"
 
 #include <cstdlib>
-#include <unordered_map>
 #include <utility>
 
 using namespace sonde;
@@ -61,22 +60,20 @@ private:
 } // namespace
 
 Module::Module(const char *table) {
-  std::unordered_map<std::string, Probe *> byName;
-  for (record::ProbeEntry &entry : record::decodeProbeTable(table)) {
-    Probe &probe = probes.emplace_back(std::move(entry));
-    byName[probe.info.name] = &probe;
-  }
+  std::vector<const record::ProbeInfo *> infos;
+  for (record::ProbeEntry &entry : record::decodeProbeTable(table))
+    infos.push_back(&probes.emplace_back(std::move(entry)).info);
   for (Probe &probe : probes) {
-    for (size_t value = 0; value < probe.values.size(); ++value)
-      for (size_t source : probe.info.values[value].sources)
+    for (size_t value = 0; value < probe.values.size(); ++value) {
+      const std::vector<size_t> &sources = probe.info.values[value].sources;
+      for (size_t source : sources) {
         probe.values[value].sources.push_back(&probes[source]);
-    std::string name = probe.info.name;
-    if (size_t phase = name.find("_pre_");
-        !probe.info.isPost && phase != std::string::npos)
-      if (auto post = byName.find(name.replace(phase, 5, "_post_"));
-          post != byName.end())
-        probe.partner = post->second;
+        probes[source].meetsOtherPaths |= sources.size() > 1;
+      }
+    }
   }
+  for (auto [pre, post] : record::pairProbes(infos))
+    probes[pre].partner = &probes[post];
   isOn.resize(probes.size());
 }
 
@@ -160,7 +157,9 @@ Module &Session::join(std::atomic<Module *> &state, const char *table) {
     probe.isSelected = settings.selects(probe.info.name);
     probe.numHits = probe.nanoseconds = probe.ownNanoseconds = 0;
     probe.lastKept = {};
-    probe.holdsInfinity = false;
+    probe.extent = {};
+    probe.infinities[0] = probe.infinities[1] = std::nullopt;
+    probe.lastWrite = 0;
   }
   if (isRecording)
     recorder->addModule(module.probes);

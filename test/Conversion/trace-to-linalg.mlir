@@ -10,7 +10,7 @@
 // CHECK:       %[[Y:.*]] = linalg.generic {{.*}} ins(%[[X]] :
 // CHECK:         arith.truncf %[[N]]
 // CHECK:         arith.mulf
-// CHECK:       trace.debug post "p" of "prims.mul" results(%[[Y]]) {{.*}} {variables = ["y"]}
+// CHECK:       trace.debug post "p" of "prims.mul" results(%[[Y]]) {{.*}} {sonde.prims = ["mul"], variables = ["y"]}
 // CHECK:       return %[[Y]], %[[Y]]
 func.func @flat(%pair: !trace.collection {trace.variable = #trace.variable<pair>}) -> (!trace.none, !t) {
   %x, %n = trace.unpack_sequence %pair as [x, n] : !trace.collection -> !t, f64

@@ -141,7 +141,7 @@ struct ReportFlags {
                             "A timeline of the ops"))};
   cl::opt<std::string> program{
       "program", sub, cl::value_desc("file"),
-      cl::desc("The probed program, to write the reproducer of a NaN from")};
+      cl::desc("The program, to write the reproducer of a NaN from")};
 };
 } // namespace
 

@@ -156,6 +156,7 @@ std::vector<Argument> Argument::asElements() const {
   if (!isSequence())
     return {*this};
   std::vector<Argument> elements;
+  elements.reserve(object->elements.size());
   for (const Object &element : object->elements)
     elements.emplace_back(*builder, &element, name);
   return elements;

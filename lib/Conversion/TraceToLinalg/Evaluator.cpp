@@ -1,6 +1,7 @@
 //===- Evaluator.cpp - Lowers the statements of a trace in order ----------===//
 
 #include "Conversion/TraceToLinalg/Evaluator.h"
+#include "Conversion/Signature.h"
 #include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Locations.h"
 #include "Dialect/Trace/IR/PythonTypes.h"
@@ -215,6 +216,33 @@ void Evaluator::lowerUnpack(UnpackSequenceOp op) {
     report(op, builder.takeFailure());
 }
 
+/// Returns the last prim that computes `value`, whichever call holds it. So a
+/// call and its decomposition end in the same one.
+static StringRef findPrim(Value value) {
+  auto outermost = value.getDefiningOp<SymbolOp>(), op = outermost;
+  while (op) {
+    Value inner;
+    if (!op.getDecomposition().empty()) {
+      ValueRange yielded =
+          op.getDecomposition().front().getTerminator()->getOperands();
+      inner = yielded.empty()
+                  ? findNamesake(op, value)
+                  : yielded[cast<OpResult>(value).getResultNumber()];
+    } else if (op.getNumOperands() > 0 &&
+               llvm::is_contained(
+                   {"clone", "convert_element_type", "shallow_copy"},
+                   getPrimName(op.getCallee()))) {
+      inner = op.getOperand(0);
+    }
+    auto next = inner ? inner.getDefiningOp<SymbolOp>() : nullptr;
+    if (!next || !outermost->isProperAncestor(next))
+      return getPrimName(op.getCallee());
+    op = next;
+    value = inner;
+  }
+  return "";
+}
+
 void Evaluator::lowerProbe(DebugOp op) {
   SmallVector<Value> values;
   SmallVector<StringRef> names;
@@ -234,6 +262,9 @@ void Evaluator::lowerProbe(DebugOp op) {
   }
   auto lowered = cast<DebugOp>(builder.clone(*op));
   lowered->setOperands(values);
+  SmallVector<StringRef> prims = llvm::map_to_vector(op.getOutputs(), findPrim);
+  if (!llvm::all_of(prims, std::mem_fn(&StringRef::empty)))
+    lowered->setAttr(kPrimsAttrName, builder.getStrArrayAttr(prims));
   if (!op.getVariables() &&
       !llvm::all_of(names, std::mem_fn(&StringRef::empty)))
     lowered.setVariablesAttr(builder.getStrArrayAttr(names));

@@ -25,8 +25,8 @@ static bool isTorch(StringRef callee) {
          callee.starts_with("Tensor.");
 }
 
-/// Returns the prim that an executor runs under `name`.
-static StringRef getPrimName(StringRef name) {
+StringRef sonde::lowering::getPrimName(StringRef callee) {
+  StringRef name = getName(callee);
   name.consume_front("torch_");
   name.consume_front("prims_");
   name.consume_back("_impl");

@@ -35,6 +35,9 @@ public:
   llvm::StringMap<Lowering> corrections;
 };
 
+/// Returns the prim that an executor runs as `callee`.
+llvm::StringRef getPrimName(llvm::StringRef callee);
+
 void addCompositeLowerings(Lowerings &table);
 void addConvolutionLowerings(Lowerings &table);
 void addCreationLowerings(Lowerings &table);
@@ -67,7 +70,7 @@ mlir::Value gather(TensorBuilder &builder, mlir::Value tensor,
 
 /// Adds the products of `lhs` and `rhs` to `sum`, over the loops that it lacks.
 mlir::Value contract(TensorBuilder &builder, int64_t numLoops, Access lhs,
-                     Access rhs, Access sum);
+                     Access rhs, const Access &sum);
 
 /// What goes before, after and between the elements. The first two may be
 /// negative.

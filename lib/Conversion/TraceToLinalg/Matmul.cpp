@@ -6,7 +6,7 @@ using namespace mlir;
 using namespace sonde::lowering;
 
 Value sonde::lowering::contract(TensorBuilder &builder, int64_t numLoops,
-                                Access lhs, Access rhs, Access sum) {
+                                Access lhs, Access rhs, const Access &sum) {
   Type dtype = getDType(sum.tensor);
   lhs.tensor = builder.convert(lhs.tensor, dtype);
   rhs.tensor = builder.convert(rhs.tensor, dtype);

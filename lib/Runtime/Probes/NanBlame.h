@@ -1,15 +1,14 @@
-//===- NanBlame.h - The `nan` probe -----------------------------*- C++ -*-===//
+//===- NanBlame.h - Finds the op that made the first NaN --------*- C++ -*-===//
 //
-// A healthy hit scans its op's outputs and nothing else. Where they hold an
-// infinity, the probe remembers which op made it: this one, or the one that the
-// operand's source remembers. Only the first NaN of a run is looked into.
+// A healthy hit scans its op's outputs and nothing else. Only the first NaN of
+// a run is looked into.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef SONDE_RUNTIME_PROBES_NANBLAME_H
 #define SONDE_RUNTIME_PROBES_NANBLAME_H
 
-#include "Runtime/Probe.h"
+#include "Runtime/Probes/Infinities.h"
 
 namespace sonde::runtime {
 
@@ -20,17 +19,11 @@ public:
   std::optional<record::FirstNan> observe(const SondeHit &hit);
 
 private:
-  record::FirstNan blame(const SondeHit &hit, size_t output);
-  void traceInfinities(const SondeHit &hit, size_t output, Specials specials);
-  std::optional<record::Site>
-  findCause(const SondeHit &hit, const record::Site &effect, bool isNegative);
-  std::optional<record::Site> findOrigin(const SondeHit &hit, size_t value,
-                                         bool isNegative);
+  record::FirstNan blame(const SondeHit &hit, size_t value);
 
   std::atomic<bool> isFound = false;
-  /// Guards the probes' infinities.
-  std::mutex mutex;
-  uint64_t numInfinities = 0;
+  std::atomic<uint64_t> numWrites = 0;
+  InfinityTracker infinities;
 };
 
 } // namespace sonde::runtime

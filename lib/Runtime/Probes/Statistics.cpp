@@ -5,6 +5,7 @@
 #include "Runtime/Probes/Blocks.h"
 
 #include <cmath>
+#include <iomanip>
 #include <sstream>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -39,15 +40,29 @@ record::Statistics runtime::computeStatistics(const record::ArrayView &array,
           XXH3_64bits_digest(&hash)};
 }
 
+uint64_t runtime::computeHash(const record::ArrayView &array) {
+  XXH3_state_t hash;
+  XXH3_64bits_reset(&hash);
+  forEachBlock(array, [&](const char *block, int64_t count) {
+    return XXH3_64bits_update(&hash, block, count * array.type->bytes) ==
+           XXH_OK;
+  });
+  return XXH3_64bits_digest(&hash);
+}
+
 static void print(std::ostream &os, const record::Observation &seen) {
   os << record::describeShape(seen.dtype, seen.shape);
   const record::Statistics &statistics = *seen.statistics;
-  if (statistics.elements == 1 && statistics.countFinite() == 1) {
+  // An integer keeps its digits.
+  os.precision(seen.dtype.find('f') == std::string::npos ? 15 : 6);
+  bool isComplex = seen.dtype.rfind("complex", 0) == 0;
+  if (statistics.elements == 1 && statistics.countFinite() == 1 && !isComplex) {
     os << " = " << statistics.min;
     return;
   }
   if (statistics.countFinite() > 0)
-    os << " min " << statistics.min << ", max " << statistics.max << ", mean "
+    os << (isComplex ? " magnitudes" : "") << " min " << statistics.min
+       << ", max " << statistics.max << std::setprecision(6) << ", mean "
        << statistics.mean << ", std " << statistics.deviation << ',';
   os << " nan " << statistics.nans << ", inf " << statistics.infinities
      << ", zero " << statistics.zeros << ", hash "

@@ -12,6 +12,9 @@ namespace sonde::runtime {
 record::Statistics computeStatistics(const record::ArrayView &array,
                                      const ElementReader &reader);
 
+/// Returns the hash that the statistics have.
+uint64_t computeHash(const record::ArrayView &array);
+
 /// Returns a header with one line for each of the probe's subjects.
 std::string
 describeStatistics(const record::ProbeInfo &probe,

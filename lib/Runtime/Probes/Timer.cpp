@@ -22,16 +22,18 @@ struct ThreadClock {
 };
 } // namespace
 
-static thread_local ThreadClock threadClock;
+static ThreadClock &getThreadClock() {
+  static thread_local ThreadClock clock;
+  return clock;
+}
 
 HitTimer::HitTimer(Probe &probe, unsigned run) {
   auto stopped = std::chrono::steady_clock::now();
-  ThreadClock &clock = threadClock;
+  ThreadClock &clock = getThreadClock();
   if (clock.run != run) {
     static std::atomic<unsigned> numThreads = 0;
     clock = {run, clock.run == 0 ? numThreads++ : clock.thread, 0, stopped, {}};
   }
-  ThreadClock::OpenOp op{&probe, clock.now, 0};
   clock.now += std::chrono::nanoseconds(stopped - clock.resumed).count();
   if (!probe.info.isPost) {
     if (probe.partner && probe.partner->isSelected)
@@ -42,10 +44,10 @@ HitTimer::HitTimer(Probe &probe, unsigned run) {
   auto match =
       std::find_if(clock.open.rbegin(), clock.open.rend(),
                    [&](const auto &open) { return open.post == &probe; });
-  if (match != clock.open.rend()) {
-    op = *match;
-    clock.open.erase(match.base() - 1, clock.open.end());
-  }
+  if (match == clock.open.rend())
+    return;
+  ThreadClock::OpenOp op = *match;
+  clock.open.erase(match.base() - 1, clock.open.end());
   timing = {op.start, clock.now - op.start, clock.thread};
   probe.nanoseconds += timing->duration;
   probe.ownNanoseconds += timing->duration - op.nested;
@@ -54,5 +56,5 @@ HitTimer::HitTimer(Probe &probe, unsigned run) {
 }
 
 HitTimer::~HitTimer() {
-  threadClock.resumed = std::chrono::steady_clock::now();
+  getThreadClock().resumed = std::chrono::steady_clock::now();
 }

@@ -26,9 +26,9 @@ func.func @loop(%x: tensor<3xf32>) -> tensor<3xf32> {
 // RUN: %{finds} arrives --input 1 --input nan | FileCheck %s --check-prefix=INPUT
 // RUN: %exits 1 sonde report out --format json | %pick first_nan.origin first_nan.value \
 // RUN:   | FileCheck %s --check-prefix=ORIGIN
-// INPUT: First NaN: in the input 'arg1', read by 'arith.addf'
+// INPUT: First NaN: in the input 'y', read by 'arith.addf'
 // ORIGIN: origin: "input"
-// ORIGIN: value: "arg1"
+// ORIGIN: value: "y"
 func.func @arrives(%x: tensor<2xbf16>, %y: tensor<2xbf16>) -> tensor<2xbf16> {
   %0 = arith.mulf %x, %x : tensor<2xbf16>
   %1 = arith.addf %0, %y : tensor<2xbf16>

@@ -13,6 +13,16 @@
 // JSON: complete: true
 // JSON: first_nan: null
 
+// The part that an earlier launch left does not stand in for a rank that died.
+// RUN: env RANK=0 WORLD_SIZE=2 TORCHELASTIC_RUN_ID=later %{root} 4 && mkdir out/rank2
+// RUN: sonde report out | FileCheck %s --check-prefix=STALE
+// STALE: No NaN in what was recorded
+// STALE: The run is incomplete: rank 1 recorded nothing
+
+// RUN: mkdir -p checkpoints/rank0 && touch checkpoints/weights
+// RUN: %exits 2 sonde run %s --input 4 -o checkpoints 2>&1 | FileCheck %s --check-prefix=FOREIGN
+// FOREIGN: error: will not write to 'checkpoints'
+
 // These are the variables of torchrun.
 // RUN: rm -r out && env RANK=1 WORLD_SIZE=2 %{root} 4
 // RUN: sonde report out | FileCheck %s --check-prefix=MISSING

@@ -1,0 +1,36 @@
+//===- Run.cpp - What a run records ---------------------------------------===//
+
+#include "Record/Run.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+using namespace sonde::record;
+
+void Extent::add(const Statistics &statistics) {
+  sawNan |= statistics.nans > 0;
+  if (statistics.countFinite() == 0)
+    return;
+  auto [low, high] = range.value_or(std::pair(statistics.min, statistics.max));
+  range = {std::min(low, statistics.min), std::max(high, statistics.max)};
+}
+
+std::vector<std::pair<size_t, size_t>>
+sonde::record::pairProbes(const std::vector<const ProbeInfo *> &probes) {
+  std::vector<std::pair<size_t, size_t>> pairs;
+  std::unordered_map<std::string, size_t> awaited;
+  for (size_t index = 0; index < probes.size(); ++index) {
+    const ProbeInfo &probe = *probes[index];
+    std::string name = probe.name;
+    if (!probe.isPost) {
+      if (size_t phase = name.find("_pre_"); phase != std::string::npos)
+        awaited[name.replace(phase, 5, "_post_")] = index;
+    } else if (auto pre = awaited.find(name); pre != awaited.end()) {
+      pairs.emplace_back(pre->second, index);
+    } else if (index > 0 && !probes[index - 1]->isPost &&
+               probes[index - 1]->op == probe.op) {
+      pairs.emplace_back(index - 1, index);
+    }
+  }
+  return pairs;
+}

@@ -1,5 +1,7 @@
 sonde_add_library(SondeCommands
+  Bisect.cpp
   Check.cpp
+  Diff.cpp
   LoadProgram.cpp
   Report.cpp
   Run.cpp

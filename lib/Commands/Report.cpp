@@ -41,11 +41,7 @@ ExitStatus sonde::runReport(const ReportOptions &options, raw_ostream &out,
   if (!status && !options.program.empty() &&
       failed(addReproducers(report, options.program, err)))
     return ExitStatus::Failure;
-  if (status || (status = print(report, options.format, out))) {
-    if (status->line > 0)
-      err << status->file << ':' << status->line << ": ";
-    err << "error: " << status->message << '\n';
-    return ExitStatus::Failure;
-  }
+  if (status || (status = print(report, options.format, out)))
+    return fail(*status, err);
   return report.hasNan() ? ExitStatus::Finding : ExitStatus::Clean;
 }

@@ -10,9 +10,6 @@
 #include "Execution/Reproducer.h"
 #include "Record/RunWriter.h"
 #include "Report/RunReport.h"
-#include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/Passes.h"
-#include "sonde/Conversion/Passes.h"
 #include "sonde/Runtime/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -128,12 +125,7 @@ LogicalResult Runner::compile() {
     return failure();
 
   progress.setStage("lowering traces");
-  PassManager passes(&context);
-  passes.addPass(createSymbolDCEPass());
-  passes.addPass(createConvertTraceToLinalgPass({options.seed}));
-  if (failed(passes.run(*module)))
-    return failure();
-  FailureOr<EntryPorts> ports = EntryPorts::get(entry, sources);
+  FailureOr<EntryPorts> ports = EntryPorts::lower(entry, options.seed, sources);
   if (failed(ports))
     return failure();
   compileSeconds = getSecondsSince(start);

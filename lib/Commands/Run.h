@@ -10,12 +10,17 @@
 
 namespace sonde {
 
-struct RunOptions {
+/// What to run, and on what.
+struct ProgramOptions {
   std::vector<std::string> programs;
-  std::string entry, folder;
+  std::string entry;
   std::vector<std::string> inputs, libraries;
   bool fillsRandomly = false;
   int64_t seed = 0;
+};
+
+struct RunOptions : ProgramOptions {
+  std::string folder;
   unsigned repeats = 1;
   /// With 0, OpenMP decides.
   unsigned threads = 0;

@@ -4,6 +4,9 @@
 #include "Conversion/Signature.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+#include "sonde/Conversion/Passes.h"
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
@@ -130,7 +133,14 @@ static LogicalResult addPort(std::vector<Port> &ports, Type type,
   return success();
 }
 
-FailureOr<EntryPorts> EntryPorts::get(FuncOp entry, llvm::SourceMgr &sources) {
+FailureOr<EntryPorts> EntryPorts::lower(FuncOp entry, int64_t seed,
+                                        llvm::SourceMgr &sources) {
+  PassManager passes(entry.getContext());
+  passes.addPass(createSymbolDCEPass());
+  passes.addPass(createConvertTraceToLinalgPass({seed}));
+  if (failed(passes.run(entry->getParentOp())))
+    return failure();
+
   EntryPorts ports;
   bool isValid = true;
   for (BlockArgument argument : entry.getArguments()) {

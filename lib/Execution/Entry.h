@@ -33,10 +33,11 @@ struct Port {
 };
 
 struct EntryPorts {
-  /// Fails for a type that no array file can hold. `sources` has the names of
-  /// the arguments in MLIR text.
-  static mlir::FailureOr<EntryPorts> get(mlir::func::FuncOp entry,
-                                         llvm::SourceMgr &sources);
+  /// Drops what `entry` does not need, and lowers the traces. Fails for a type
+  /// that no array file can hold. `sources` has the names of the arguments in
+  /// MLIR text.
+  static mlir::FailureOr<EntryPorts>
+  lower(mlir::func::FuncOp entry, int64_t seed, llvm::SourceMgr &sources);
 
   std::vector<Port> arguments, results;
 };

@@ -11,6 +11,7 @@
 using namespace sonde::record;
 
 static constexpr std::string_view kMagic = "\x93NUMPY";
+static constexpr size_t kMaxPreamble = 12;
 static constexpr char kByteOrder =
     __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>';
 
@@ -52,19 +53,26 @@ static bool parseShape(std::string_view text, std::vector<int64_t> &shape) {
   return true;
 }
 
+static size_t getByte(std::string_view bytes, size_t index) {
+  return index < bytes.size() ? static_cast<uint8_t>(bytes[index]) : 0;
+}
+
+/// Returns where the header starts, and its length.
+static std::pair<size_t, size_t> findHeader(std::string_view bytes) {
+  size_t start = getByte(bytes, kMagic.size()) == 1 ? 10 : kMaxPreamble,
+         length = 0;
+  for (size_t index = start; index-- > kMagic.size() + 2;)
+    length = length << 8 | getByte(bytes, index);
+  return {start, length};
+}
+
 Status sonde::record::parseNpy(std::string_view bytes, Array &array) {
-  auto getByte = [&](size_t index) -> size_t {
-    return index < bytes.size() ? static_cast<uint8_t>(bytes[index]) : 0;
-  };
   if (!isNpy(bytes))
     return Error{"it is not a .npy file"};
-  size_t version = getByte(kMagic.size()), start = version == 1 ? 10 : 12;
-  if (version > 3)
+  if (size_t version = getByte(bytes, kMagic.size()); version > 3)
     return Error{"it has version " + std::to_string(version) +
                  " of the .npy format, and Sonde reads up to 3"};
-  size_t length = 0;
-  for (size_t index = start; index-- > kMagic.size() + 2;)
-    length = length << 8 | getByte(index);
+  auto [start, length] = findHeader(bytes);
   if (bytes.size() < start + length)
     return Error{"it ends in its header; is it cut short?"};
   std::string_view header = bytes.substr(start, length);
@@ -109,6 +117,22 @@ Status sonde::record::parseNpy(std::string_view bytes, Array &array) {
   for (auto number = array.data.begin();
        isSwapped && number != array.data.end(); number += width)
     std::reverse(number, number + width);
+  return std::nullopt;
+}
+
+Status sonde::record::findNpyData(const std::filesystem::path &path,
+                                  int64_t bytes, int64_t &offset) {
+  std::error_code code;
+  auto size = static_cast<int64_t>(std::filesystem::file_size(path, code));
+  if (code)
+    return Error{"cannot read '" + path.string() + "': " + code.message()};
+  std::string head(kMaxPreamble, '\0');
+  std::ifstream(path, std::ios::binary).read(head.data(), kMaxPreamble);
+  auto [start, length] = findHeader(head);
+  offset = static_cast<int64_t>(start + length);
+  if (!isNpy(head) || bytes < 0 || size - offset != bytes)
+    return Error{"'" + path.string() +
+                 "' is not a .npy file of the recorded size"};
   return std::nullopt;
 }
 

@@ -124,6 +124,13 @@ static Status readFirstNan(Run &run, const Json &manifest) {
       path, 1);
 }
 
+const RecordedResult *Run::findResultWithNan() const {
+  for (const RecordedResult &result : results)
+    if (result.hasNan)
+      return &result;
+  return nullptr;
+}
+
 Status sonde::record::readRun(const fs::path &folder, Run &run,
                               const std::function<void(const Hit &)> &visit) {
   Json manifest;
@@ -139,9 +146,14 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
     run.builtins = json.value("probes", run.builtins);
     run.rank = {json.value("rank", 0U), json.value("ranks", 1U),
                 json.value("job", "")};
-    for (const Json &array : json.value("arrays", Json::array()))
-      if (array.value("nan", false))
-        run.resultsWithNan.push_back(array.at("name"));
+    for (const Json &array : json.value("arrays", Json::array())) {
+      RecordedResult &result = run.results.emplace_back();
+      array.at("name").get_to(result.name);
+      array.at("dtype").get_to(result.stored.dtype);
+      array.at("shape").get_to(result.stored.shape);
+      array.at("file").get_to(result.stored.file);
+      result.hasNan = array.value("nan", false);
+    }
     if (json.contains("dumps"))
       fromJson(json["dumps"], run.dumps.emplace());
     return nullptr;

@@ -19,8 +19,17 @@ struct RecordedProbe : ProbeInfo {
   Totals totals;
 };
 
+struct RecordedResult {
+  std::string name;
+  Observation stored;
+  bool hasNan = false;
+};
+
 /// What one process recorded.
 struct Run {
+  /// Returns the first result that holds a NaN, or null.
+  const RecordedResult *findResultWithNan() const;
+
   std::filesystem::path folder;
   Rank rank;
   /// False if the program ended before the run was closed.
@@ -28,8 +37,8 @@ struct Run {
   std::vector<std::string> builtins;
   std::vector<RecordedProbe> probes;
   std::optional<FirstNan> firstNan;
-  /// The results that hold a NaN.
-  std::vector<std::string> resultsWithNan;
+  /// What `sonde run` has added.
+  std::vector<RecordedResult> results;
   std::optional<DumpCounts> dumps;
   /// It has only its probe and its number.
   std::optional<Hit> lastHit;

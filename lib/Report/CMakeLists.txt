@@ -1,15 +1,21 @@
 # The page is compiled in, so that the tool needs no files beside it.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS RunPage.html)
-file(READ RunPage.html SONDE_RUN_PAGE)
-file(CONFIGURE OUTPUT RunPage.inc CONTENT "R\"html(@SONDE_RUN_PAGE@)html\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Page.html)
+file(READ Page.html SONDE_PAGE)
+file(CONFIGURE OUTPUT Page.inc CONTENT "R\"html(@SONDE_PAGE@)html\"" @ONLY)
 
 sonde_add_library(SondeReport
   Baseline.cpp
+  BisectReport.cpp
+  DiffHtml.cpp
+  DiffJson.cpp
+  DiffText.cpp
+  Page.cpp
   RunHtml.cpp
   RunJson.cpp
   RunReport.cpp
   RunText.cpp
   Sarif.cpp
   SyncReport.cpp
-  LINK SondeAnalysis SondeRecord
+  TerminalText.cpp
+  LINK SondeAnalysis SondeBisect
   )

@@ -1,28 +1,17 @@
 //===- RunHtml.cpp - A run's report as one page ---------------------------===//
 
 #include "Report/JsonText.h"
-#include "Report/RunReport.h"
-#include "llvm/ADT/StringExtras.h"
+#include "Report/Page.h"
 
 using namespace llvm;
 using namespace sonde;
-
-static constexpr StringLiteral kPage =
-#include "Report/RunPage.inc"
-    ;
 
 static json::Value describeRow(const record::Run &run,
                                const RunReport::Summary &summary,
                                SourceText &sources) {
   const record::RecordedProbe &probe = run.probes[summary.probe];
-  json::Object row{{"name", toJsonText(probe.name)},
-                   {"op", toJsonText(probe.op)},
-                   {"place", toJsonText(probe.file.empty()
-                                            ? ""
-                                            : probe.file + ':' +
-                                                  std::to_string(probe.line))},
-                   {"code", toJsonText(sources.get(probe))},
-                   {"hits", probe.totals.hits}};
+  json::Object row = describePageRow(probe, sources);
+  row["hits"] = probe.totals.hits;
   if (probe.header)
     row["header"] = toJsonText(*probe.header);
   if (const auto &range = probe.totals.extent.range)
@@ -39,12 +28,12 @@ static json::Value describeRow(const record::Run &run,
   return row;
 }
 
-static std::string describeRanks(const RunReport &report) {
-  std::string text;
-  raw_string_ostream os(text);
-  json::OStream json(os);
+void sonde::printHtml(const RunReport &report, raw_ostream &os) {
+  std::string finding;
+  raw_string_ostream findingStream(finding);
+  printFinding(report, findingStream);
   SourceText sources;
-  json.array([&] {
+  auto addRanks = [&](json::OStream &json) {
     for (const RunReport::Part &part : report.parts) {
       const record::Run &run = part.run;
       // An op is one row: its post probe, or else its pre probe.
@@ -61,25 +50,6 @@ static std::string describeRanks(const RunReport &report) {
         });
       });
     }
-  });
-  return text;
-}
-
-void sonde::printHtml(const RunReport &report, raw_ostream &os) {
-  auto [head, rest] = kPage.split("@FINDING@");
-  auto [middle, tail] = rest.split("@RANKS@");
-  std::string finding;
-  raw_string_ostream findingStream(finding);
-  printFinding(report, findingStream);
-  os << head;
-  printHTMLEscaped(finding, os);
-  os << middle;
-  // No text may close the script element that holds it.
-  for (char c : describeRanks(report)) {
-    if (c == '<')
-      os << "\\u003c";
-    else
-      os << c;
-  }
-  os << tail;
+  };
+  printPage("run", finding, addRanks, os);
 }

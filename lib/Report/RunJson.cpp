@@ -7,7 +7,7 @@ using namespace llvm;
 using namespace sonde;
 using record::Site;
 
-static json::Object describeProbe(const record::Run &run, size_t id) {
+json::Object sonde::describeProbe(const record::Run &run, size_t id) {
   const record::ProbeInfo &probe = run.probes[id];
   return json::Object{
       {"probe", toJsonText(probe.name)},

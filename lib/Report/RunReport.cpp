@@ -71,7 +71,7 @@ bool RunReport::isComplete() const {
 
 bool RunReport::hasNan() const {
   return has("nan") && any_of(parts, [](const Part &part) {
-           return part.run.firstNan || !part.run.resultsWithNan.empty();
+           return part.run.firstNan || part.run.findResultWithNan();
          });
 }
 

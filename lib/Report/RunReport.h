@@ -5,6 +5,7 @@
 
 #include "Record/RunReader.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace sonde {
@@ -54,6 +55,9 @@ public:
 private:
   llvm::StringMap<std::vector<std::string>> files;
 };
+
+/// Returns the keys that every site has in JSON, but for its value and hit.
+llvm::json::Object describeProbe(const record::Run &run, size_t id);
 
 /// Prints the finding alone, or after it the rest.
 void printFinding(const RunReport &report, llvm::raw_ostream &os);

@@ -1,6 +1,7 @@
 //===- RunText.cpp - A run's report for a terminal ------------------------===//
 
 #include "Report/RunReport.h"
+#include "Report/TerminalText.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -11,29 +12,6 @@ using record::Site;
 
 /// How many ops a table lists.
 static constexpr size_t kMaxRows = 10;
-
-/// A user's text must not steer the terminal.
-static std::string printable(StringRef text) {
-  std::string result = text.str();
-  std::replace_if(
-      result.begin(), result.end(),
-      [](char c) { return (c >= 0 && c < ' ') || c == 0x7f; }, ' ');
-  return result;
-}
-
-static std::string quoteForShell(const std::string &path) {
-  if (all_of(path, [](char c) {
-        return isAlnum(c) || StringRef("/._-").contains(c);
-      }))
-    return path;
-  return "'" + join(split(printable(path), '\''), "'\\''") + "'";
-}
-
-static std::string describePlace(const record::ProbeInfo &probe) {
-  return probe.file.empty()
-             ? "an unknown line"
-             : printable(probe.file) + ':' + std::to_string(probe.line);
-}
 
 static std::string describeRank(const record::Run &run) {
   return run.rank.count > 1 ? " on rank " + std::to_string(run.rank.index) : "";
@@ -68,10 +46,10 @@ static void printSite(const record::Run &run, const Site &site, StringRef what,
 
 static void printNoBlame(const RunReport &report, raw_ostream &os) {
   for (const RunReport::Part &part : report.parts) {
-    if (part.run.resultsWithNan.empty())
+    const record::RecordedResult *result = part.run.findResultWithNan();
+    if (!result)
       continue;
-    os << "NaN in " << printable(part.run.resultsWithNan[0])
-       << describeRank(part.run)
+    os << "NaN in " << printable(result->name) << describeRank(part.run)
        << ", from an input, a constant or an op with no probe\n";
     return;
   }

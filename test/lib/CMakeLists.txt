@@ -6,3 +6,6 @@ foreach(name Callbacks Clock)
   target_link_libraries(${target} PRIVATE sonde_runtime Threads::Threads)
   sonde_configure_target(${target})
 endforeach()
+
+add_library(sonde_test_passes MODULE TestPasses.cpp)
+sonde_use_mlir(sonde_test_passes)

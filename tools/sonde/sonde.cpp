@@ -1,10 +1,13 @@
 //===- sonde.cpp - Sonde's command line -----------------------------------===//
 
 #include "Analysis/HostSyncFlags.h"
+#include "Commands/Bisect.h"
 #include "Commands/Check.h"
+#include "Commands/Diff.h"
 #include "Commands/Report.h"
 #include "Commands/Run.h"
 #include "sonde/Version.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 
 using namespace sonde;
@@ -68,11 +71,53 @@ struct CheckFlags {
       getExternalResultsValues()};
 };
 
+struct ProgramFlags {
+  explicit ProgramFlags(cl::sub sub) : sub(sub) {}
+
+  ProgramOptions getOptions() {
+    return {programs, entry, inputs, libraries, fillsRandomly, seed};
+  }
+
+  cl::sub sub;
+  cl::list<std::string> programs{
+      cl::Positional, cl::OneOrMore, sub,
+      cl::desc("<MLIR, or a Thunder forward with or without its backward>")};
+  cl::opt<std::string> entry{"entry", sub, cl::value_desc("name"),
+                             cl::desc("The function to run")};
+  cl::list<std::string> inputs{"input", sub, cl::value_desc("[name=]source"),
+                               cl::desc("A .npy, .npz or safetensors file, a "
+                                        "folder, a number or random[:scale]")};
+  cl::opt<bool> fillsRandomly{
+      "random-inputs", sub,
+      cl::desc("Give random values to arguments with no input")};
+  cl::opt<int64_t> seed{
+      "seed", sub, cl::init(0),
+      cl::desc("The seed of random inputs and ops (default: 0)")};
+  cl::list<std::string> libraries{"shared-libs", sub, cl::CommaSeparated,
+                                  cl::value_desc("library,..."),
+                                  cl::desc("Libraries with callbacks, or with "
+                                           "functions that the program calls")};
+};
+
+struct ToleranceFlags {
+  explicit ToleranceFlags(cl::sub sub) : sub(sub) {}
+
+  static std::optional<double> get(const cl::opt<double> &flag) {
+    return flag.getNumOccurrences() > 0 ? std::optional<double>(flag)
+                                        : std::nullopt;
+  }
+
+  cl::sub sub;
+  cl::opt<double> relative{"rtol", sub,
+                           cl::desc("Relative tolerance (default: by dtype)")};
+  cl::opt<double> absolute{
+      "atol", sub, cl::desc("Absolute tolerance (default: by dtype and size)")};
+};
+
 struct RunFlags {
   RunOptions getOptions() {
-    RunOptions options{programs,  entry,         folder, inputs,
-                       libraries, fillsRandomly, seed,   repeats,
-                       threads,   probes,        {}};
+    RunOptions options{
+        program.getOptions(), folder, repeats, threads, probes, {}};
     for (auto [name, flag] : {std::pair("select", &selected),
                               {"max_hits", &maxHits},
                               {"dump_hits", &dumpHits},
@@ -84,31 +129,14 @@ struct RunFlags {
 
   cl::SubCommand command{"run", "Compile a program for the CPU and run it"};
   cl::sub sub{command};
-  cl::list<std::string> programs{
-      cl::Positional, cl::OneOrMore, sub,
-      cl::desc("<MLIR, or a Thunder forward with or without its backward>")};
-  cl::opt<std::string> entry{"entry", sub, cl::value_desc("name"),
-                             cl::desc("The function to run")};
+  ProgramFlags program{sub};
   cl::opt<std::string> folder{"o", sub, cl::Required, cl::value_desc("folder"),
                               cl::desc("The run folder")};
-  cl::list<std::string> inputs{"input", sub, cl::value_desc("[name=]source"),
-                               cl::desc("A .npy, .npz or safetensors file, a "
-                                        "folder, a number or random[:scale]")};
-  cl::opt<bool> fillsRandomly{
-      "random-inputs", sub,
-      cl::desc("Give random values to arguments with no input")};
-  cl::opt<int64_t> seed{
-      "seed", sub, cl::init(0),
-      cl::desc("The seed of random inputs and ops (default: 0)")};
   cl::opt<unsigned> repeats{
       "repeat", sub, cl::init(1),
       cl::desc("How often to run, for timing (default: 1)")};
   cl::opt<unsigned> threads{"threads", sub, cl::init(0),
                             cl::desc("How many threads (default: one a core)")};
-  cl::list<std::string> libraries{"shared-libs", sub, cl::CommaSeparated,
-                                  cl::value_desc("library,..."),
-                                  cl::desc("Libraries with callbacks, or with "
-                                           "functions that the program calls")};
   cl::list<std::string> probes{
       "probe", sub, cl::CommaSeparated, cl::value_desc("nan|stats|dump|time"),
       cl::desc("A built-in probe, for every op unless the program has probes")};
@@ -143,6 +171,79 @@ struct ReportFlags {
       "program", sub, cl::value_desc("file"),
       cl::desc("The program, to write the reproducer of a NaN from")};
 };
+
+struct DiffFlags {
+  DiffOptions getOptions() {
+    return {first,
+            second,
+            format,
+            ToleranceFlags::get(bounds.relative),
+            ToleranceFlags::get(bounds.absolute),
+            tolerances};
+  }
+
+  cl::SubCommand command{"diff", "Find the op at which two runs differ"};
+  cl::sub sub{command};
+  cl::opt<std::string> first{cl::Positional, cl::Required, sub,
+                             cl::desc("<reference run>")};
+  cl::opt<std::string> second{cl::Positional, cl::Required, sub,
+                              cl::desc("<other run>")};
+  cl::opt<ReportFormat> format{
+      "format", sub, cl::init(ReportFormat::Text),
+      cl::desc("Form of the report"),
+      cl::values(
+          clEnumValN(ReportFormat::Text, "text", "A summary (default)"),
+          clEnumValN(ReportFormat::Json, "json", "One JSON object"),
+          clEnumValN(ReportFormat::Html, "html", "One page, with a plot"))};
+  ToleranceFlags bounds{sub};
+  cl::list<std::string> tolerances{
+      "tolerance", sub, cl::value_desc("pattern=rtol[,atol]"),
+      cl::desc("Tolerance of some probes, ops or values")};
+};
+
+struct BisectFlags {
+  BisectOptions getOptions(const std::string &self) {
+    return {program.getOptions(),
+            pipeline,
+            folder,
+            format,
+            ToleranceFlags::get(bounds.relative),
+            ToleranceFlags::get(bounds.absolute),
+            timeout,
+            self,
+            opt,
+            passPlugins,
+            dialectPlugins};
+  }
+
+  cl::SubCommand command{"bisect",
+                         "Find the pass that changes a program's results"};
+  cl::sub sub{command};
+  ProgramFlags program{sub};
+  cl::opt<std::string> pipeline{"pipeline", sub, cl::Required,
+                                cl::desc("The passes, as mlir-opt takes them")};
+  cl::opt<std::string> folder{
+      "o", sub, cl::init("sonde-bisect"), cl::value_desc("folder"),
+      cl::desc("For the reproducer (default: sonde-bisect)")};
+  cl::opt<ReportFormat> format{
+      "format", sub, cl::init(ReportFormat::Text),
+      cl::desc("Form of the report"),
+      cl::values(clEnumValN(ReportFormat::Text, "text", "A summary (default)"),
+                 clEnumValN(ReportFormat::Json, "json", "One JSON object"))};
+  ToleranceFlags bounds{sub};
+  cl::opt<unsigned> timeout{
+      "timeout", sub, cl::init(60), cl::value_desc("seconds"),
+      cl::desc("For each pass and each run (default: 60; 0 is none)")};
+  cl::opt<std::string> opt{
+      "opt", sub, cl::value_desc("program"),
+      cl::desc("The tool that runs the passes (default: sonde-opt)")};
+  cl::list<std::string> passPlugins{
+      "load-pass-plugin", sub, cl::value_desc("library"),
+      cl::desc("A plugin with passes, for that tool")};
+  cl::list<std::string> dialectPlugins{
+      "load-dialect-plugin", sub, cl::value_desc("library"),
+      cl::desc("A plugin with dialects, for that tool")};
+};
 } // namespace
 
 int main(int argc, char **argv) {
@@ -150,6 +251,8 @@ int main(int argc, char **argv) {
   CheckFlags check;
   RunFlags run;
   ReportFlags report;
+  DiffFlags diff;
+  BisectFlags bisect;
   // The shared LLVM library registers hundreds of flags of its own.
   cl::HideUnrelatedOptions(llvm::ArrayRef<const cl::OptionCategory *>());
   cl::SetVersionPrinter(
@@ -166,6 +269,12 @@ int main(int argc, char **argv) {
   else if (report.command)
     status = runReport({report.folder, report.format, report.program},
                        llvm::outs(), llvm::errs());
+  else if (diff.command)
+    status = runDiff(diff.getOptions(), llvm::outs(), llvm::errs());
+  else if (bisect.command)
+    status = runBisect(
+        bisect.getOptions(llvm::sys::fs::getMainExecutable(argv[0], &bisect)),
+        llvm::outs(), llvm::errs());
   else
     llvm::errs() << "sonde: expected a command; see 'sonde --help'\n";
 

@@ -220,27 +220,28 @@ void Evaluator::lowerUnpack(UnpackSequenceOp op) {
 /// call and its decomposition end in the same one.
 static StringRef findPrim(Value value) {
   auto outermost = value.getDefiningOp<SymbolOp>(), op = outermost;
-  while (op) {
-    Value inner;
+  StringRef prim;
+  while (op && outermost->isAncestor(op)) {
     if (!op.getDecomposition().empty()) {
       ValueRange yielded =
           op.getDecomposition().front().getTerminator()->getOperands();
-      inner = yielded.empty()
+      value = yielded.empty()
                   ? findNamesake(op, value)
                   : yielded[cast<OpResult>(value).getResultNumber()];
-    } else if (op.getNumOperands() > 0 &&
-               llvm::is_contained(
-                   {"clone", "convert_element_type", "shallow_copy"},
-                   getPrimName(op.getCallee()))) {
-      inner = op.getOperand(0);
+    } else {
+      // A cast counts if nothing computes, and a copy if nothing casts either.
+      StringRef name = getPrimName(op.getCallee());
+      bool isCopy = name == "clone" || name == "shallow_copy";
+      if (!isCopy || prim.empty())
+        prim = name;
+      if (op.getNumOperands() == 0 ||
+          (!isCopy && name != "convert_element_type"))
+        break;
+      value = op.getOperand(0);
     }
-    auto next = inner ? inner.getDefiningOp<SymbolOp>() : nullptr;
-    if (!next || !outermost->isProperAncestor(next))
-      return getPrimName(op.getCallee());
-    op = next;
-    value = inner;
+    op = value ? value.getDefiningOp<SymbolOp>() : nullptr;
   }
-  return "";
+  return prim.empty() && outermost ? getPrimName(outermost.getCallee()) : prim;
 }
 
 void Evaluator::lowerProbe(DebugOp op) {

@@ -1,0 +1,178 @@
+//===- Bisection.cpp - Finds the pass that changes the results ------------===//
+
+#include "Bisect/Bisection.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace llvm;
+using namespace sonde;
+using namespace sonde::bisect;
+using record::Status;
+namespace fs = std::filesystem;
+
+fs::path Bisection::getStage(size_t stage) const {
+  return tools.scratch / ("stage" + std::to_string(stage) + ".mlir");
+}
+
+static bool haveSameText(const fs::path &first, const fs::path &second) {
+  auto lhs = MemoryBuffer::getFile(first.string()),
+       rhs = MemoryBuffer::getFile(second.string());
+  return lhs && rhs && (*lhs)->getBuffer() == (*rhs)->getBuffer();
+}
+
+/// Each pass runs once, and one that fails is left out.
+Status Bisection::makeStages() {
+  originals = {0};
+  for (size_t stage = 1; stage <= passes.size(); ++stage) {
+    size_t previous = originals.back();
+    Status status = tools.applyPasses(passes[stage - 1].pipeline,
+                                      getStage(previous), getStage(stage));
+    if (status && isBadPipeline(*status))
+      return record::Error{"cannot use '" + passes[stage - 1].text +
+                           "': " + status->message};
+    if (status)
+      obstacles.push_back({stage, /*isPassLeftOut=*/true, status->message});
+    originals.push_back(
+        status || haveSameText(getStage(previous), getStage(stage)) ? previous
+                                                                    : stage);
+  }
+  return std::nullopt;
+}
+
+static const record::RecordedResult *findResult(const record::Run &run,
+                                                StringRef name) {
+  auto result = find_if(
+      run.results, [&](const auto &result) { return result.name == name; });
+  return result == run.results.end() ? nullptr : &*result;
+}
+
+Status Bisection::findChange(const fs::path &folder,
+                             std::optional<Change> &found) {
+  record::Run run;
+  if (Status status = record::readRun(folder, run))
+    return status;
+  for (const std::string &name : buffers)
+    if (!findResult(baseline, name) != !findResult(run, name)) {
+      found = {name, std::nullopt, {}, {}};
+      return std::nullopt;
+    }
+  for (const record::RecordedResult &expected : baseline.results) {
+    const record::RecordedResult *actual = findResult(run, expected.name);
+    if (!actual)
+      return record::Error{"it has no '" + expected.name + "' to compare"};
+    diff::Tolerance tolerance = tolerances.apply(
+        diff::Tolerance::getDefault(expected.stored.dtype), {});
+    diff::Comparison comparison;
+    if (Status status = diff::compare({baseline.folder, expected.stored},
+                                      {folder, actual->stored}, tolerance,
+                                      /*minScale=*/0, comparison))
+      return status;
+    if (comparison.outcome == diff::Comparison::Different) {
+      found = {expected.name, comparison, expected.stored, actual->stored};
+      break;
+    }
+  }
+  return std::nullopt;
+}
+
+Bisection::Verdict Bisection::tryStage(size_t stage) {
+  ++numRuns;
+  std::optional<Change> found;
+  fs::path folder = tools.scratch / "run";
+  Status status =
+      tools.runProgram(getStage(stage), folder, /*dumpsValues=*/false);
+  if (status || (status = findChange(folder, found))) {
+    obstacles.push_back({stage, /*isPassLeftOut=*/false, status->message});
+    return Verdict::Unusable;
+  }
+  if (!found) {
+    good = stage;
+    return Verdict::Good;
+  }
+  bad = stage;
+  change = std::move(*found);
+  return Verdict::Bad;
+}
+
+/// Returns the untried stage between `good` and `end` that is nearest `target`.
+std::optional<size_t> Bisection::findUntried(size_t target, size_t end) const {
+  std::optional<size_t> nearest;
+  for (size_t stage = good + 1; stage < end; ++stage)
+    if (originals[stage] == stage && verdicts[stage] == Verdict::Untried &&
+        (!nearest || AbsoluteDifference(stage, target) <
+                         AbsoluteDifference(*nearest, target)))
+      nearest = stage;
+  return nearest;
+}
+
+Status Bisection::diffPrograms(const fs::path &before, const fs::path &after) {
+  fs::path first = tools.scratch / "before", second = tools.scratch / "after";
+  Status status = tools.runProgram(before, first, /*dumpsValues=*/true);
+  if (status ||
+      (status = tools.runProgram(after, second, /*dumpsValues=*/true)))
+    return status;
+  std::optional<Change> found;
+  if ((status = findChange(second, found)))
+    return status;
+  vanishesWithProbes |= !found;
+  if (found && (status = diff.emplace().compute(first, second, tolerances)))
+    diff.reset();
+  return status;
+}
+
+/// Probes that go through the pass name the ops as the user wrote them.
+Status Bisection::probeBeforePass() {
+  fs::path before = tools.scratch / "probed.mlir", after = before;
+  Status status = tools.applyPasses("builtin.module(trace-insert-debug)",
+                                    getStage(good), before);
+  for (size_t stage = good + 1; !status && stage <= *bad; ++stage) {
+    if (originals[stage] != stage)
+      continue;
+    fs::path next =
+        tools.scratch / ("probed" + std::to_string(stage) + ".mlir");
+    status = tools.applyPasses(passes[stage - 1].pipeline, after, next);
+    after = next;
+  }
+  return status ? status : diffPrograms(before, after);
+}
+
+Status Bisection::search() {
+  fs::path folder = tools.scratch / "baseline";
+  if (Status status =
+          tools.runProgram(getStage(0), folder, /*dumpsValues=*/false))
+    return record::Error{"cannot run the program before any pass: " +
+                         status->message};
+  ++numRuns;
+  Status status = record::readRun(folder, baseline);
+  if (!status && baseline.results.empty() && buffers.empty())
+    status = record::Error{"the program has no results to compare"};
+  if (status || (status = makeStages()))
+    return status;
+
+  verdicts.assign(originals.size(), Verdict::Untried);
+  // Until a stage is wrong, the last one that runs decides.
+  while (std::optional<size_t> stage =
+             bad ? findUntried((good + *bad) / 2, *bad)
+                 : findUntried(passes.size(), verdicts.size()))
+    verdicts[*stage] = tryStage(*stage);
+  sort(obstacles, [](const Obstacle &lhs, const Obstacle &rhs) {
+    return lhs.stage < rhs.stage;
+  });
+  if (!bad)
+    return std::nullopt;
+
+  // Probes that come after the pass cannot get in its way.
+  if (probeBeforePass() || !diff || !diff->findFirst())
+    if (Status failure = diffPrograms(getStage(good), getStage(*bad)))
+      probeFailure = failure->message;
+  return std::nullopt;
+}
+
+bool Bisection::isPreserved() const { return !bad && obstacles.empty(); }
+
+std::vector<size_t> Bisection::getSuspects() const {
+  std::vector<size_t> suspects;
+  for (size_t stage = good + 1; bad && stage <= *bad; ++stage)
+    if (originals[stage] == stage)
+      suspects.push_back(stage);
+  return suspects;
+}

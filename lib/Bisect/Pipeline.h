@@ -1,0 +1,30 @@
+//===- Pipeline.h - Takes a pass pipeline apart -----------------*- C++ -*-===//
+//
+// MLIR's own parser needs every pass to be registered, and those of a user's
+// plugin or tool are not loaded into this process.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SONDE_BISECT_PIPELINE_H
+#define SONDE_BISECT_PIPELINE_H
+
+#include "Record/Status.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <vector>
+
+namespace sonde::bisect {
+
+struct Pass {
+  /// Its name and options.
+  std::string text;
+  /// A pipeline that runs it alone, on the ops that it is nested under.
+  std::string pipeline;
+};
+
+/// The outer `builtin.module(...)` may be left out.
+record::Status splitPipeline(llvm::StringRef text, std::vector<Pass> &passes);
+
+} // namespace sonde::bisect
+
+#endif // SONDE_BISECT_PIPELINE_H

@@ -1,0 +1,29 @@
+//===- Bisect.h - The bisect command ----------------------------*- C++ -*-===//
+
+#ifndef SONDE_COMMANDS_BISECT_H
+#define SONDE_COMMANDS_BISECT_H
+
+#include "Commands/Report.h"
+#include "Commands/Run.h"
+
+namespace sonde {
+
+struct BisectOptions : ProgramOptions {
+  std::string pipeline;
+  /// Where the reproducer goes.
+  std::string folder;
+  ReportFormat format = ReportFormat::Text;
+  std::optional<double> rtol, atol;
+  unsigned timeoutSeconds = 0;
+  /// The path of `sonde`, and the tool that runs passes, by default the
+  /// `sonde-opt` beside it.
+  std::string self, opt;
+  std::vector<std::string> passPlugins, dialectPlugins;
+};
+
+ExitStatus runBisect(const BisectOptions &options, llvm::raw_ostream &out,
+                     llvm::raw_ostream &err);
+
+} // namespace sonde
+
+#endif // SONDE_COMMANDS_BISECT_H

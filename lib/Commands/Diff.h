@@ -1,0 +1,24 @@
+//===- Diff.h - The diff command --------------------------------*- C++ -*-===//
+
+#ifndef SONDE_COMMANDS_DIFF_H
+#define SONDE_COMMANDS_DIFF_H
+
+#include "Commands/Report.h"
+
+#include <vector>
+
+namespace sonde {
+
+struct DiffOptions {
+  std::string first, second;
+  ReportFormat format = ReportFormat::Text;
+  std::optional<double> rtol, atol;
+  std::vector<std::string> tolerances;
+};
+
+ExitStatus runDiff(const DiffOptions &options, llvm::raw_ostream &out,
+                   llvm::raw_ostream &err);
+
+} // namespace sonde
+
+#endif // SONDE_COMMANDS_DIFF_H

@@ -1,0 +1,11 @@
+sonde_add_library(SondeDiff
+  Compare.cpp
+  Diff.cpp
+  Graph.cpp
+  LineUpByFlow.cpp
+  LineUpByOrder.cpp
+  Partners.cpp
+  StableHloRun.cpp
+  Tolerance.cpp
+  LINK SondeScans SondeSupport
+  )

@@ -1,0 +1,250 @@
+//===- Compare.cpp - Compares two recorded values -------------------------===//
+
+#include "Diff/Compare.h"
+#include "Record/Npy.h"
+#include "Runtime/Elements.h"
+#include "Runtime/Probes/Scans.h"
+
+#include <cmath>
+#include <cstring>
+#include <fstream>
+
+using namespace llvm;
+using namespace sonde;
+using namespace sonde::diff;
+using runtime::kBlockSize;
+
+/// Masks hold numbers this large, which say nothing of the rest.
+static constexpr double kMaxTypical = 1e4;
+
+static bool isComplex(StringRef dtype) { return dtype.starts_with("complex"); }
+static bool isInteger(StringRef dtype) { return !dtype.contains('f'); }
+
+namespace {
+/// Reads a dump in blocks of numbers. A complex element is two.
+class NumberStream {
+public:
+  explicit NumberStream(StoredValue value)
+      : path(value.folder / value.seen.file), seen(value.seen),
+        reader(isComplex(seen.dtype) ? StringRef(seen.dtype).substr(8, 3)
+                                     : StringRef(seen.dtype)) {}
+
+  record::Status open();
+  void rewind() {
+    file.seekg(offset);
+    remaining = total;
+  }
+  /// Returns how many numbers it has read.
+  int64_t read();
+  bool hasSameBytes(const NumberStream &other, int64_t index) const {
+    return width == other.width &&
+           std::memcmp(&bytes[index * width], &other.bytes[index * width],
+                       width) == 0;
+  }
+  record::Status getStatus() const {
+    return file ? record::Status()
+                : record::Error{"cannot read '" + path.string() + "'"};
+  }
+
+  double numbers[kBlockSize];
+
+private:
+  std::filesystem::path path;
+  const record::Observation &seen;
+  runtime::ElementReader reader;
+  std::ifstream file;
+  int64_t offset = 0, width = 0, total = 0, remaining = 0;
+  alignas(double) char bytes[kBlockSize * sizeof(double)];
+};
+} // namespace
+
+record::Status NumberStream::open() {
+  const auto *type =
+      record::ElementType::find(&record::ElementType::name, seen.dtype);
+  int64_t size = type ? record::countBytes(*type, seen.shape).value_or(-1) : -1;
+  if (record::Status status = record::findNpyData(path, size, offset))
+    return status;
+  width = type->bytes / (isComplex(seen.dtype) ? 2 : 1);
+  total = size / width;
+  file.open(path, std::ios::binary);
+  rewind();
+  return getStatus();
+}
+
+int64_t NumberStream::read() {
+  int64_t count = std::min<int64_t>(remaining, kBlockSize);
+  remaining -= count;
+  if (!file.read(bytes, count * width))
+    return 0;
+  if (float narrow[kBlockSize];
+      const float *floats = reader.readFloats(bytes, count, narrow))
+    std::copy_n(floats, count, numbers);
+  else
+    reader.readMagnitudes(bytes, count, width, numbers);
+  return count;
+}
+
+static double getDistance(double first, double second) {
+  if (first == second || (std::isnan(first) && std::isnan(second)))
+    return 0;
+  return std::isfinite(first) && std::isfinite(second)
+             ? std::abs(first - second)
+             : INFINITY;
+}
+
+namespace {
+/// Adds up the errors of pairs of numbers.
+struct ErrorTally {
+  /// Returns true if this pair is the worst so far.
+  bool add(double first, double second, double distance) {
+    if (distance == 0)
+      return false;
+    double size = std::isfinite(first) ? std::abs(first) : 0;
+    bool isOut = distance > absolute + relative * size;
+    result.count += isOut;
+    result.absolute = std::max(result.absolute, distance);
+    result.relative = std::max(result.relative, distance / size);
+    if (std::pair(isOut, distance) <= worst)
+      return false;
+    worst = {isOut, distance};
+    result.first = first;
+    result.second = second;
+    return true;
+  }
+
+  Comparison &result;
+  double relative, absolute;
+  std::pair<bool, double> worst = {false, 0};
+};
+} // namespace
+
+/// Returns the root of the mean square of the typical numbers.
+static double measureScale(NumberStream &stream) {
+  double squares = 0;
+  int64_t count = 0;
+  while (int64_t size = stream.read()) {
+    for (double number : ArrayRef(stream.numbers, size)) {
+      bool isTypical = std::abs(number) < kMaxTypical;
+      squares += isTypical ? number * number : 0;
+      count += isTypical;
+    }
+  }
+  stream.rewind();
+  return std::sqrt(squares / std::max<int64_t>(count, 1));
+}
+
+static record::Status compareElements(StoredValue first, StoredValue second,
+                                      Tolerance tolerance, double minScale,
+                                      Comparison &result) {
+  NumberStream lhs(first), rhs(second);
+  for (NumberStream *stream : {&lhs, &rhs})
+    if (record::Status status = stream->open())
+      return status;
+  result.scale = measureScale(lhs);
+  ErrorTally tally{result, tolerance.relative,
+                   tolerance.getAbsolute(std::max(result.scale, minScale))};
+  bool areIntegers = isInteger(first.seen.dtype) &&
+                     first.seen.dtype == second.seen.dtype &&
+                     first.seen.dtype != "i1";
+  int64_t start = 0, worst = 0;
+  double errorSquares = 0;
+  for (int64_t size = 0; (size = std::min(lhs.read(), rhs.read()));
+       start += size) {
+    for (int64_t index = 0; index < size; ++index) {
+      double number = lhs.numbers[index],
+             distance = getDistance(number, rhs.numbers[index]);
+      // A double does not hold all the digits of a large integer.
+      if (areIntegers && distance == 0 && !lhs.hasSameBytes(rhs, index))
+        distance = 1;
+      if (tally.add(number, rhs.numbers[index], distance))
+        worst = start + index;
+      if (distance > 0) {
+        double share =
+            distance / (std::abs(number) >= kMaxTypical && std::isfinite(number)
+                            ? std::abs(number)
+                            : result.scale);
+        errorSquares += share * share;
+      }
+    }
+  }
+  result.overall = std::sqrt(errorSquares / std::max<int64_t>(start, 1));
+  result.outcome = result.count > 0      ? Comparison::Different
+                   : result.absolute > 0 ? Comparison::Close
+                                         : Comparison::Identical;
+  if (result.absolute > 0)
+    result.index = record::unravel(
+        worst / (isComplex(first.seen.dtype) ? 2 : 1), second.seen.shape);
+  return lhs.getStatus() ? lhs.getStatus() : rhs.getStatus();
+}
+
+static void compareStatistics(const record::Observation &firstSeen,
+                              const record::Observation &secondSeen,
+                              Tolerance tolerance, double minScale,
+                              Comparison &result) {
+  const record::Statistics &first = *firstSeen.statistics,
+                           &second = *secondSeen.statistics;
+  result.basis = Comparison::Statistics;
+  double size = std::hypot(first.mean, first.deviation);
+  result.scale = size < kMaxTypical ? size : 0;
+  ErrorTally tally{result, tolerance.relative,
+                   tolerance.getAbsolute(std::max(result.scale, minScale))};
+  for (auto [name, field] :
+       {std::pair("NaN count", &record::Statistics::nans),
+        {"infinity count", &record::Statistics::infinities}})
+    if (first.*field != second.*field &&
+        tally.add(first.*field, second.*field, INFINITY))
+      result.statistic = name;
+  for (auto [name, field] : {std::pair("min", &record::Statistics::min),
+                             {"max", &record::Statistics::max}})
+    if (tally.add(first.*field, second.*field,
+                  getDistance(first.*field, second.*field)))
+      result.statistic = name;
+  // Elements within the tolerance move these by as much as their size allows.
+  for (auto [name, field] : {std::pair("mean", &record::Statistics::mean),
+                             {"std", &record::Statistics::deviation}}) {
+    ErrorTally loose = tally;
+    loose.relative = 0;
+    loose.absolute += tolerance.relative * size;
+    if (loose.add(first.*field, second.*field,
+                  getDistance(first.*field, second.*field)))
+      result.statistic = name;
+    tally.worst = loose.worst;
+  }
+  result.overall = result.absolute > 0 ? result.absolute / size : 0;
+  bool mustBeSame = firstSeen.dtype == secondSeen.dtype &&
+                    tally.relative == 0 && tolerance.absolute == 0;
+  if (result.count == 0 && mustBeSame)
+    result.statistic = "hash";
+  result.outcome = result.count > 0 || mustBeSame ? Comparison::Different
+                                                  : Comparison::Undecided;
+  result.count = 0;
+}
+
+static bool haveSameSizes(std::vector<int64_t> first,
+                          std::vector<int64_t> second) {
+  llvm::erase(first, 1);
+  llvm::erase(second, 1);
+  return first == second;
+}
+
+record::Status diff::compare(StoredValue first, StoredValue second,
+                             Tolerance tolerance, double minScale,
+                             Comparison &result) {
+  const record::Observation &lhs = first.seen, &rhs = second.seen;
+  bool hasStatistics = lhs.statistics && rhs.statistics;
+  result = {};
+  if (!haveSameSizes(lhs.shape, rhs.shape) ||
+      isComplex(lhs.dtype) != isComplex(rhs.dtype)) {
+    result.outcome = Comparison::Different;
+    result.basis = Comparison::Shapes;
+    result.absolute = result.relative = result.overall = INFINITY;
+  } else if (hasStatistics && lhs.dtype == rhs.dtype &&
+             lhs.statistics->hash == rhs.statistics->hash) {
+    result.outcome = Comparison::Identical;
+  } else if (!lhs.file.empty() && !rhs.file.empty()) {
+    return compareElements(first, second, tolerance, minScale, result);
+  } else if (hasStatistics) {
+    compareStatistics(lhs, rhs, tolerance, minScale, result);
+  }
+  return std::nullopt;
+}

@@ -1,0 +1,104 @@
+//===- StableHloRun.cpp - Reads the probes of StableHLO's interpreter -----===//
+//
+// Each line of `index.csv` is `id,type,path`, and nothing is quoted. The dtype
+// in a `.npy` file can be wrong: f16 is `u2` there, and complex<f32> is `f8`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Diff/Graph.h"
+#include "Record/Npy.h"
+#include "Runtime/Probes/Statistics.h"
+#include "Support/TextFile.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace llvm;
+using namespace sonde;
+using namespace sonde::diff;
+
+/// Takes what stands between the brackets of `tensor<2x3xf32>`.
+static const record::ElementType *parseType(StringRef text,
+                                            std::vector<int64_t> &shape) {
+  for (uint64_t size = 0;
+       !text.consumeInteger(10, size) && text.consume_front("x");)
+    shape.push_back(static_cast<int64_t>(size));
+  return record::ElementType::find(&record::ElementType::name, text);
+}
+
+static record::Status describeFile(const std::filesystem::path &path,
+                                   const record::ElementType &type,
+                                   record::Observation &seen) {
+  std::optional<int64_t> bytes = record::countBytes(type, seen.shape);
+  int64_t offset = 0;
+  if (record::Status status =
+          record::findNpyData(path, bytes.value_or(-1), offset))
+    return status;
+  auto file = MemoryBuffer::getFileSlice(path.string(), *bytes, offset);
+  if (!file)
+    return record::Error{"cannot read '" + path.string() +
+                         "': " + file.getError().message()};
+  seen.statistics = runtime::computeStatistics(
+      {&type, (*file)->getBufferStart(), {*bytes / type.bytes}, {type.bytes}},
+      runtime::ElementReader(type.name));
+  return std::nullopt;
+}
+
+static record::Status addLine(StringRef line, Graph &graph,
+                              StringMap<size_t> &probes) {
+  auto [id, rest] = line.split(",tensor<");
+  auto [typeText, path] = rest.split(">,");
+  if (path.empty())
+    return record::Error{"expected 'id,tensor<...>,file'"};
+  record::Observation seen;
+  const record::ElementType *type = parseType(typeText, seen.shape);
+  if (!type)
+    return record::Error{
+        ("the type 'tensor<" + typeText + ">' is not supported").str()};
+  seen.dtype = type->name;
+  // The path starts where the interpreter ran, and the folder may have moved.
+  seen.file = path.substr(path.find_last_of("/\\") + 1);
+  if (record::Status status =
+          describeFile(graph.run.folder / seen.file, *type, seen))
+    return status;
+
+  auto [entry, isNew] = probes.try_emplace(id, probes.size());
+  if (isNew) {
+    record::ProbeInfo &probe = graph.run.probes.emplace_back();
+    probe.name = id;
+    probe.op = "interpreter.probe";
+    probe.isPost = true;
+    // With debug info, an id is the name of a location, a dot and a number.
+    probe.values.emplace_back().variable =
+        id.contains('.') ? id.rsplit('.').first : "";
+  }
+  Node &node = graph.nodes.emplace_back();
+  node.probe = entry->second;
+  node.hit = ++graph.run.probes[node.probe].totals.hits;
+  node.seen = std::move(seen);
+  return std::nullopt;
+}
+
+record::Status diff::readStableHloRun(const std::filesystem::path &folder,
+                                      Graph &graph) {
+  std::string path = folder / "index.csv";
+  auto file = MemoryBuffer::getFile(path);
+  if (!file)
+    return record::Error{"cannot read '" + path +
+                         "': " + file.getError().message()};
+  graph.knowsOps = false;
+  graph.run.folder = folder;
+  graph.run.isComplete = true;
+  std::string text = decodeText((*file)->getBuffer());
+  StringMap<size_t> probes;
+  unsigned number = 0;
+  for (StringRef line : split(text, '\n')) {
+    ++number;
+    if (line.trim().empty())
+      continue;
+    if (record::Status status = addLine(line.trim(), graph, probes))
+      return record::Error{status->message, path, number};
+  }
+  if (probes.empty())
+    return record::Error{"the index lists no probes", path, 1};
+  return std::nullopt;
+}

@@ -1,0 +1,74 @@
+//===- Tolerance.cpp - How far two values may be apart --------------------===//
+
+#include "Diff/Tolerance.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Error.h"
+
+#include <cmath>
+
+using namespace llvm;
+using namespace sonde;
+using namespace sonde::diff;
+
+Tolerance Tolerance::getDefault(StringRef dtype) {
+  return StringSwitch<Tolerance>(dtype)
+      .Cases({"f64", "complex<f64>"}, {1e-9, 1e-10})
+      .Cases({"f32", "complex<f32>"}, {1e-4, 1e-5})
+      .Case("f16", {1e-2, 1e-2})
+      .Case("bf16", {8e-2, 8e-2})
+      .StartsWith("f8", {0.25, 0.25})
+      .Default({});
+}
+
+static bool isValid(std::optional<double> bound) {
+  return !bound || (*bound >= 0 && std::isfinite(*bound));
+}
+
+record::Status ToleranceRules::parse(std::optional<double> relative,
+                                     std::optional<double> absolute,
+                                     ArrayRef<std::string> texts) {
+  if (!isValid(relative) || !isValid(absolute))
+    return record::Error{"a tolerance has to be finite, and not negative"};
+  rules = {{"", std::nullopt, relative, absolute, /*isUsed=*/true}};
+  for (StringRef text : texts) {
+    auto [pattern, bounds] = text.rsplit('=');
+    auto [first, second] = bounds.split(',');
+    Rule rule{pattern.str(),
+              expectedToOptional(Glob::create(pattern)),
+              {},
+              {},
+              false};
+    if (!rule.pattern || first.getAsDouble(rule.relative.emplace()) ||
+        (bounds.contains(',') && second.getAsDouble(rule.absolute.emplace())) ||
+        !isValid(rule.relative) || !isValid(rule.absolute))
+      return record::Error{
+          "expected PATTERN=RTOL or PATTERN=RTOL,ATOL, but got '" + text.str() +
+          "'"};
+    rules.push_back(std::move(rule));
+  }
+  return std::nullopt;
+}
+
+Tolerance ToleranceRules::apply(Tolerance tolerance,
+                                ArrayRef<StringRef> names) {
+  for (Rule &rule : rules) {
+    if (rule.pattern && none_of(names, [&](StringRef name) {
+          return rule.pattern->matches(name);
+        }))
+      continue;
+    rule.isUsed = true;
+    tolerance.relative = rule.relative.value_or(tolerance.relative);
+    tolerance.absolute = rule.absolute.value_or(tolerance.absolute);
+    tolerance.isScaled &= !rule.absolute;
+  }
+  return tolerance;
+}
+
+record::Status ToleranceRules::checkAllUsed() const {
+  for (const Rule &rule : rules)
+    if (!rule.isUsed)
+      return record::Error{
+          "the tolerance for '" + rule.text +
+          "' matches no probe, op or value that has a partner"};
+  return std::nullopt;
+}

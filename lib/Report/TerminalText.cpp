@@ -1,0 +1,28 @@
+//===- TerminalText.cpp - Users' text, made fit for a terminal ------------===//
+
+#include "Report/TerminalText.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+std::string sonde::printable(StringRef text) {
+  std::string result = text.str();
+  std::replace_if(
+      result.begin(), result.end(),
+      [](char c) { return (c >= 0 && c < ' ') || c == 0x7f; }, ' ');
+  return result;
+}
+
+std::string sonde::quoteForShell(const std::string &path) {
+  if (all_of(path, [](char c) {
+        return isAlnum(c) || StringRef("/._-").contains(c);
+      }))
+    return path;
+  return "'" + join(split(printable(path), '\''), "'\\''") + "'";
+}
+
+std::string sonde::describePlace(const record::ProbeInfo &probe) {
+  return probe.file.empty()
+             ? "an unknown line"
+             : printable(probe.file) + ':' + std::to_string(probe.line);
+}

@@ -1,0 +1,78 @@
+// RUN: rm -rf %t && mkdir %t && cd %t
+// DEFINE: %{bisect} = sonde bisect %s --random-inputs --load-pass-plugin %build/lib/libsonde_test_passes.so --pipeline
+// DEFINE: %{before} = symbol-dce,inline,canonicalize{max-iterations=2 top-down=true},cse,sccp, \
+// DEFINE:   func.func(affine-loop-unroll{unroll-factor=2},affine-loop-normalize),lower-affine, \
+// DEFINE:   loop-invariant-code-motion,linalg-generalize-named-ops,convert-elementwise-to-linalg
+// DEFINE: %{after} = linalg-fold-unit-extent-dims,linalg-fuse-elementwise-ops,canonicalize, \
+// DEFINE:   one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}, \
+// DEFINE:   func.func(buffer-hoisting),convert-linalg-to-loops,fold-memref-alias-ops,cse,convert-scf-to-cf
+
+// RUN: %{bisect} 'builtin.module(%{before},%{after})' | FileCheck %s --check-prefix=KEPT
+// RUN: not test -e sonde-bisect
+// KEPT: The pipeline keeps the results
+// KEPT-NEXT: Ran the program 2 times
+
+// One wrong pass among twenty.
+// RUN: %exits 1 %{bisect} '%{before},func.func(test-fault),%{after}' | FileCheck %s
+// CHECK: The results change in pass 12 of 21, 'test-fault'
+// CHECK-NEXT: result_0: {{.*}} elements are out of tolerance
+// CHECK-NEXT: First difference: 'linalg.generic' at {{.*}}bisect.mlir:[[#]]
+// CHECK-NEXT: %1 = arith.subf %0, %w
+// CHECK: Ran the program {{[3-7]}} times
+
+// RUN: sonde run sonde-bisect/before.mlir --input sonde-bisect/inputs --probe dump -o a
+// RUN: sonde run sonde-bisect/after.mlir --input sonde-bisect/inputs --probe dump -o b
+// RUN: %exits 1 sonde diff a b
+// RUN: %pick pass < sonde-bisect/bisect.json | FileCheck %s --check-prefix=JSON
+// JSON: pass: "test-fault"
+
+// RUN: %exits 1 %{bisect} 'inline,test-fault{kind=shy},cse' | FileCheck %s --check-prefix=SHY
+// SHY: The results change in pass 2 of 3, 'test-fault{kind=shy}'
+// SHY: Probing makes the difference vanish
+// SHY: First difference: 'arith.subf'
+
+// RUN: %exits 1 %{bisect} 'test-fault{kind=crash},inline,test-fault{kind=hang},test-fault,convert-to-llvm' \
+// RUN:   --timeout 5 | FileCheck %s --check-prefix=ROUGH
+// ROUGH: The results change in pass 4 of 5, 'test-fault'
+// ROUGH: Left out pass 1 of 5, 'test-fault{kind=crash}': it crashed: Killed
+// ROUGH: Left out pass 3 of 5, 'test-fault{kind=hang}': it did not end in 5 s
+
+// A stage that cannot be run never passes for right.
+// DEFINE: %{lowered} = %{before},%{after},convert-func-to-llvm
+// RUN: %exits 2 %{bisect} '%{lowered}' | FileCheck %s --check-prefix=UNCHECKED
+// UNCHECKED: not all could be checked
+// UNCHECKED: Cannot run the program after pass 21 of 21, 'convert-func-to-llvm': error:
+
+// RUN: %exits 1 %{bisect} 'test-fault' --opt mlir-opt | FileCheck %s --check-prefix=STOCK
+// STOCK: First difference: 'arith.subf'
+
+// RUN: %exits 2 %{bisect} 'cse,no-such-pass' 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+// UNKNOWN: error: cannot use 'no-such-pass'
+// RUN: %exits 2 %{bisect} 'func.func(cse' 2>&1 | FileCheck %s --check-prefix=OPEN
+// OPEN: error: the brackets or quotes of the pipeline do not match
+// RUN: %exits 2 %{bisect} 'test-fault' -o a 2>&1 | FileCheck %s --check-prefix=FOREIGN
+// FOREIGN: error: will not write to 'a'
+
+// A Thunder training step, through its lowering.
+// RUN: %exits 1 sonde bisect %traces/mlp/forward.py.txt %traces/mlp/backward.py.txt --random-inputs --rtol 0 --atol 0 \
+// RUN:   --load-pass-plugin %build/lib/libsonde_test_passes.so --pipeline 'cse,convert-trace-to-linalg,test-fault' \
+// RUN:   | FileCheck %s --check-prefix=TRACE
+// TRACE: The results change in pass 3 of 3
+
+!t = tensor<4x4xf32>
+func.func private @unused() {
+  return
+}
+func.func private @layer(%x: !t, %w: !t) -> !t {
+  %0 = linalg.matmul ins(%x, %w : !t, !t) outs(%x : !t) -> !t
+  %1 = arith.subf %0, %w : !t
+  %2 = math.sin %1 : !t
+  return %2 : !t
+}
+func.func @main(%x: !t, %w: !t) -> !t {
+  %r = affine.for %i = 0 to 2 iter_args(%a = %x) -> !t {
+    %0 = func.call @layer(%a, %w) : (!t, !t) -> !t
+    affine.yield %0 : !t
+  }
+  return %r : !t
+}

@@ -19,13 +19,17 @@ static bool haveSameText(const fs::path &first, const fs::path &second) {
   return lhs && rhs && (*lhs)->getBuffer() == (*rhs)->getBuffer();
 }
 
-/// Each pass runs once, and one that fails is left out.
-Status Bisection::makeStages() {
+/// Each pass runs once, or if it `startsOver` with those before it. One that
+/// fails is left out.
+Status Bisection::makeStages(bool startsOver) {
   originals = {0};
   for (size_t stage = 1; stage <= passes.size(); ++stage) {
     size_t previous = originals.back();
-    Status status = tools.applyPasses(passes[stage - 1].pipeline,
-                                      getStage(previous), getStage(stage));
+    ArrayRef<Pass> applied =
+        ArrayRef(passes).take_front(stage).take_back(startsOver ? stage : 1);
+    Status status =
+        tools.applyPasses(joinPipeline(applied),
+                          getStage(startsOver ? 0 : previous), getStage(stage));
     if (status && isBadPipeline(*status))
       return record::Error{"cannot use '" + passes[stage - 1].text +
                            "': " + status->message};
@@ -45,16 +49,20 @@ static const record::RecordedResult *findResult(const record::Run &run,
   return result == run.results.end() ? nullptr : &*result;
 }
 
+/// A run has no result for a buffer that it left as it was.
+Status Bisection::readResults(const fs::path &folder, record::Run &run) const {
+  Status status = record::readRun(folder, run);
+  for (const record::RecordedResult &buffer : buffers)
+    if (!findResult(run, buffer.name))
+      run.results.push_back(buffer);
+  return status;
+}
+
 Status Bisection::findChange(const fs::path &folder,
                              std::optional<Change> &found) {
   record::Run run;
-  if (Status status = record::readRun(folder, run))
+  if (Status status = readResults(folder, run))
     return status;
-  for (const std::string &name : buffers)
-    if (!findResult(baseline, name) != !findResult(run, name)) {
-      found = {name, std::nullopt, {}, {}};
-      return std::nullopt;
-    }
   for (const record::RecordedResult &expected : baseline.results) {
     const record::RecordedResult *actual = findResult(run, expected.name);
     if (!actual)
@@ -129,31 +137,57 @@ Status Bisection::probeBeforePass() {
       continue;
     fs::path next =
         tools.scratch / ("probed" + std::to_string(stage) + ".mlir");
-    status = tools.applyPasses(passes[stage - 1].pipeline, after, next);
+    status = tools.applyPasses(joinPipeline(passes[stage - 1]), after, next);
     after = next;
   }
   return status ? status : diffPrograms(before, after);
 }
 
-Status Bisection::search() {
+Status Bisection::runBaseline() {
   fs::path folder = tools.scratch / "baseline";
   if (Status status =
           tools.runProgram(getStage(0), folder, /*dumpsValues=*/false))
     return record::Error{"cannot run the program before any pass: " +
                          status->message};
   ++numRuns;
-  Status status = record::readRun(folder, baseline);
-  if (!status && baseline.results.empty() && buffers.empty())
-    status = record::Error{"the program has no results to compare"};
-  if (status || (status = makeStages()))
+  if (Status status = readResults(folder, baseline))
     return status;
+  for (record::RecordedResult &result : baseline.results)
+    if (result.hasNan && !diff::addStatistics(folder, result.stored) &&
+        result.stored.statistics->nans == result.stored.statistics->elements)
+      emptyResult = result.name;
+  return baseline.results.empty()
+             ? record::Error{"the program has no results to compare"}
+             : Status();
+}
 
+void Bisection::narrowDown() {
+  good = 0;
   verdicts.assign(originals.size(), Verdict::Untried);
   // Until a stage is wrong, the last one that runs decides.
   while (std::optional<size_t> stage =
              bad ? findUntried((good + *bad) / 2, *bad)
                  : findUntried(passes.size(), verdicts.size()))
     verdicts[*stage] = tryStage(*stage);
+}
+
+/// A stale analysis shows only when the passes run in one process.
+bool Bisection::differsAsAWhole() {
+  fs::path whole = tools.scratch / "whole.mlir";
+  return tools.applyPasses(joinPipeline(passes), getStage(0), whole) ||
+         !haveSameText(whole, getStage(originals.back()));
+}
+
+Status Bisection::search() {
+  Status status = runBaseline();
+  if (status || (status = makeStages(/*startsOver=*/false)))
+    return status;
+  narrowDown();
+  if (!bad && obstacles.empty() && differsAsAWhole()) {
+    if ((status = makeStages(/*startsOver=*/true)))
+      return status;
+    narrowDown();
+  }
   sort(obstacles, [](const Obstacle &lhs, const Obstacle &rhs) {
     return lhs.stage < rhs.stage;
   });
@@ -167,7 +201,9 @@ Status Bisection::search() {
   return std::nullopt;
 }
 
-bool Bisection::isPreserved() const { return !bad && obstacles.empty(); }
+bool Bisection::isPreserved() const {
+  return !bad && obstacles.empty() && emptyResult.empty();
+}
 
 std::vector<size_t> Bisection::getSuspects() const {
   std::vector<size_t> suspects;

@@ -12,8 +12,7 @@ namespace sonde::bisect {
 /// A result that is not what it was.
 struct Change {
   std::string name;
-  /// Missing if only one run has it: an argument that is changed in place.
-  std::optional<diff::Comparison> comparison;
+  diff::Comparison comparison;
   record::Observation before, after;
 };
 
@@ -30,8 +29,9 @@ struct Bisection {
   Tools tools;
   std::vector<Pass> passes;
   diff::ToleranceRules tolerances;
-  /// The `after_` results that the program's arguments can have.
-  std::vector<std::string> buffers;
+  /// The arguments that the program may write, each under the name of that
+  /// result and with the file that it starts from.
+  std::vector<record::RecordedResult> buffers;
 
   struct Obstacle {
     size_t stage;
@@ -41,6 +41,8 @@ struct Bisection {
   };
   std::vector<Obstacle> obstacles;
   unsigned numRuns = 0;
+  /// A result that is all NaN from the start, or nothing.
+  std::string emptyResult;
   /// The last stage that is known to be right, and the first that is wrong.
   /// Those between cannot be run.
   size_t good = 0;
@@ -56,7 +58,12 @@ struct Bisection {
 private:
   enum class Verdict : uint8_t { Untried, Good, Bad, Unusable };
 
-  record::Status makeStages();
+  record::Status readResults(const std::filesystem::path &folder,
+                             record::Run &run) const;
+  record::Status runBaseline();
+  record::Status makeStages(bool startsOver);
+  void narrowDown();
+  bool differsAsAWhole();
   record::Status findChange(const std::filesystem::path &folder,
                             std::optional<Change> &found);
   Verdict tryStage(size_t stage);

@@ -23,6 +23,18 @@ static std::optional<size_t> findSeparator(StringRef text) {
   return depth == 0 ? std::optional(text.size()) : std::nullopt;
 }
 
+static std::string nest(StringRef pass, ArrayRef<StringRef> anchors) {
+  std::string text = pass.str();
+  for (; anchors.size() > 1; anchors = anchors.drop_back())
+    text = (anchors.back() + "(" + text + ")").str();
+  return text;
+}
+
+std::string bisect::joinPipeline(ArrayRef<Pass> passes) {
+  return "builtin.module(" +
+         join(map_range(passes, std::mem_fn(&Pass::nested)), ",") + ')';
+}
+
 record::Status bisect::splitPipeline(StringRef text,
                                      std::vector<Pass> &passes) {
   record::Error unbalanced{
@@ -41,8 +53,7 @@ record::Status bisect::splitPipeline(StringRef text,
     if (separator == "(")
       anchors.push_back(word);
     else if (!word.empty())
-      passes.push_back({word.str(), join(anchors, "(") + '(' + word.str() +
-                                        std::string(anchors.size(), ')')});
+      passes.push_back({word.str(), nest(word, anchors)});
     if (separator != ")")
       continue;
     if (anchors.size() == numImplied)

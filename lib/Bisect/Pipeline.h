@@ -9,6 +9,7 @@
 #define SONDE_BISECT_PIPELINE_H
 
 #include "Record/Status.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
 #include <vector>
@@ -18,12 +19,14 @@ namespace sonde::bisect {
 struct Pass {
   /// Its name and options.
   std::string text;
-  /// A pipeline that runs it alone, on the ops that it is nested under.
-  std::string pipeline;
+  /// The same inside the ops that it is nested under, but for the outermost.
+  std::string nested;
 };
 
 /// The outer `builtin.module(...)` may be left out.
 record::Status splitPipeline(llvm::StringRef text, std::vector<Pass> &passes);
+
+std::string joinPipeline(llvm::ArrayRef<Pass> passes);
 
 } // namespace sonde::bisect
 

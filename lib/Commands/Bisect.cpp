@@ -2,6 +2,7 @@
 
 #include "Commands/Bisect.h"
 #include "Commands/LoadProgram.h"
+#include "Conversion/Signature.h"
 #include "Execution/Inputs.h"
 #include "Record/Npy.h"
 #include "Report/BisectReport.h"
@@ -9,6 +10,7 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
 using namespace mlir;
@@ -84,8 +86,16 @@ static LogicalResult writeProgram(const BisectOptions &options,
     status = status
                  ? status
                  : record::writeNpy(folder / (name + ".npy"), input.getView());
-    if (isa<BaseMemRefType>(port.type))
-      bisection.buffers.push_back("after_" + name);
+    if (!isa<BaseMemRefType>(port.type))
+      continue;
+    record::RecordedResult &buffer = bisection.buffers.emplace_back();
+    StringAttr given = entry.getArgAttrOfType<StringAttr>(index, kNameAttrName);
+    buffer.name = "after_" + (given                    ? given.str()
+                              : isa<NameLoc>(port.loc) ? port.name
+                                                       : name);
+    buffer.stored.dtype = input.type->name;
+    buffer.stored.shape = input.shape;
+    buffer.stored.file = fs::absolute(folder / (name + ".npy"), ignored);
   }
   bisection.tools.run.push_back("--entry=" + entry.getName().str());
   if (!inputs->empty())
@@ -94,10 +104,18 @@ static LogicalResult writeProgram(const BisectOptions &options,
                 : success();
 }
 
+static bool holdsReproducer(const fs::path &folder) {
+  auto file = llvm::MemoryBuffer::getFile((folder / kSummary).string());
+  // A user may have saved the report itself under that name.
+  std::error_code code;
+  return file && (*file)->getBuffer().contains("\"sonde-bisect\"") &&
+         fs::exists(folder / "before.mlir", code);
+}
+
 static Status checkIsWritable(const fs::path &folder) {
   std::error_code code;
   if (!folder.empty() &&
-      (!fs::exists(folder, code) || fs::exists(folder / kSummary, code) ||
+      (!fs::exists(folder, code) || holdsReproducer(folder) ||
        (fs::is_directory(folder, code) && fs::is_empty(folder, code))))
     return std::nullopt;
   return record::Error{"will not write to '" + folder.string() +
@@ -108,6 +126,9 @@ static Status writeReproducer(const Bisection &bisection,
                               const fs::path &folder) {
   std::error_code code;
   fs::create_directories(folder, code);
+  for (unsigned index = 0; fs::remove(
+           folder / kInputs / ("arg" + std::to_string(index) + ".npy"), code);)
+    ++index;
   if (Status status = writeFile(folder / kSummary, [&](raw_ostream &os) {
         printJson(bisection, os);
       }))
@@ -116,8 +137,9 @@ static Status writeReproducer(const Bisection &bisection,
        {std::pair(bisection.getStage(bisection.good), "before.mlir"),
         {bisection.getStage(*bisection.bad), "after.mlir"},
         {bisection.tools.scratch / kInputs, kInputs}}) {
-    fs::remove_all(folder / name, code);
-    fs::copy(from, folder / name, code);
+    fs::copy(from, folder / name,
+             fs::copy_options::overwrite_existing | fs::copy_options::recursive,
+             code);
     if (code)
       return record::Error{"cannot write '" + (folder / name).string() +
                            "': " + code.message()};

@@ -133,5 +133,8 @@ void sonde::describeEffects(DebugOp probe, record::ProbeInfo &info) {
     value.isWritten = operand &&
                       isa<BaseMemRefType>(operand->get().getType()) &&
                       hasEffect<MemoryEffects::Write>(op, operand->get());
+    // In place, one buffer is both an input and the output.
+    if (auto linalg = dyn_cast_or_null<linalg::LinalgOp>(op))
+      value.isWritten &= linalg.isDpsInit(operand);
   }
 }

@@ -5,6 +5,7 @@ sonde_add_library(SondeDiff
   LineUpByFlow.cpp
   LineUpByOrder.cpp
   Partners.cpp
+  Results.cpp
   StableHloRun.cpp
   Tolerance.cpp
   LINK SondeScans SondeSupport

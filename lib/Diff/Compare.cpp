@@ -4,6 +4,8 @@
 #include "Record/Npy.h"
 #include "Runtime/Elements.h"
 #include "Runtime/Probes/Scans.h"
+#include "Runtime/Probes/Statistics.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 #include <cmath>
 #include <cstring>
@@ -19,6 +21,33 @@ static constexpr double kMaxTypical = 1e4;
 
 static bool isComplex(StringRef dtype) { return dtype.starts_with("complex"); }
 static bool isInteger(StringRef dtype) { return !dtype.contains('f'); }
+
+static record::Status findElements(const std::filesystem::path &path,
+                                   const record::Observation &seen,
+                                   const record::ElementType *&type,
+                                   int64_t &offset, int64_t &bytes) {
+  type = record::ElementType::find(&record::ElementType::name, seen.dtype);
+  bytes = type ? record::countBytes(*type, seen.shape).value_or(-1) : -1;
+  return record::findNpyData(path, bytes, offset);
+}
+
+record::Status diff::addStatistics(const std::filesystem::path &folder,
+                                   record::Observation &seen) {
+  std::string path = folder / seen.file;
+  const record::ElementType *type = nullptr;
+  int64_t offset = 0, bytes = 0;
+  if (record::Status status = findElements(path, seen, type, offset, bytes))
+    return status;
+  // A large file is mapped, and not read.
+  auto file = MemoryBuffer::getFileSlice(path, bytes, offset);
+  if (!file)
+    return record::Error{"cannot read '" + path +
+                         "': " + file.getError().message()};
+  seen.statistics = runtime::computeStatistics(
+      {type, (*file)->getBufferStart(), {bytes / type->bytes}, {type->bytes}},
+      runtime::ElementReader(type->name));
+  return std::nullopt;
+}
 
 namespace {
 /// Reads a dump in blocks of numbers. A complex element is two.
@@ -59,10 +88,9 @@ private:
 } // namespace
 
 record::Status NumberStream::open() {
-  const auto *type =
-      record::ElementType::find(&record::ElementType::name, seen.dtype);
-  int64_t size = type ? record::countBytes(*type, seen.shape).value_or(-1) : -1;
-  if (record::Status status = record::findNpyData(path, size, offset))
+  const record::ElementType *type = nullptr;
+  int64_t size = 0;
+  if (record::Status status = findElements(path, seen, type, offset, size))
     return status;
   width = type->bytes / (isComplex(seen.dtype) ? 2 : 1);
   total = size / width;

@@ -52,6 +52,10 @@ record::Status compare(StoredValue first, StoredValue second,
                        Tolerance tolerance, double minScale,
                        Comparison &result);
 
+/// Works out the statistics of a dump.
+record::Status addStatistics(const std::filesystem::path &folder,
+                             record::Observation &seen);
+
 } // namespace sonde::diff
 
 #endif // SONDE_DIFF_COMPARE_H

@@ -49,6 +49,8 @@ private:
   }
   bool hasOtherType(const Pair &pair) const;
   bool isChanged(const Pair &pair, const Carried &operands) const;
+  bool mayCancel(const Pair &pair, const Carried &operands) const;
+  bool mustBeSame(const Pair &pair) const;
   Tolerance getTolerance(const Pair &pair);
   void explain(Pair &pair, const Carried &operands) const;
 
@@ -90,6 +92,24 @@ bool Tracer::isChanged(const Pair &pair, const Carried &operands) const {
          std::is_permutation(expected.begin(), expected.end(), actual.begin(),
                              actual.end()) &&
          !isCommutative(diff.graphs[1].getPrim(pair.nodes[1]));
+}
+
+/// Rounding in the operands can be all that is left of a sum.
+bool Tracer::mayCancel(const Pair &pair, const Carried &operands) const {
+  NodeId id = pair.nodes[side];
+  return !operands.differs && !isChanged(pair, operands) &&
+         (graph.getProbe(id).dependence != record::Dependence::Elementwise ||
+          graph.getPrim(id).contains("add") ||
+          graph.getPrim(id).contains("sub"));
+}
+
+/// An op that only moves elements has no rounding to excuse it.
+bool Tracer::mustBeSame(const Pair &pair) const {
+  const Node &first = getNode(pair, 0), &second = getNode(pair, 1);
+  return first.operandHash && first.operandHash == second.operandHash &&
+         !hasOtherType(pair) &&
+         graph.getProbe(pair.nodes[side]).dependence ==
+             record::Dependence::Copy;
 }
 
 Tolerance Tracer::getTolerance(const Pair &pair) {
@@ -139,6 +159,22 @@ void Tracer::explain(Pair &pair, const Carried &operands) const {
     pair.origin = pair.stranger != kNoNode ? Origin::Unpaired : Origin::Own;
 }
 
+static bool isCast(const Graph &graph, NodeId id) {
+  const Node &node = graph.nodes[id];
+  return any_of(node.operands, [&](NodeId operand) {
+    const std::optional<record::Observation> &seen = graph.nodes[operand].seen;
+    return seen && node.seen && seen->dtype != node.seen->dtype;
+  });
+}
+
+/// What a store leaves in the rest of its array depends on the order of a loop.
+static bool storesPart(const Graph &graph, NodeId id) {
+  const record::ProbeInfo &probe = graph.getProbe(id);
+  return graph.nodes[id].indexHash != 0 &&
+         probe.dependence == record::Dependence::Copy &&
+         (probe.numResults == 0 || StringRef(probe.op).contains("insert"));
+}
+
 static Carried carryOn(const Pair &pair, const Carried &operands) {
   const Comparison &result = pair.comparison;
   Carried next;
@@ -166,6 +202,7 @@ record::Status Tracer::run() {
     if (!partners.has(side, id)) {
       carried[id] = operands;
       carried[id].stranger = id;
+      carried[id].hasOtherType |= isCast(graph, id);
       continue;
     }
     Pair &pair = diff.pairs.emplace_back();
@@ -173,13 +210,18 @@ record::Status Tracer::run() {
     pair.nodes[1 - side] = partners.get(side, id);
     const Node &first = getNode(pair, 0), &second = getNode(pair, 1);
     Comparison &result = pair.comparison;
-    // Rounding in the operands is all that is left of a sum that cancels.
     if (first.seen && second.seen)
       if (record::Status status = compare(
               {diff.graphs[0].run.folder, *first.seen},
               {diff.graphs[1].run.folder, *second.seen}, getTolerance(pair),
-              operands.differs ? 0 : operands.scale, result))
+              mayCancel(pair, operands) ? operands.scale : 0, result))
         return status;
+    if (result.outcome == Comparison::Undecided && mustBeSame(pair)) {
+      result.outcome = Comparison::Different;
+      result.statistic = "hash";
+    }
+    if (result.outcome != Comparison::Identical && storesPart(graph, id))
+      result = {};
     if (pair.differs())
       explain(pair, operands);
     if (result.outcome == Comparison::Unknown) {
@@ -196,8 +238,8 @@ record::Status Tracer::run() {
   return std::nullopt;
 }
 
-/// Returns the coarsest float type, if an input or most values have another
-/// type in each run.
+/// Returns the coarsest float type, if the runs differ in the type of an input
+/// or of more values than one fault would explain.
 static std::string findSharedPrecision(const Graphs &graphs,
                                        const Partners &partners) {
   auto getBound = [](StringRef dtype) {
@@ -221,7 +263,9 @@ static std::string findSharedPrecision(const Graphs &graphs,
       if (getBound(dtype) > getBound(coarsest))
         coarsest = dtype;
   }
-  return hasOtherInput || 2 * numOther > numFloats ? coarsest.str() : "";
+  return hasOtherInput || numOther > 3 || 2 * numOther > numFloats
+             ? coarsest.str()
+             : "";
 }
 
 record::Status Diff::compute(const std::filesystem::path &first,
@@ -238,6 +282,8 @@ record::Status Diff::compute(const std::filesystem::path &first,
     lineUpByOrder(graphs, partners);
   unpaired = partners.getUnpaired();
   sharedPrecision = findSharedPrecision(graphs, partners);
+  if (record::Status status = addResults(graphs, partners))
+    return status;
   if (record::Status status = Tracer(*this, partners, rules).run())
     return status;
   return rules.checkAllUsed();

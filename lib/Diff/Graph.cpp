@@ -3,6 +3,7 @@
 #include "Diff/Graph.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -129,6 +130,8 @@ void GraphBuilder::addHit(const record::Hit &hit) {
         findObservation(before, value - probe.numResults);
     if (node.operandHash && getHash(seen))
       *node.operandHash += *getHash(seen);
+    if (info.type == "index" && getHash(seen))
+      node.indexHash = hash_combine(node.indexHash, *getHash(seen));
     if (NodeId maker = findMaker(hit, value, seen); maker != kRoot)
       node.operands.push_back(maker);
   }

@@ -14,16 +14,19 @@ using NodeId = uint32_t;
 inline constexpr NodeId kRoot = 0;
 inline constexpr NodeId kNoNode = UINT32_MAX - 2;
 
-/// One value of one hit, or an input of the program as that hit read it.
+/// One value of one hit, an input of the program as that hit read it, or a
+/// result of the program.
 struct Node {
   size_t probe = 0, value = 0;
   uint64_t hit = 0;
-  bool isInput = false;
+  bool isInput = false, isResult = false;
   /// The hit before this one is not stored, so its operands are not known.
   bool isAfterGap = false;
   std::optional<record::Observation> seen;
   /// Of the contents of the op's operands, in any order, if they were seen.
   std::optional<uint64_t> operandHash;
+  /// Of the operands that are indices, or 0. They say which iteration it is.
+  uint64_t indexHash = 0;
   llvm::SmallVector<NodeId, 2> operands, users;
 };
 

@@ -32,7 +32,8 @@ public:
   /// Pairs, in order, the candidates whose key comes up equally often in both
   /// runs. With any other count, a choice would be a guess.
   void addByKey(const Candidates &candidates,
-                llvm::function_ref<Key(unsigned side, NodeId)> getKey);
+                llvm::function_ref<Key(unsigned side, NodeId)> getKey,
+                llvm::function_ref<bool(NodeId, NodeId)> isPlausible = nullptr);
 
   /// In the order in which they were found.
   std::vector<std::array<NodeId, 2>> pairs;
@@ -51,6 +52,10 @@ void lineUpByFlow(const Graphs &graphs, Partners &partners);
 
 /// For a run that says nothing of its ops, goes by names, content and order.
 void lineUpByOrder(const Graphs &graphs, Partners &partners);
+
+/// Adds a pair for each of the programs' results that may differ where no pair
+/// of ops would show it.
+record::Status addResults(Graphs &graphs, Partners &partners);
 
 } // namespace sonde::diff
 

@@ -46,6 +46,8 @@ struct Rule {
   bool needsBalance;
 };
 
+/// How many nodes a search for neighbours looks at, after the direct ones.
+constexpr size_t kMaxNodes = 64;
 constexpr int kStrict = -1, kFar = 12;
 constexpr Rule kRules[] = {{Exact, kStrict, false},
                            {Named, kStrict, true},
@@ -77,6 +79,7 @@ private:
   using Pair = std::array<NodeId, 2>;
 
   Key getKey(unsigned side, NodeId id, const Rule &rule) const;
+  bool shareAncestor(Pair nodes) const;
   bool pairNearest(Pair start, Edges edges, const Rule &rule);
   std::vector<SmallVector<NodeId>> getRings(unsigned side, NodeId start,
                                             Edges edges, int reach) const;
@@ -109,7 +112,8 @@ static std::array<Key, NumLabels> getLabels(const Graph &graph, NodeId id) {
         return hashPlace(graph.getProbe(user)) != hashPlace(probe);
       });
   auto label = [&](Label kind, const auto &...parts) -> Key {
-    return hash_combine(kind, probe.isPost, hashShape(graph, id), parts...);
+    return hash_combine(kind, probe.isPost, node.indexHash,
+                        hashShape(graph, id), parts...);
   };
   return {label(Exact, probe.op, probe.signature, probe.code),
           label(Named, probe.op, probe.code),
@@ -117,7 +121,8 @@ static std::array<Key, NumLabels> getLabels(const Graph &graph, NodeId id) {
           hashContent(graph, id),
           label(Prim, prim),
           isLastOfLine && probe.line > 0 ? label(Place, hashPlace(probe)) : 0,
-          hash_combine(NameAlone, probe.op, node.isAfterGap ? node.hit : 0)};
+          hash_combine(NameAlone, probe.op, node.indexHash,
+                       node.isAfterGap ? node.hit : 0)};
 }
 
 FlowMatcher::FlowMatcher(const Graphs &graphs, Partners &partners)
@@ -173,7 +178,6 @@ std::vector<SmallVector<NodeId>> FlowMatcher::getRings(unsigned side,
                                                        NodeId start,
                                                        Edges edges,
                                                        int reach) const {
-  constexpr size_t kMaxNodes = 64;
   std::vector<SmallVector<NodeId>> rings;
   SmallDenseSet<NodeId, 16> seen;
   for (SmallVector<NodeId> ring = {start};;) {
@@ -191,6 +195,26 @@ std::vector<SmallVector<NodeId>> FlowMatcher::getRings(unsigned side,
     if (static_cast<int>(rings.size()) > reach || seen.size() > kMaxNodes)
       return rings;
   }
+}
+
+/// Returns false if the nearest paired ancestors of two nodes are all others.
+bool FlowMatcher::shareAncestor(Pair nodes) const {
+  constexpr size_t kMaxAncestors = 16;
+  SmallVector<NodeId> paired[2];
+  for (unsigned side : {0, 1}) {
+    SmallSetVector<NodeId, kMaxAncestors> reached;
+    reached.insert(nodes[side]);
+    for (size_t next = 0; next < std::min(reached.size(), kMaxAncestors);
+         ++next) {
+      NodeId id = reached[next];
+      reached.insert_range(graphs[side].nodes[id].operands);
+      if (id != kRoot && partners.has(side, id))
+        paired[side].push_back(side == 0 ? id : partners.get(side, id));
+    }
+  }
+  return paired[0].empty() || paired[1].empty() ||
+         any_of(paired[0],
+                [&](NodeId id) { return is_contained(paired[1], id); });
 }
 
 /// Pairs the closest neighbours of `start` that agree under `rule`.
@@ -211,7 +235,11 @@ bool FlowMatcher::pairNearest(Pair start, Edges edges, const Rule &rule) {
         continue;
       partners.addByKey(
           {first[ring], second[distance - ring]},
-          [&](unsigned side, NodeId id) { return getKey(side, id, rule); });
+          [&](unsigned side, NodeId id) { return getKey(side, id, rule); },
+          [&](NodeId lhs, NodeId rhs) {
+            return rule.label == Exact || rule.label == Content ||
+                   shareAncestor({lhs, rhs});
+          });
     }
     if (partners.pairs.size() > numPairs)
       return true;
@@ -229,27 +257,36 @@ void FlowMatcher::spread() {
     Pair start = partners.pairs[numVisited[index]];
     // All that a constant's users have in common is no evidence.
     bool isUsable = start[0] != kRoot || rule.reach == kStrict;
-    if (isUsable &&
+    bool hasPaired =
+        isUsable &&
         (pairNearest(start, &Node::users, rule) ||
-         (rule.reach != kStrict && pairNearest(start, &Node::operands, rule))))
-      index = 0;
-    else
+         (rule.reach != kStrict && pairNearest(start, &Node::operands, rule)));
+    // A later user is reached from its other operands, so a value that a long
+    // loop reads is not scanned again for each.
+    if (!hasPaired || rule.reach == kStrict ||
+        graphs[0].nodes[start[0]].users.size() > kMaxNodes)
       ++numVisited[index];
+    if (hasPaired)
+      index = 0;
   }
 }
 
 bool FlowMatcher::pairByPlace(bool needsSameOp) {
+  auto getKey = [&](unsigned side, NodeId id) -> Key {
+    Key label = labels[side][id][needsSameOp ? Prim : Place];
+    const record::ProbeInfo &probe = graphs[side].getProbe(id);
+    if (label == 0)
+      return 0;
+    // With no place, only the probe's own name says that it is the same.
+    return hash_combine(
+        label, hashPlace(probe),
+        probe.line > 0 ? "" : StringRef(probe.name).split('#').first);
+  };
   size_t numPairs = partners.pairs.size();
   partners.addByKey(
-      partners.getUnpaired(), [&](unsigned side, NodeId id) -> Key {
-        Key label = labels[side][id][needsSameOp ? Prim : Place];
-        const record::ProbeInfo &probe = graphs[side].getProbe(id);
-        if (label == 0)
-          return 0;
-        // With no place, only the probe's own name says that it is the same.
-        return hash_combine(
-            label, hashPlace(probe),
-            probe.line > 0 ? "" : StringRef(probe.name).split('#').first);
+      partners.getUnpaired(), getKey, [&](NodeId first, NodeId second) {
+        return labels[0][first][Exact] == labels[1][second][Exact] ||
+               shareAncestor({first, second});
       });
   return partners.pairs.size() > numPairs;
 }

@@ -16,6 +16,9 @@ Partners::Partners(const Graphs &graphs) {
 }
 
 void Partners::add(NodeId first, NodeId second) {
+  // Results come after the rest.
+  partners[0].resize(std::max<size_t>(partners[0].size(), first + 1), kNoNode);
+  partners[1].resize(std::max<size_t>(partners[1].size(), second + 1), kNoNode);
   partners[0][first] = second;
   partners[1][second] = first;
   pairs.push_back({first, second});
@@ -37,7 +40,8 @@ Candidates Partners::getUnpaired() const {
 }
 
 void Partners::addByKey(const Candidates &candidates,
-                        function_ref<Key(unsigned, NodeId)> getKey) {
+                        function_ref<Key(unsigned, NodeId)> getKey,
+                        function_ref<bool(NodeId, NodeId)> isPlausible) {
   std::map<Key, Candidates> groups;
   for (unsigned side : {0, 1})
     for (NodeId id : candidates[side])
@@ -47,7 +51,8 @@ void Partners::addByKey(const Candidates &candidates,
   for (const auto &[key, group] : groups)
     if (group[0].size() == group[1].size())
       for (auto [first, second] : zip_equal(group[0], group[1]))
-        add(first, second);
+        if (!isPlausible || isPlausible(first, second))
+          add(first, second);
   // Hashes differ from process to process, and the result must not.
   std::sort(pairs.begin() + start, pairs.end());
 }

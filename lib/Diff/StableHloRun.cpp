@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Diff/Compare.h"
 #include "Diff/Graph.h"
-#include "Record/Npy.h"
-#include "Runtime/Probes/Statistics.h"
+#include "Record/Array.h"
 #include "Support/TextFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -25,24 +25,6 @@ static const record::ElementType *parseType(StringRef text,
   return record::ElementType::find(&record::ElementType::name, text);
 }
 
-static record::Status describeFile(const std::filesystem::path &path,
-                                   const record::ElementType &type,
-                                   record::Observation &seen) {
-  std::optional<int64_t> bytes = record::countBytes(type, seen.shape);
-  int64_t offset = 0;
-  if (record::Status status =
-          record::findNpyData(path, bytes.value_or(-1), offset))
-    return status;
-  auto file = MemoryBuffer::getFileSlice(path.string(), *bytes, offset);
-  if (!file)
-    return record::Error{"cannot read '" + path.string() +
-                         "': " + file.getError().message()};
-  seen.statistics = runtime::computeStatistics(
-      {&type, (*file)->getBufferStart(), {*bytes / type.bytes}, {type.bytes}},
-      runtime::ElementReader(type.name));
-  return std::nullopt;
-}
-
 static record::Status addLine(StringRef line, Graph &graph,
                               StringMap<size_t> &probes) {
   auto [id, rest] = line.split(",tensor<");
@@ -57,8 +39,7 @@ static record::Status addLine(StringRef line, Graph &graph,
   seen.dtype = type->name;
   // The path starts where the interpreter ran, and the folder may have moved.
   seen.file = path.substr(path.find_last_of("/\\") + 1);
-  if (record::Status status =
-          describeFile(graph.run.folder / seen.file, *type, seen))
+  if (record::Status status = addStatistics(graph.run.folder, seen))
     return status;
 
   auto [entry, isNew] = probes.try_emplace(id, probes.size());

@@ -12,7 +12,7 @@ using namespace sonde::diff;
 
 Tolerance Tolerance::getDefault(StringRef dtype) {
   return StringSwitch<Tolerance>(dtype)
-      .Cases({"f64", "complex<f64>"}, {1e-9, 1e-10})
+      .Cases({"f64", "f80", "f128", "complex<f64>"}, {1e-9, 1e-10})
       .Cases({"f32", "complex<f32>"}, {1e-4, 1e-5})
       .Case("f16", {1e-2, 1e-2})
       .Case("bf16", {8e-2, 8e-2})

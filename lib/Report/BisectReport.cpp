@@ -17,9 +17,7 @@ static std::string describePass(const Bisection &bisection, size_t stage) {
 
 static std::string describeChange(const bisect::Change &change) {
   return printable(change.name) + ": " +
-         (change.comparison ? describeComparison(*change.comparison,
-                                                 change.before, change.after)
-                            : "only one of the programs changes this argument");
+         describeComparison(change.comparison, change.before, change.after);
 }
 
 static const diff::Pair *findDivergence(const Bisection &bisection) {
@@ -59,6 +57,10 @@ void sonde::printText(const Bisection &bisection, raw_ostream &os) {
     printCulprit(bisection, os);
   else if (bisection.isPreserved())
     os << "The pipeline keeps the results\n";
+  else if (!bisection.emptyResult.empty())
+    os << printable(bisection.emptyResult)
+       << " is all NaN before any pass, so it shows nothing; choose other "
+          "inputs with --input\n";
   else
     os << "The stages that run keep the results, but not all could be "
           "checked\n";
@@ -85,6 +87,13 @@ void sonde::printJson(const Bisection &bisection, raw_ostream &os) {
     object["reason"] = toJsonText(obstacle.reason);
     obstacles.push_back(std::move(object));
   }
+  json::Value change = nullptr;
+  if (bisection.bad)
+    change =
+        json::Object{{"result", toJsonText(bisection.change.name)},
+                     {"count", bisection.change.comparison.count},
+                     {"index", bisection.change.comparison.index},
+                     {"text", toJsonText(describeChange(bisection.change))}};
   const diff::Pair *divergence = findDivergence(bisection);
   os << json::Value(json::Object{
             {"format", "sonde-bisect"},
@@ -93,14 +102,12 @@ void sonde::printJson(const Bisection &bisection, raw_ostream &os) {
                          ? toJsonText(bisection.passes[*bisection.bad - 1].text)
                          : nullptr},
             {"suspects", std::move(suspects)},
-            {"change", bisection.bad
-                           ? toJsonText(describeChange(bisection.change))
-                           : nullptr},
+            {"change", std::move(change)},
             {"first_divergence",
              divergence ? json::Value(toJson(*bisection.diff, *divergence))
                         : nullptr},
             {"vanishes_with_probes", bisection.vanishesWithProbes},
             {"obstacles", std::move(obstacles)},
-            {"runs", bisection.numRuns}})
+            {"run_count", bisection.numRuns}})
      << '\n';
 }

@@ -31,6 +31,11 @@ json::Object sonde::toJson(const Diff &diff, const Pair &pair) {
   json::Object site = describeSite(diff.graphs[1], pair.nodes[1]);
   site["partner"] = describeSite(diff.graphs[0], pair.nodes[0]);
   site["origin"] = kOrigins[static_cast<size_t>(pair.origin)];
+  NodeId suspect = pair.origin == Origin::Unpaired ? pair.stranger : kNoNode;
+  site["unpaired_source"] =
+      suspect == kNoNode
+          ? json::Value(nullptr)
+          : describeSite(diff.graphs[pair.strangerSide], suspect);
   site["basis"] = kBases[comparison.basis];
   site["max_abs_error"] = finiteOrNull(comparison.absolute);
   site["max_rel_error"] = finiteOrNull(comparison.relative);
@@ -53,6 +58,7 @@ void sonde::printJson(const Diff &diff, raw_ostream &os) {
   };
   json.object([&] {
     const Pair *first = diff.findFirst();
+    json.attribute("format", "sonde-diff");
     json.attribute("format_version", 1);
     json.attribute("first_divergence",
                    first ? json::Value(toJson(diff, *first)) : nullptr);

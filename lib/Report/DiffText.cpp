@@ -17,6 +17,8 @@ static std::string describeNode(const Graph &graph, NodeId id) {
   std::string name = printable(graph.getName(id));
   if (graph.nodes[id].isInput)
     return "the input '" + name + "'";
+  if (graph.nodes[id].isResult)
+    return "the program's " + name;
   return "'" + printable(probe.op) + "' at " + describePlace(probe) + " (" +
          (name.empty() ? "" : name + ", ") + "hit " +
          std::to_string(graph.nodes[id].hit) + " of " + printable(probe.name) +
@@ -64,6 +66,8 @@ static std::string describeOrigin(const Diff &diff, const Pair &pair) {
   case Origin::Own:
     if (diff.graphs[1].nodes[pair.nodes[1]].isInput)
       return "The runs were given different inputs";
+    if (diff.graphs[1].nodes[pair.nodes[1]].isResult)
+      return "No op that was compared explains it";
     return pair.inherited == 0
                ? "The error is the op's own: its operands are identical"
                : "The error is the op's own: its operands agree, to " +
@@ -72,7 +76,7 @@ static std::string describeOrigin(const Diff &diff, const Pair &pair) {
     return "The op adds error: its constants, order of operands or precision "
            "differ";
   case Origin::Unpaired:
-    return std::string("The error is its own, or from an op that only the ") +
+    return std::string("The error may be from an op that only the ") +
            kSides[pair.strangerSide] + " run has: " +
            describeNode(diff.graphs[pair.strangerSide], pair.stranger);
   case Origin::Amplified:
@@ -88,7 +92,7 @@ static std::string describeOrigin(const Diff &diff, const Pair &pair) {
 
 static std::string describeValues(const Diff &diff, const Pair &pair) {
   if (pair.comparison.outcome == Comparison::Unknown)
-    return "not recorded in both runs";
+    return "not comparable";
   return describeComparison(pair.comparison,
                             *diff.graphs[0].nodes[pair.nodes[0]].seen,
                             *diff.graphs[1].nodes[pair.nodes[1]].seen);
@@ -146,7 +150,7 @@ void sonde::printText(const Diff &diff, size_t maxRows, raw_ostream &os) {
        {std::pair(Comparison::Close, " within tolerance"),
         {Comparison::Different, " different"},
         {Comparison::Undecided, " undecided"},
-        {Comparison::Unknown, " not recorded in both runs"}})
+        {Comparison::Unknown, " not comparable"}})
     if (size_t count = diff.count(outcome))
       os << ", " << count << words;
   os << '\n';

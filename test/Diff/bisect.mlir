@@ -10,7 +10,7 @@
 // RUN: %{bisect} 'builtin.module(%{before},%{after})' | FileCheck %s --check-prefix=KEPT
 // RUN: not test -e sonde-bisect
 // KEPT: The pipeline keeps the results
-// KEPT-NEXT: Ran the program 2 times
+// KEPT-NEXT: Ran the program {{[23]}} times
 
 // One wrong pass among twenty.
 // RUN: %exits 1 %{bisect} '%{before},func.func(test-fault),%{after}' | FileCheck %s
@@ -53,6 +53,20 @@
 // RUN: %exits 2 %{bisect} 'test-fault' -o a 2>&1 | FileCheck %s --check-prefix=FOREIGN
 // FOREIGN: error: will not write to 'a'
 
+// RUN: mkdir mine && touch mine/bisect.json && %exits 2 %{bisect} 'test-fault' -o mine
+
+// RUN: %exits 2 %{bisect} 'test-fault' --input nan | FileCheck %s --check-prefix=NAN
+// NAN: result_0 is all NaN before any pass
+
+// RUN: %exits 1 %{bisect} 'symbol-dce,test-fault' --entry in_place | FileCheck %s --check-prefix=BUFFER
+// BUFFER: The results change in pass 2 of 2
+// BUFFER-NEXT: after_w:
+
+// This fault needs what an earlier pass left in the process.
+// RUN: %exits 1 %{bisect} 'test-fault{kind=stale},cse,test-fault{kind=stale},inline' \
+// RUN:   | FileCheck %s --check-prefix=STALE
+// STALE: The results change in pass 3 of 4
+
 // A Thunder training step, through its lowering.
 // RUN: %exits 1 sonde bisect %traces/mlp/forward.py.txt %traces/mlp/backward.py.txt --random-inputs --rtol 0 --atol 0 \
 // RUN:   --load-pass-plugin %build/lib/libsonde_test_passes.so --pipeline 'cse,convert-trace-to-linalg,test-fault' \
@@ -75,4 +89,11 @@ func.func @main(%x: !t, %w: !t) -> !t {
     affine.yield %0 : !t
   }
   return %r : !t
+}
+func.func @in_place(%w: memref<f32> {sonde.name = "w"}) {
+  %zero = arith.constant 0.0 : f32
+  %0 = memref.load %w[] : memref<f32>
+  %1 = arith.subf %0, %zero : f32
+  memref.store %1, %w[] : memref<f32>
+  return
 }

@@ -25,15 +25,17 @@ struct TestFaultPass : PassWrapper<TestFaultPass, OperationPass<>> {
       raise(SIGKILL);
     if (kind == "hang")
       pause();
+    static unsigned numRuns = 0;
+    bool isStale = kind == "stale" && numRuns++ > 0;
     // Like a fusion, the shy fault needs a value that nothing else reads.
     getOperation()->walk([&](arith::SubFOp op) {
-      if (kind == "swap" || (kind == "shy" && op->hasOneUse()))
+      if (kind == "swap" || isStale || (kind == "shy" && op->hasOneUse()))
         op->setOperands({op.getRhs(), op.getLhs()});
     });
   }
 
   Option<std::string> kind{*this, "kind", llvm::cl::init("swap"),
-                           llvm::cl::desc("swap, shy, crash or hang")};
+                           llvm::cl::desc("swap, shy, stale, crash or hang")};
 };
 } // namespace
 

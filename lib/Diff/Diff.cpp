@@ -50,6 +50,7 @@ private:
   bool hasOtherType(const Pair &pair) const;
   bool isChanged(const Pair &pair, const Carried &operands) const;
   bool mayCancel(const Pair &pair, const Carried &operands) const;
+  bool isDiscrete(const Pair &pair) const;
   bool mustBeSame(const Pair &pair) const;
   Tolerance getTolerance(const Pair &pair);
   void explain(Pair &pair, const Carried &operands) const;
@@ -103,6 +104,10 @@ bool Tracer::mayCancel(const Pair &pair, const Carried &operands) const {
           graph.getPrim(id).contains("sub"));
 }
 
+bool Tracer::isDiscrete(const Pair &pair) const {
+  return Tolerance::getDefault(getNode(pair, 1).seen->dtype).relative == 0;
+}
+
 /// An op that only moves elements has no rounding to excuse it.
 bool Tracer::mustBeSame(const Pair &pair) const {
   const Node &first = getNode(pair, 0), &second = getNode(pair, 1);
@@ -143,7 +148,9 @@ void Tracer::explain(Pair &pair, const Carried &operands) const {
 
   pair.source = operands.source;
 
-  bool grows = pair.comparison.overall > kAmplification * operands.error;
+  // The least error can tip a comparison.
+  bool grows = pair.comparison.overall > kAmplification * operands.error &&
+               (operands.error == 0 || !isDiscrete(pair));
   if (readsSameBytes || second.isInput)
     pair.origin = Origin::Own;
   else if (isChanged(pair, operands))

@@ -58,6 +58,8 @@ Tolerance ToleranceRules::apply(Tolerance tolerance,
       continue;
     rule.isUsed = true;
     tolerance.relative = rule.relative.value_or(tolerance.relative);
+    if (tolerance.isScaled)
+      tolerance.absolute = std::min(tolerance.absolute, tolerance.relative);
     tolerance.absolute = rule.absolute.value_or(tolerance.absolute);
     tolerance.isScaled &= !rule.absolute;
   }

@@ -43,8 +43,8 @@ std::string sonde::describeComparison(const Comparison &comparison,
   if (comparison.basis == Comparison::Statistics)
     os << "the " << comparison.statistic;
   else
-    os << comparison.count
-       << (comparison.count == 1 ? " element is" : " elements are")
+    os << (comparison.count ? std::to_string(comparison.count) : "no")
+       << (comparison.count > 1 ? " elements are" : " element is")
        << format(" out of tolerance; largest error %.3g, relative %.3g; ",
                  comparison.absolute, comparison.relative)
        << "element " << record::describeShape("", comparison.index);

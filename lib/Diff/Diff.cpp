@@ -151,7 +151,11 @@ void Tracer::explain(Pair &pair, const Carried &operands) const {
   // The least error can tip a comparison.
   bool grows = pair.comparison.overall > kAmplification * operands.error &&
                (operands.error == 0 || !isDiscrete(pair));
-  if (readsSameBytes || second.isInput)
+  // A result's NaNs are rewritten, so its content may match no op's.
+  if (second.isResult &&
+      (first.operands[0] == kRoot || second.operands[0] == kRoot))
+    pair.origin = Origin::Unknown;
+  else if (readsSameBytes || second.isInput)
     pair.origin = Origin::Own;
   else if (isChanged(pair, operands))
     pair.origin = operands.error > 0 ? Origin::Changed : Origin::Own;

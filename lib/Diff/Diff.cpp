@@ -152,14 +152,13 @@ void Tracer::explain(Pair &pair, const Carried &operands) const {
   bool grows = pair.comparison.overall > kAmplification * operands.error &&
                (operands.error == 0 || !isDiscrete(pair));
   // A result's NaNs are rewritten, so its content may match no op's.
-  if (second.isResult &&
-      (first.operands[0] == kRoot || second.operands[0] == kRoot))
-    pair.origin = Origin::Unknown;
-  else if (readsSameBytes || second.isInput)
+  bool hasNoMaker = second.isResult &&
+                    (first.operands[0] == kRoot || second.operands[0] == kRoot);
+  if (readsSameBytes || second.isInput)
     pair.origin = Origin::Own;
   else if (isChanged(pair, operands))
     pair.origin = operands.error > 0 ? Origin::Changed : Origin::Own;
-  else if (!graph.knowsOps || second.isAfterGap ||
+  else if (!graph.knowsOps || second.isAfterGap || hasNoMaker ||
            (operands.isUnknown && !operands.differs))
     pair.origin = Origin::Unknown;
   else if (!grows)

@@ -1,6 +1,7 @@
 add_subdirectory(Support)
 add_subdirectory(Record)
 add_subdirectory(Runtime)
+add_subdirectory(Launch)
 add_subdirectory(Dialect/Trace/IR)
 add_subdirectory(Analysis)
 add_subdirectory(Dialect/Trace/Transforms)

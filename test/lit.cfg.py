@@ -85,7 +85,7 @@ elif lit_config.params.get("require-all"):
 chromium = """chromium --headless --no-sandbox --disable-gpu --user-data-dir=profile
     --disable-background-networking '--host-resolver-rules=MAP * ~NOTFOUND'
     --dump-dom"""
-mpirun = """mpirun --allow-run-as-root --oversubscribe --mca plm isolated
+mpirun = """mpirun --timeout 120 --allow-run-as-root --oversubscribe --mca plm isolated
     --mca oob_tcp_if_include lo --mca orte_abort_on_non_zero_status 0"""
 for name, command in ("%render", chromium), ("%mpirun", mpirun):
     words = command.split()

@@ -3,7 +3,7 @@
 #include "Commands/Bisect.h"
 #include "Commands/LoadProgram.h"
 #include "Conversion/Signature.h"
-#include "Execution/Inputs.h"
+#include "Execution/Entry.h"
 #include "Record/Npy.h"
 #include "Report/BisectReport.h"
 #include "Report/TerminalText.h"
@@ -69,12 +69,11 @@ static LogicalResult writeProgram(const BisectOptions &options,
   func::FuncOp entry = selectEntry(*module, options.entry);
   if (!entry)
     return failure();
-  FailureOr<EntryPorts> ports = EntryPorts::lower(entry, options.seed, sources);
+  FailureOr<launch::Signature> ports = lowerEntry(entry, options.seed, sources);
   if (failed(ports))
     return failure();
   FailureOr<std::vector<record::Array>> inputs = loadInputs(
-      ports->arguments, {options.inputs, options.fillsRandomly, options.seed},
-      &context);
+      entry, *ports, {options.inputs, options.fillsRandomly, options.seed});
   if (failed(inputs))
     return failure();
 
@@ -86,13 +85,14 @@ static LogicalResult writeProgram(const BisectOptions &options,
     status = status
                  ? status
                  : record::writeNpy(folder / (name + ".npy"), input.getView());
-    if (!isa<BaseMemRefType>(port.type))
+    if (!port.isBuffer)
       continue;
     record::RecordedResult &buffer = bisection.buffers.emplace_back();
     StringAttr given = entry.getArgAttrOfType<StringAttr>(index, kNameAttrName);
-    buffer.name = "after_" + (given                    ? given.str()
-                              : isa<NameLoc>(port.loc) ? port.name
-                                                       : name);
+    buffer.name = "after_" + (given ? given.str()
+                              : isa<NameLoc>(entry.getArgument(index).getLoc())
+                                  ? port.name
+                                  : name);
     buffer.stored.dtype = input.type->name;
     buffer.stored.shape = input.shape;
     buffer.stored.file = fs::absolute(folder / (name + ".npy"), ignored);

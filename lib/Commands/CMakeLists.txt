@@ -1,6 +1,8 @@
 sonde_add_library(SondeCommands
   Bisect.cpp
   Check.cpp
+  Collect.cpp
+  Compile.cpp
   Diff.cpp
   LoadProgram.cpp
   Report.cpp

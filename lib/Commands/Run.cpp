@@ -3,12 +3,10 @@
 #include "Commands/Run.h"
 #include "Analysis/Probes.h"
 #include "Commands/LoadProgram.h"
-#include "Execution/Executable.h"
-#include "Execution/Heap.h"
-#include "Execution/Inputs.h"
+#include "Execution/Jit.h"
 #include "Execution/Progress.h"
 #include "Execution/Reproducer.h"
-#include "Record/RunWriter.h"
+#include "Launch/Heap.h"
 #include "Report/RunReport.h"
 #include "sonde/Runtime/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
@@ -51,7 +49,7 @@ private:
   /// With the nan probe, the program as it is before it is lowered.
   OwningOpRef<ModuleOp> original;
   std::vector<record::Array> inputs;
-  FailureOr<Executable> executable;
+  std::unique_ptr<Jit> jit;
   double compileSeconds = 0;
   record::Results results;
 };
@@ -83,9 +81,7 @@ LogicalResult Runner::addProbes(ModuleOp module) {
     return failure();
   if (llvm::is_contained(builtins, "nan"))
     original = module.clone();
-  if (llvm::is_contained(builtins, "stats") ||
-      llvm::is_contained(builtins, "dump"))
-    heap::clearAllocations();
+  heap::prepareFor(llvm::join(builtins, ","));
   return checkSelection(module);
 }
 
@@ -109,11 +105,8 @@ LogicalResult Runner::checkSelection(ModuleOp module) {
 LogicalResult Runner::compile() {
   if (failed(configureRuntime()))
     return failure();
-  Progress progress;
-  ScopedDiagnosticHandler interrupter(&context, [&](Diagnostic &) {
-    progress.hide();
-    return failure();
-  });
+  Progress progress(&context);
+
   Clock::time_point start = Clock::now();
   progress.setStage("reading");
   OwningOpRef<ModuleOp> module =
@@ -125,52 +118,36 @@ LogicalResult Runner::compile() {
     return failure();
 
   progress.setStage("lowering traces");
-  FailureOr<EntryPorts> ports = EntryPorts::lower(entry, options.seed, sources);
+  FailureOr<launch::Signature> ports = lowerEntry(entry, options.seed, sources);
   if (failed(ports))
     return failure();
   compileSeconds = getSecondsSince(start);
 
   progress.setStage("reading inputs");
   FailureOr<std::vector<record::Array>> loaded = loadInputs(
-      ports->arguments, {options.inputs, options.fillsRandomly, options.seed},
-      &context);
+      entry, *ports, {options.inputs, options.fillsRandomly, options.seed});
   if (failed(loaded))
     return failure();
   inputs = std::move(*loaded);
 
   start = Clock::now();
-  executable =
-      Executable::compile(entry, *ports, inputs, options.libraries, progress);
+  jit = Jit::create(entry, *ports, inputs, options.libraries, progress);
   compileSeconds += getSecondsSince(start);
-  return executable;
+  return success(jit != nullptr);
 }
 
 LogicalResult Runner::run() {
   if (failed(check(sondeStartRun(options.folder.c_str()))))
     return failure();
-  std::vector<double> seconds;
-  for (unsigned repeat = 0; repeat < options.repeats; ++repeat) {
-    results.arrays.clear();
-    results = executable->run(inputs);
-    seconds.push_back(results.runSeconds);
-  }
+  results = jit->getProgram().run(inputs, options.repeats);
   results.compileSeconds = compileSeconds;
-  llvm::sort(seconds);
-  results.runSeconds =
-      (seconds[seconds.size() / 2] + seconds[(seconds.size() - 1) / 2]) / 2;
   if (failed(check(sondeFinishRun())))
     return failure();
-  return check(
-      record::addResults(record::Rank::get().getPart(options.folder), results));
+  return check(jit->getProgram().store(results, options.folder));
 }
 
 void Runner::printSummary(raw_ostream &out) const {
-  constexpr size_t kMaxListed = 10;
-  for (const auto &[name, array] :
-       ArrayRef(results.arrays).take_front(kMaxListed))
-    out << name << ": " << array.describe() << '\n';
-  if (results.arrays.size() > kMaxListed)
-    out << "and " << results.arrays.size() - kMaxListed << " more\n";
+  out << launch::listArrays(results);
   out << llvm::format("compiled in %.2f s, ran in %.3f ms, wrote ",
                       results.compileSeconds, results.runSeconds * 1e3)
       << options.folder << '\n';

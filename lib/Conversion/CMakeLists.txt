@@ -1,7 +1,14 @@
+add_subdirectory(Common)
 add_subdirectory(Cpu)
+add_subdirectory(Gpu)
 
 sonde_add_library(SondeConversion
   DebugToCalls.cpp
+  DebugToResults/DebugToResults.cpp
+  DebugToResults/Summary.cpp
+  DebugToResults/TableBuilder.cpp
+  DebugToResults/Threading.cpp
+  LowerDebug.cpp
   ProbeDescriber.cpp
   ProbeIdentity.cpp
   ProbeSources.cpp
@@ -29,5 +36,5 @@ sonde_add_library(SondeConversion
   TraceToLinalg/TraceToLinalg.cpp
   TraceToLinalg/Views.cpp
   ValueLayout.cpp
-  LINK SondeTraceTransforms
+  LINK SondeCommonLowering SondeTraceTransforms
   )

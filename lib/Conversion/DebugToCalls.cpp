@@ -1,19 +1,14 @@
 //===- DebugToCalls.cpp - Lowers probes to calls of the runtime -----------===//
 
-#include "Analysis/SyncSites.h"
-#include "Conversion/ProbeDescriber.h"
-#include "Conversion/ProbeSources.h"
+#include "Conversion/Common/DeviceMemory.h"
+#include "Conversion/LowerDebug.h"
+#include "Conversion/ValueLayout.h"
 #include "Dialect/Trace/Transforms/Snapshots.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "sonde/Conversion/Passes.h"
-
-namespace sonde {
-#define GEN_PASS_DEF_LOWERDEBUGPASS
-#include "sonde/Conversion/Passes.h.inc"
-} // namespace sonde
 
 using namespace mlir;
 using namespace sonde;
@@ -23,8 +18,7 @@ namespace {
 /// Lowers the probes of one module, which share one table.
 class ModuleLowering {
 public:
-  ModuleLowering(ModuleOp module,
-                 const std::vector<record::ProbeEntry> &entries);
+  explicit ModuleLowering(ModuleProbes &found);
 
   void lower(DebugOp op, int64_t index, const record::ProbeEntry &entry);
 
@@ -32,6 +26,7 @@ private:
   func::FuncOp getHelper(TypeRange types);
   Value buildDescriptor(OpBuilder &builder, Value value);
 
+  const DenseSet<Value> &deviceBuffers;
   Location loc;
   SymbolTable symbols;
   LLVM::LLVMPointerType pointerType;
@@ -43,16 +38,16 @@ private:
 };
 } // namespace
 
-ModuleLowering::ModuleLowering(ModuleOp module,
-                               const std::vector<record::ProbeEntry> &entries)
-    : loc(module.getLoc()), symbols(module),
-      pointerType(LLVM::LLVMPointerType::get(module.getContext())) {
-  OpBuilder builder(module.getContext());
+ModuleLowering::ModuleLowering(ModuleProbes &found)
+    : deviceBuffers(found.deviceBuffers), loc(found.module.getLoc()),
+      symbols(found.module),
+      pointerType(LLVM::LLVMPointerType::get(loc.getContext())) {
+  OpBuilder builder(loc.getContext());
   Type i64 = builder.getI64Type();
   descriptorType = LLVM::LLVMStructType::getLiteral(builder.getContext(),
                                                     {i64, pointerType});
 
-  std::string text = record::encodeProbeTable(entries) + '\0';
+  std::string text = record::encodeProbeTable(found.entries) + '\0';
   table = LLVM::GlobalOp::create(
       builder, loc, LLVM::LLVMArrayType::get(builder.getI8Type(), text.size()),
       /*isConstant=*/true, LLVM::Linkage::Private, "sonde_probes",
@@ -131,15 +126,48 @@ func::FuncOp ModuleLowering::getHelper(TypeRange types) {
   return helper;
 }
 
+/// Returns the type of a device buffer's copy on the host, or null if
+/// `gpu.memcpy` cannot make one.
+static MemRefType getDownloadType(Type type) {
+  auto buffer = dyn_cast<MemRefType>(type);
+  if (!buffer || !buffer.getLayout().isIdentity() ||
+      (buffer.getMemorySpace() && !isGlobalMemory(buffer)))
+    return nullptr;
+  return MemRefType::get(buffer.getShape(), buffer.getElementType());
+}
+
+/// Waits for the work that the probe's tokens stand for, and copies `buffer`.
+static Value download(DebugOp probe, Value buffer) {
+  ImplicitLocOpBuilder builder(probe.getLoc(), probe);
+  Value copy = memref::AllocOp::create(
+      builder, memref::getMixedSizes(builder, probe.getLoc(), buffer),
+      getElementTypeOrSelf(buffer));
+  Type tokenType = builder.getType<gpu::AsyncTokenType>();
+  SmallVector<Value> tokens =
+      llvm::filter_to_vector(probe.getOperands(), [&](Value value) {
+        return value.getType() == tokenType;
+      });
+  Value token = gpu::WaitOp::create(builder, tokenType, tokens).getAsyncToken();
+  token = gpu::MemcpyOp::create(builder, tokenType, token, copy, buffer)
+              .getAsyncToken();
+  gpu::WaitOp::create(builder, Type(), token);
+  return copy;
+}
+
 void ModuleLowering::lower(DebugOp op, int64_t index,
                            const record::ProbeEntry &entry) {
   OpBuilder builder(op);
   SmallVector<Value> arguments = {LLVM::ConstantOp::create(
       builder, op.getLoc(), builder.getI64Type(), index)};
+  SmallVector<Value> copies;
   for (auto [operand, layout] :
        llvm::zip_equal(op->getOpOperands(), entry.layouts)) {
     if (!layout.hasData())
       continue;
+    if (deviceBuffers.contains(operand.get())) {
+      arguments.push_back(copies.emplace_back(download(op, operand.get())));
+      continue;
+    }
     OpBuilder::InsertionGuard guard(builder);
     Value value = trace::needsSnapshot(operand)
                       ? trace::createSnapshot(builder, operand.get())
@@ -154,12 +182,12 @@ void ModuleLowering::lower(DebugOp op, int64_t index,
   }
   func::CallOp::create(builder, op.getLoc(),
                        getHelper(ValueRange(arguments).getTypes()), arguments);
+  for (Value copy : copies)
+    memref::DeallocOp::create(builder, op.getLoc(), copy);
   op.erase();
 }
 
-/// Checks that `probe` is where a call to the host's runtime can stand.
-static LogicalResult checkIsHostCode(NamedProbe &probe,
-                                     ControlContext &control) {
+LogicalResult sonde::checkCanCall(NamedProbe &probe, ControlContext &control) {
   auto emitRefusal = [&] {
     return emitError(probe.op.getLoc())
            << "probe '" << probe.name << "' cannot call the runtime ";
@@ -185,39 +213,20 @@ static LogicalResult checkIsHostCode(NamedProbe &probe,
   return diag;
 }
 
-namespace {
-struct LowerDebugPass : sonde::impl::LowerDebugPassBase<LowerDebugPass> {
-  using Base::Base;
-
-  void runOnOperation() override {
-    FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext(), ruleFiles);
-    if (failed(ruleSet))
-      return signalPassFailure();
-    HostSyncOptions options;
-    SyncAnalysis analysis(getOperation(), *ruleSet, options);
-
-    llvm::MapVector<ModuleOp, std::vector<NamedProbe>> probesByModule;
-    bool isLegal = true;
-    for (NamedProbe &probe : listProbes(getOperation())) {
-      isLegal &= succeeded(checkIsHostCode(probe, analysis.control));
-      probesByModule[probe.op->getParentOfType<ModuleOp>()].push_back(probe);
-    }
-    if (!isLegal)
-      return signalPassFailure();
-
-    // The analysis holds only until the first probe is lowered.
-    DenseMap<ModuleOp, std::vector<record::ProbeEntry>> tables;
-    for (auto &[module, probes] : probesByModule) {
-      tables[module] =
-          describeProbes(probes, analysis.getPlacement(), libraryPaths);
-      linkSources(probes, analysis.flow, tables[module]);
-    }
-    for (auto &[module, probes] : probesByModule) {
-      const std::vector<record::ProbeEntry> &entries = tables[module];
-      ModuleLowering lowering(module, entries);
-      for (auto [index, probe, entry] : llvm::enumerate(probes, entries))
-        lowering.lower(probe.op, static_cast<int64_t>(index), entry);
+void sonde::lowerToCalls(ModuleProbes &found) {
+  for (auto [probe, entry] : llvm::zip_equal(found.probes, found.entries)) {
+    for (auto [index, value] : llvm::enumerate(probe.op->getOperands())) {
+      Type type = found.deviceBuffers.contains(value)
+                      ? getDownloadType(value.getType())
+                      : value.getType();
+      entry.layouts.push_back(type ? getValueLayout(type)
+                                   : record::ValueLayout());
+      if (!entry.layouts.back().hasData())
+        warnOfNoData(probe, index, "the host cannot read");
     }
   }
-};
-} // namespace
+  ModuleLowering lowering(found);
+  for (auto [index, probe, entry] :
+       llvm::enumerate(found.probes, found.entries))
+    lowering.lower(probe.op, static_cast<int64_t>(index), entry);
+}

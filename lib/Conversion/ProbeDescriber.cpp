@@ -4,7 +4,6 @@
 #include "Analysis/Frames.h"
 #include "Conversion/ProbeIdentity.h"
 #include "Conversion/ProbedOps.h"
-#include "Conversion/ValueLayout.h"
 #include "Dialect/Trace/IR/Locations.h"
 #include "Dialect/Trace/IR/Variables.h"
 
@@ -15,20 +14,12 @@ using trace::DebugOp;
 namespace {
 class ProbeDescriber {
 public:
-  ProbeDescriber(const PlacementAnalysis &placement,
-                 ArrayRef<std::string> libraryPaths)
-      : placement(placement), libraryPaths(libraryPaths) {}
+  explicit ProbeDescriber(ArrayRef<std::string> libraryPaths)
+      : libraryPaths(libraryPaths) {}
 
   record::ProbeEntry describe(const NamedProbe &probe);
 
 private:
-  /// A tensor is on the host when it is compiled for one, but a buffer that
-  /// started on a device stays there.
-  bool isDeviceBuffer(Value value) const {
-    Value origin = placement.getOrigin(value);
-    return origin && isa<BaseMemRefType>(origin.getType());
-  }
-
   trace::VariableAttr getVariable(Value value) {
     auto result = dyn_cast<OpResult>(value);
     if (!result)
@@ -39,7 +30,6 @@ private:
     return entry->second[result.getResultNumber()];
   }
 
-  const PlacementAnalysis &placement;
   ArrayRef<std::string> libraryPaths;
   DenseMap<Operation *, SmallVector<trace::VariableAttr>> variables;
 };
@@ -69,16 +59,6 @@ record::ProbeEntry ProbeDescriber::describe(const NamedProbe &probe) {
       info.variable = cast<StringAttr>(names[index]).str();
     else if (trace::VariableAttr variable = getVariable(value))
       info.variable = variable.getName().str();
-    entry.layouts.push_back(isDeviceBuffer(value)
-                                ? record::ValueLayout()
-                                : getValueLayout(value.getType()));
-    // A Python object has no data to lose.
-    if (!entry.layouts.back().hasData() &&
-        !isa<trace::TraceDialect>(value.getType().getDialect()))
-      emitWarning(op.getLoc())
-          << "probe '" << probe.name << "' passes no data for value #" << index
-          << ": the host cannot read this " << value.getType()
-          << " as an array";
   }
   describeEffects(op, entry.info);
   describeIdentity(op, entry.info);
@@ -87,9 +67,8 @@ record::ProbeEntry ProbeDescriber::describe(const NamedProbe &probe) {
 
 std::vector<record::ProbeEntry>
 sonde::describeProbes(ArrayRef<NamedProbe> probes,
-                      const PlacementAnalysis &placement,
                       ArrayRef<std::string> libraryPaths) {
-  ProbeDescriber describer(placement, libraryPaths);
+  ProbeDescriber describer(libraryPaths);
   std::vector<record::ProbeEntry> entries;
   for (const NamedProbe &probe : probes)
     entries.push_back(describer.describe(probe));

@@ -3,17 +3,14 @@
 #ifndef SONDE_CONVERSION_PROBEDESCRIBER_H
 #define SONDE_CONVERSION_PROBEDESCRIBER_H
 
-#include "Analysis/Placement.h"
 #include "Analysis/Probes.h"
 #include "Record/ProbeTable.h"
 
 namespace sonde {
 
-/// Returns the table entry of each probe, and warns of each value that the
-/// host cannot read.
+/// Returns the table entry of each probe, with no layouts.
 std::vector<record::ProbeEntry>
 describeProbes(llvm::ArrayRef<NamedProbe> probes,
-               const PlacementAnalysis &placement,
                llvm::ArrayRef<std::string> libraryPaths);
 
 } // namespace sonde

@@ -89,9 +89,7 @@ std::string SourceFinder::getInputName(Value value) const {
           : nullptr;
   if (!function || !flow.getCallIndex().hasUnknownCallers(function))
     return "";
-  auto name = function.getArgAttrOfType<StringAttr>(argument.getArgNumber(),
-                                                    kNameAttrName);
-  return name ? name.str() : "arg" + std::to_string(argument.getArgNumber());
+  return sonde::getInputName(function, argument.getArgNumber());
 }
 
 void SourceFinder::walkBack(Value start, bool isResult,
@@ -153,7 +151,8 @@ void sonde::linkSources(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
   for (auto [probe, entry] : llvm::zip_equal(probes, entries)) {
     for (auto [index, value, info] :
          llvm::enumerate(probe.op->getOperands(), entry.info.values)) {
-      if (!entry.layouts[index].hasData())
+      if (!isa<ShapedType, ComplexType>(value.getType()) &&
+          !value.getType().isIntOrIndexOrFloat())
         continue;
       bool isResult = index < entry.info.numResults;
       finder.findMakers(value, isResult, info);

@@ -8,7 +8,7 @@
 #ifndef SONDE_CONVERSION_SIGNATURE_H
 #define SONDE_CONVERSION_SIGNATURE_H
 
-#include "llvm/ADT/StringRef.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace sonde {
 
@@ -20,8 +20,24 @@ inline constexpr llvm::StringLiteral kRoleAttrName = "sonde.role";
 inline constexpr llvm::StringLiteral kCotangentRole = "cotangent";
 inline constexpr llvm::StringLiteral kSavedRole = "saved";
 
+/// On the result that is a table of probes, the bytes of its manifest.
+/// They are dense elements, so that MLIR can elide them.
+inline constexpr llvm::StringLiteral kManifestAttrName = "sonde.manifest";
+
 /// On a post probe, the prim that computed each of the call's results.
 inline constexpr llvm::StringLiteral kPrimsAttrName = "sonde.prims";
+
+/// Returns what a run calls an argument. A cotangent's variable is one that the
+/// user never sees.
+inline std::string getInputName(mlir::FunctionOpInterface function,
+                                unsigned index) {
+  auto role = function.getArgAttrOfType<mlir::StringAttr>(index, kRoleAttrName);
+  auto name =
+      role && role.getValue().starts_with(kCotangentRole)
+          ? role
+          : function.getArgAttrOfType<mlir::StringAttr>(index, kNameAttrName);
+  return name ? name.str() : "arg" + std::to_string(index);
+}
 
 } // namespace sonde
 

@@ -227,12 +227,14 @@ static void compareStatistics(const record::Observation &firstSeen,
     if (tally.add(first.*field, second.*field,
                   getDistance(first.*field, second.*field)))
       result.statistic = name;
+  // A table's sums have been added up in another order, and maybe in `f32`.
+  double sumError = first.isChecksum || second.isChecksum ? 1e-5 : 0;
   // Elements within the tolerance move these by as much as their size allows.
   for (auto [name, field] : {std::pair("mean", &record::Statistics::mean),
                              {"std", &record::Statistics::deviation}}) {
     ErrorTally loose = tally;
     loose.relative = 0;
-    loose.absolute += tolerance.relative * size;
+    loose.absolute += std::max(tolerance.relative, sumError) * size;
     if (loose.add(first.*field, second.*field,
                   getDistance(first.*field, second.*field)))
       result.statistic = name;
@@ -240,6 +242,7 @@ static void compareStatistics(const record::Observation &firstSeen,
   }
   result.overall = result.absolute > 0 ? result.absolute / size : 0;
   bool mustBeSame = firstSeen.dtype == secondSeen.dtype &&
+                    first.isChecksum == second.isChecksum &&
                     tally.relative == 0 && tolerance.absolute == 0;
   if (result.count == 0 && mustBeSame)
     result.statistic = "hash";

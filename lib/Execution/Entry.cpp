@@ -1,12 +1,12 @@
 //===- Entry.cpp - The function that a run calls --------------------------===//
 
 #include "Execution/Entry.h"
+#include "Analysis/Probes.h"
 #include "Conversion/Signature.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
-#include "sonde/Conversion/Passes.h"
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SourceMgr.h"
@@ -14,6 +14,7 @@
 using namespace mlir;
 using namespace sonde;
 using func::FuncOp;
+using launch::Port;
 
 /// Narrows the functions down, as long as that leaves any, until one is left.
 static SmallVector<FuncOp> guessEntries(ModuleOp module,
@@ -73,18 +74,6 @@ FuncOp sonde::selectEntry(ModuleOp module, StringRef name) {
   return entry;
 }
 
-std::string Port::describe() const {
-  std::string text(elementType->name);
-  if (!shape)
-    return text + "[*]";
-  llvm::ListSeparator comma;
-  text += '[';
-  for (int64_t size : *shape)
-    text += StringRef(comma).str() +
-            (ShapedType::isDynamic(size) ? "?" : std::to_string(size));
-  return text + ']';
-}
-
 /// Returns `x` if the text at `loc` is `%x`, or the name that `loc` carries.
 static StringRef findName(Location loc, llvm::SourceMgr &sources) {
   if (auto named = dyn_cast<NameLoc>(loc))
@@ -111,17 +100,19 @@ static LogicalResult addPort(std::vector<Port> &ports, Type type,
   };
   std::string name = getText(kNameAttrName), element;
   llvm::raw_string_ostream(element) << getElementTypeOrSelf(type);
-  Port port{name.empty() ? fallbackName.str() : name,
-            getText(kRoleAttrName),
-            loc,
-            type,
-            record::ElementType::find(&record::ElementType::name, element),
-            SmallVector<int64_t>()};
+  Port port;
+  port.name = name.empty() ? fallbackName.str() : name;
+  port.role = getText(kRoleAttrName);
+  port.elementType =
+      record::ElementType::find(&record::ElementType::name, element);
+  port.isBuffer = isa<BaseMemRefType>(type);
+  port.isCotangent = StringRef(port.role).starts_with(kCotangentRole);
   auto shaped = dyn_cast<ShapedType>(type);
-  if (shaped)
-    port.shape = shaped.hasRank()
-                     ? std::optional(llvm::to_vector(shaped.getShape()))
-                     : std::nullopt;
+  if (!shaped || shaped.hasRank()) {
+    port.shape = shaped ? shaped.getShape().vec() : std::vector<int64_t>();
+    llvm::replace(*port.shape, ShapedType::kDynamic, launch::kDynamic);
+  }
+
   auto memref = dyn_cast<MemRefType>(type);
   auto tensor = dyn_cast<RankedTensorType>(type);
   if (!port.elementType || isa<VectorType>(type) ||
@@ -133,15 +124,20 @@ static LogicalResult addPort(std::vector<Port> &ports, Type type,
   return success();
 }
 
-FailureOr<EntryPorts> EntryPorts::lower(FuncOp entry, int64_t seed,
-                                        llvm::SourceMgr &sources) {
+FailureOr<launch::Signature> sonde::lowerEntry(FuncOp entry, int64_t seed,
+                                               llvm::SourceMgr &sources,
+                                               DebugLowering probes) {
   PassManager passes(entry.getContext());
   passes.addPass(createSymbolDCEPass());
   passes.addPass(createConvertTraceToLinalgPass({seed}));
+  LowerDebugPassOptions lowering;
+  lowering.to = probes;
+  if (probes == DebugLowering::Results)
+    passes.addPass(createLowerDebugPass(lowering));
   if (failed(passes.run(entry->getParentOp())))
     return failure();
 
-  EntryPorts ports;
+  launch::Signature ports;
   bool isValid = true;
   for (BlockArgument argument : entry.getArguments()) {
     unsigned index = argument.getArgNumber();
@@ -160,5 +156,28 @@ FailureOr<EntryPorts> EntryPorts::lower(FuncOp entry, int64_t seed,
   }
   if (!isValid)
     return failure();
+
+  // Probes that are still in the program make the run, in place of a table.
+  if (unsigned count = entry.getNumResults();
+      count > 0 && listProbes(entry->getParentOp()).empty())
+    if (auto manifest = entry.getResultAttrOfType<DenseElementsAttr>(
+            count - 1, kManifestAttrName))
+      ports.manifest.assign(manifest.getRawData().begin(),
+                            manifest.getRawData().end());
   return ports;
+}
+
+FailureOr<std::vector<record::Array>>
+sonde::loadInputs(FuncOp entry, const launch::Signature &signature,
+                  const launch::InputOptions &options) {
+  launch::Inputs inputs = launch::loadInputs(signature.arguments, options);
+  for (const launch::InputProblem &problem : inputs.problems) {
+    Location loc = problem.argument
+                       ? entry.getArgument(*problem.argument).getLoc()
+                       : UnknownLoc::get(entry.getContext());
+    (problem.isError ? emitError(loc) : emitWarning(loc)) << problem.message;
+  }
+  if (inputs.hasErrors())
+    return failure();
+  return std::move(inputs.arrays);
 }

@@ -3,8 +3,9 @@
 #ifndef SONDE_EXECUTION_ENTRY_H
 #define SONDE_EXECUTION_ENTRY_H
 
-#include "Record/Array.h"
+#include "Launch/Inputs.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "sonde/Conversion/Passes.h"
 
 namespace llvm {
 class SourceMgr;
@@ -17,30 +18,18 @@ namespace sonde {
 /// null after emitting a diagnostic.
 mlir::func::FuncOp selectEntry(mlir::ModuleOp module, llvm::StringRef name);
 
-/// An argument or a result: an array, or a number as one of rank 0.
-struct Port {
-  /// Returns text such as `f32[?, 3]`.
-  std::string describe() const;
+/// Drops what `entry` does not need, and lowers the traces. Probes stay unless
+/// they are to become results. Fails for a type that no array file can hold.
+/// `sources` has the names of the arguments in MLIR text.
+mlir::FailureOr<launch::Signature>
+lowerEntry(mlir::func::FuncOp entry, int64_t seed, llvm::SourceMgr &sources,
+           DebugLowering probes = DebugLowering::Calls);
 
-  std::string name;
-  /// Its place in a trace's collection, such as `cotangent_0`, or nothing.
-  std::string role;
-  mlir::Location loc;
-  mlir::Type type;
-  const record::ElementType *elementType;
-  /// Missing if the rank is unknown.
-  std::optional<llvm::SmallVector<int64_t>> shape;
-};
-
-struct EntryPorts {
-  /// Drops what `entry` does not need, and lowers the traces. Fails for a type
-  /// that no array file can hold. `sources` has the names of the arguments in
-  /// MLIR text.
-  static mlir::FailureOr<EntryPorts>
-  lower(mlir::func::FuncOp entry, int64_t seed, llvm::SourceMgr &sources);
-
-  std::vector<Port> arguments, results;
-};
+/// Returns an array for each argument, or emits an error for each that has
+/// none.
+mlir::FailureOr<std::vector<record::Array>>
+loadInputs(mlir::func::FuncOp entry, const launch::Signature &signature,
+           const launch::InputOptions &options);
 
 } // namespace sonde
 

@@ -1,92 +1,144 @@
-//===- Executable.cpp - A program compiled for its inputs -----------------===//
+//===- Executable.cpp - Compiles a program ahead of time ------------------===//
 
 #include "Execution/Executable.h"
-#include "Execution/Descriptors.h"
-#include "Execution/Heap.h"
-#include "Execution/MainFunction.h"
-#include "Execution/Progress.h"
-#include "mlir/Pass/Pass.h"
-#include "mlir/Pass/PassInstrumentation.h"
+#include "Execution/Linker.h"
+#include "Execution/MachineCode.h"
+#include "Launch/Main.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
 #include "sonde/Pipelines/Pipelines.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
 using namespace sonde;
-using record::Array;
 
-namespace {
-struct StageReporter : PassInstrumentation {
-  explicit StageReporter(Progress &progress) : progress(progress) {}
-
-  void runBeforePass(Pass *pass, Operation *) override {
-    progress.setStage(pass->getArgument());
-  }
-
-  Progress &progress;
-};
-} // namespace
-
-FailureOr<Executable> Executable::compile(func::FuncOp entry,
-                                          const EntryPorts &ports,
-                                          ArrayRef<Array> inputs,
-                                          ArrayRef<std::string> libraries,
-                                          Progress &progress) {
-  auto module = entry->getParentOfType<ModuleOp>();
-  if (failed(addMainFunction(entry, ports.arguments, inputs)))
-    return failure();
-  PassManager passes(module.getContext());
-  // The program is verified, and so is the pipeline, by its tests.
-  passes.enableVerifier(false);
-  passes.addInstrumentation(std::make_unique<StageReporter>(progress));
-  buildCpuPipeline(passes, CpuPipelineOptions());
-  if (failed(passes.run(module)))
-    return failure();
-
-  progress.setStage("machine code");
-  Executable executable;
-  executable.ports = ports;
-  executable.jit =
-      Jit::create(module, ("_mlir_ciface_" + kMainFunction).str(), libraries);
-  if (!executable.jit)
-    return failure();
-  return executable;
+static llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createMachine(const ExecutableOptions &options) {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
+  if (!host)
+    return host.takeError();
+  host->setRelocationModel(llvm::Reloc::PIC_);
+  auto machine = host->createTargetMachine();
+  // The host of a GPU does little, and is seldom this machine.
+  bool isCpu = options.target == ExecutableTarget::Cpu;
+  if (!machine || (isCpu && options.chip.empty()))
+    return machine;
+  if (isCpu &&
+      !(*machine)->getMCSubtargetInfo()->isCPUStringValid(options.chip))
+    return llvm::createStringError("LLVM knows no processor '" + options.chip +
+                                   "'");
+  return host->setCPU(isCpu ? options.chip : "")
+      .setFeatures("")
+      .createTargetMachine();
 }
 
-record::Results Executable::run(ArrayRef<Array> inputs) const {
-  std::vector<Descriptors> descriptors;
-  if (!ports.results.empty())
-    descriptors.push_back(reserveResults(ports.results));
-  std::vector<std::optional<Array>> buffers(inputs.size());
-  for (auto [port, input, buffer] :
-       llvm::zip_equal(ports.arguments, inputs, buffers))
-    descriptors.push_back(describe(
-        isa<BaseMemRefType>(port.type) ? buffer.emplace(input) : input));
-  auto pointers = llvm::map_to_vector(
-      descriptors, [](Descriptors &words) { return words.data(); });
-  auto arguments = llvm::map_to_vector(pointers, [](intptr_t *&pointer) {
-    return static_cast<void *>(&pointer);
-  });
+/// Defines and renames what `launch::runMain` expects.
+static void addLaunchSymbols(llvm::Module &code,
+                             const launch::Signature &signature) {
+  llvm::IRBuilder<> builder(code.getContext());
+  llvm::Function *entry = code.getFunction(kCEntry);
+  auto *packed = llvm::Function::Create(
+      llvm::FunctionType::get(builder.getVoidTy(), builder.getPtrTy(), false),
+      llvm::GlobalValue::ExternalLinkage, launch::kFunctionSymbol, code);
+  builder.SetInsertPoint(
+      llvm::BasicBlock::Create(code.getContext(), "", packed));
+  llvm::Type *pointer = builder.getPtrTy();
+  SmallVector<llvm::Value *> arguments;
+  for (unsigned index = 0; index < entry->arg_size(); ++index)
+    arguments.push_back(builder.CreateLoad(
+        pointer,
+        builder.CreateLoad(pointer, builder.CreateConstGEP1_32(
+                                        pointer, packed->getArg(0), index))));
+  builder.CreateCall(entry, arguments);
+  builder.CreateRetVoid();
 
-  record::Results outcome;
-  auto start = std::chrono::steady_clock::now();
-  jit->call(arguments);
-  outcome.runSeconds =
-      std::chrono::duration<double>(std::chrono::steady_clock::now() - start)
-          .count();
+  builder.CreateGlobalString(signature.encode(), launch::kSignatureSymbol)
+      ->setLinkage(llvm::GlobalValue::ExternalLinkage);
+  for (auto [from, to] : {std::pair("malloc", launch::kAllocateSymbol),
+                          {"free", launch::kReleaseSymbol}})
+    if (llvm::Function *function = code.getFunction(from))
+      function->setName(to);
+}
 
-  ArrayRef<intptr_t> words;
-  if (!ports.results.empty())
-    words = descriptors[0];
-  auto add = [&](const std::string &name, Array array, const Port &port) {
-    if (canonicalize(array, port))
-      outcome.withNan.insert(name);
-    outcome.arrays.emplace_back(name, std::move(array));
+static llvm::Error emitObject(ModuleOp module,
+                              const launch::Signature &signature,
+                              llvm::TargetMachine &machine,
+                              SmallVectorImpl<char> &object) {
+  registerBuiltinDialectTranslation(*module.getContext());
+  registerLLVMDialectTranslation(*module.getContext());
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(module, context);
+  if (!code)
+    return llvm::createStringError("it has no form in LLVM IR");
+  code->setDataLayout(machine.createDataLayout());
+  code->setTargetTriple(machine.getTargetTriple());
+  addLaunchSymbols(*code, signature);
+  if (llvm::Error error = optimize(*code, launch::kFunctionSymbol, machine))
+    return error;
+
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr,
+                                  llvm::CodeGenFileType::ObjectFile))
+    return llvm::createStringError("LLVM cannot write an object file");
+  passes.run(*code);
+  return llvm::Error::success();
+}
+
+LogicalResult sonde::writeExecutable(func::FuncOp entry,
+                                     const launch::Signature &signature,
+                                     const ExecutableOptions &options,
+                                     ArrayRef<std::string> libraries,
+                                     Progress &progress) {
+  auto module = entry->getParentOfType<ModuleOp>();
+  auto check = [&](llvm::Error error) -> LogicalResult {
+    if (!error)
+      return success();
+    return emitError(UnknownLoc::get(module.getContext()))
+           << "cannot make '" << options.path
+           << "': " << toString(std::move(error));
   };
-  for (const Port &result : ports.results)
-    add(result.name, takeResult(words, result), result);
-  for (auto [port, input, buffer] :
-       llvm::zip_equal(ports.arguments, inputs, buffers))
-    if (buffer && buffer->data != input.data)
-      add("after_" + port.name, std::move(*buffer), port);
-  outcome.peakBytes = heap::reset();
-  return outcome;
+  auto machine = createMachine(options);
+  if (!machine)
+    return check(machine.takeError());
+
+  bool isCpu = options.target == ExecutableTarget::Cpu;
+  auto addPipeline = [&](OpPassManager &passes) {
+    if (isCpu)
+      return buildCpuPipeline(passes, CpuPipelineOptions());
+    GpuPipelineOptions gpu;
+    if (!options.chip.empty())
+      gpu.chip = options.chip;
+    gpu.ptx = options.ptxVersion;
+    gpu.toolkit = options.toolkit;
+    buildGpuPipeline(passes, gpu);
+  };
+  if (failed(lowerToLlvm(entry, signature.arguments, addPipeline, progress)))
+    return failure();
+
+  // It is loaded only to show which functions there are.
+  if (!isCpu)
+    llvm::sys::DynamicLibrary::LoadLibraryPermanently(
+        findLibrary("libsonde_cuda.so.1").c_str());
+  FailureOr<std::vector<std::string>> paths = loadLibraries(module, libraries);
+  SmallString<0> object;
+  if (failed(paths) ||
+      failed(check(emitObject(module, signature, **machine, object))))
+    return failure();
+  // The user's libraries may hold only callbacks, which nothing names.
+  ArrayRef<std::string> all = *paths;
+  return check(link(object,
+                    isCpu ? "libSondeMainForCpu.a" : "libSondeMainForCuda.a",
+                    all.take_back(libraries.size()),
+                    all.drop_back(libraries.size()), options.path));
 }

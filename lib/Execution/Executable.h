@@ -1,33 +1,33 @@
-//===- Executable.h - A program compiled for its inputs ---------*- C++ -*-===//
+//===- Executable.h - Compiles a program ahead of time ----------*- C++ -*-===//
 
 #ifndef SONDE_EXECUTION_EXECUTABLE_H
 #define SONDE_EXECUTION_EXECUTABLE_H
 
 #include "Execution/Entry.h"
-#include "Execution/Jit.h"
-#include "Record/RunWriter.h"
 
 namespace sonde {
 
 class Progress;
 
-class Executable {
-public:
-  /// Compiles `entry`, which is in upstream dialects, for arrays of the shapes
-  /// of `inputs`. Uses up its module. Emits a diagnostic if that fails.
-  static mlir::FailureOr<Executable>
-  compile(mlir::func::FuncOp entry, const EntryPorts &ports,
-          llvm::ArrayRef<record::Array> inputs,
-          llvm::ArrayRef<std::string> libraries, Progress &progress);
+enum class ExecutableTarget : uint8_t { Cpu, Cuda };
 
-  /// Leaves `inputs` as they are, so each run does the same. The arrays are the
-  /// results, and then each buffer among the arguments that has changed.
-  record::Results run(llvm::ArrayRef<record::Array> inputs) const;
-
-private:
-  EntryPorts ports;
-  std::unique_ptr<Jit> jit;
+struct ExecutableOptions {
+  std::string path;
+  ExecutableTarget target = ExecutableTarget::Cpu;
+  /// The oldest processor or GPU to run on. Nothing means this machine's
+  /// processor, or the GPU pipeline's default.
+  std::string chip;
+  unsigned ptxVersion = 0;
+  std::string toolkit;
 };
+
+/// Compiles a lowered entry, and links it with the C++ compiler. Uses up its
+/// module. Emits a diagnostic if that fails.
+mlir::LogicalResult writeExecutable(mlir::func::FuncOp entry,
+                                    const launch::Signature &signature,
+                                    const ExecutableOptions &options,
+                                    llvm::ArrayRef<std::string> libraries,
+                                    Progress &progress);
 
 } // namespace sonde
 

@@ -1,9 +1,10 @@
-//===- Jit.h - Turns the LLVM dialect into machine code ---------*- C++ -*-===//
+//===- Jit.h - Compiles a program into this process -------------*- C++ -*-===//
 
 #ifndef SONDE_EXECUTION_JIT_H
 #define SONDE_EXECUTION_JIT_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "Execution/Entry.h"
+#include "Launch/Program.h"
 
 namespace mlir {
 class ExecutionEngine;
@@ -11,21 +12,24 @@ class ExecutionEngine;
 
 namespace sonde {
 
+class Progress;
+
 class Jit {
 public:
-  /// Compiles `entry` and what it calls. Emits a diagnostic if that fails.
-  static std::unique_ptr<Jit> create(mlir::ModuleOp module,
-                                     llvm::StringRef entry,
-                                     llvm::ArrayRef<std::string> libraries);
+  /// Compiles a lowered entry for arrays of the shapes of `inputs`, and uses up
+  /// its module. Emits a diagnostic if that fails.
+  static std::unique_ptr<Jit> create(mlir::func::FuncOp entry,
+                                     const launch::Signature &signature,
+                                     llvm::ArrayRef<record::Array> inputs,
+                                     llvm::ArrayRef<std::string> libraries,
+                                     Progress &progress);
   ~Jit();
 
-  /// Each argument is passed by its address. A crash ends the process with a
-  /// message and status 2.
-  void call(llvm::MutableArrayRef<void *> arguments) const;
+  const launch::Program &getProgram() const { return program; }
 
 private:
   std::unique_ptr<mlir::ExecutionEngine> engine;
-  void (*function)(void **) = nullptr;
+  launch::Program program;
 };
 
 } // namespace sonde

@@ -8,7 +8,7 @@
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
-using sonde::record::Array;
+using sonde::launch::Port;
 
 /// A function called `exp` or `free` must not take the place of the C
 /// library's.
@@ -27,22 +27,23 @@ static void renameFunctions(ModuleOp module) {
 }
 
 static Value passArgument(ImplicitLocOpBuilder &builder, Type type,
-                          const Array &input) {
+                          const Port &port) {
+  std::vector<int64_t> shape = *port.shape;
+  llvm::replace(shape, sonde::launch::kDynamic, ShapedType::kDynamic);
   auto addArgument = [&](Type given) {
     return builder.getBlock()->addArgument(given, builder.getLoc());
   };
   Type element = getElementTypeOrSelf(type);
   if (isa<BaseMemRefType>(type))
     return builder.createOrFold<memref::CastOp>(
-        type, addArgument(MemRefType::get(input.shape, element)));
-  Value tensor = addArgument(RankedTensorType::get(input.shape, element));
+        type, addArgument(MemRefType::get(shape, element)));
+  Value tensor = addArgument(RankedTensorType::get(shape, element));
   if (isa<TensorType>(type))
     return builder.createOrFold<tensor::CastOp>(type, tensor);
   return tensor::ExtractOp::create(builder, tensor, ValueRange());
 }
 
-LogicalResult sonde::addMainFunction(func::FuncOp entry, ArrayRef<Port> ports,
-                                     ArrayRef<Array> inputs) {
+LogicalResult sonde::addMainFunction(func::FuncOp entry, ArrayRef<Port> ports) {
   renameFunctions(entry->getParentOfType<ModuleOp>());
   entry.getContext()
       ->loadDialect<LLVM::LLVMDialect, memref::MemRefDialect,
@@ -55,9 +56,11 @@ LogicalResult sonde::addMainFunction(func::FuncOp entry, ArrayRef<Port> ports,
   Block *body = main.addEntryBlock();
   builder.setInsertionPointToEnd(body);
   SmallVector<Value> arguments;
-  for (auto [parameter, input] :
-       llvm::zip_equal(entry.getArguments(), inputs)) {
-    arguments.push_back(passArgument(builder, parameter.getType(), input));
+  for (auto [parameter, port] : llvm::zip_equal(entry.getArguments(), ports)) {
+    if (!port.shape)
+      return emitError(parameter.getLoc())
+             << "argument '" << port.name << "' needs a rank";
+    arguments.push_back(passArgument(builder, parameter.getType(), port));
     if (auto cast = arguments.back().getDefiningOp<memref::CastOp>();
         cast &&
         !cast.areCastCompatible(cast.getSource().getType(), cast.getType()))
@@ -77,8 +80,6 @@ LogicalResult sonde::addMainFunction(func::FuncOp entry, ArrayRef<Port> ports,
   for (auto [index, port] : llvm::enumerate(ports))
     main.setArgAttr(
         index, kNameAttrName,
-        builder.getStringAttr(StringRef(port.role).starts_with(kCotangentRole)
-                                  ? port.role
-                                  : port.name));
+        builder.getStringAttr(port.isCotangent ? port.role : port.name));
   return success();
 }

@@ -10,10 +10,10 @@ namespace sonde {
 inline constexpr llvm::StringLiteral kMainFunction = "sonde_main";
 
 /// Adds a function that calls `entry`, and takes and gives only arrays. It is
-/// then the module's only public one.
+/// then the module's only public one. Its arguments have the shapes of `ports`,
+/// which need a rank.
 mlir::LogicalResult addMainFunction(mlir::func::FuncOp entry,
-                                    llvm::ArrayRef<Port> ports,
-                                    llvm::ArrayRef<record::Array> inputs);
+                                    llvm::ArrayRef<launch::Port> ports);
 
 } // namespace sonde
 

@@ -10,7 +10,11 @@ using namespace std::chrono_literals;
 
 static constexpr const char *kClearLine = "\r\033[K";
 
-Progress::Progress() {
+Progress::Progress(mlir::MLIRContext *context)
+    : interrupter(context, [this](mlir::Diagnostic &) {
+        hide();
+        return mlir::failure();
+      }) {
   if (llvm::sys::Process::StandardErrIsDisplayed())
     ticker = std::thread([this] { tick(); });
 }

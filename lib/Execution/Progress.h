@@ -3,7 +3,7 @@
 #ifndef SONDE_EXECUTION_PROGRESS_H
 #define SONDE_EXECUTION_PROGRESS_H
 
-#include "llvm/ADT/StringRef.h"
+#include "mlir/IR/Diagnostics.h"
 
 #include <chrono>
 #include <condition_variable>
@@ -16,14 +16,14 @@ namespace sonde {
 /// date with the stage and the time. It leaves nothing behind.
 class Progress {
 public:
-  Progress();
+  /// It makes way for the diagnostics of `context`.
+  explicit Progress(mlir::MLIRContext *context);
   ~Progress();
 
   void setStage(llvm::StringRef name);
-  /// Clears the line, for other output.
-  void hide();
 
 private:
+  void hide();
   void tick();
 
   std::mutex mutex;
@@ -31,6 +31,7 @@ private:
   std::string stage;
   bool isShown = false, isStopped = false;
   std::thread ticker;
+  mlir::ScopedDiagnosticHandler interrupter;
 };
 
 } // namespace sonde

@@ -1,5 +1,7 @@
 sonde_add_library(SondePipelines
   CpuPipeline.cpp
+  GpuPipeline.cpp
   Registration.cpp
-  LINK SondeConversion SondeCpuLowering SondeTraceTransforms
+  Stages.cpp
+  LINK SondeConversion SondeCpuLowering SondeGpuLowering SondeTraceTransforms
   )

@@ -21,4 +21,9 @@ void sonde::registerPasses() {
       "Lower traces and upstream dialects, with any probes, to LLVM for the "
       "CPU",
       buildCpuPipeline);
+  static mlir::PassPipelineRegistration<GpuPipelineOptions> gpuPipeline(
+      "trace-gpu-pipeline",
+      "Check for host syncs, then lower to PTX and the LLVM code that launches "
+      "it",
+      buildGpuPipeline);
 }

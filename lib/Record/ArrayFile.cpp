@@ -2,28 +2,17 @@
 
 #include "Record/ArrayFile.h"
 #include "Record/Npy.h"
+#include "Record/Npz.h"
 
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <zip.h>
 
 using namespace sonde::record;
 using Bytes = std::shared_ptr<const std::string>;
 using Entries = std::vector<ArrayFile::Entry>;
 namespace fs = std::filesystem;
-
-/// Reads until `read` gives no more, so memory follows what is there and not
-/// what a header claims.
-template <typename Reader>
-static std::string readAll(Reader read) {
-  std::string bytes;
-  std::vector<char> chunk(1 << 16);
-  for (int64_t count; (count = read(chunk.data(), chunk.size())) > 0;)
-    bytes.append(chunk.data(), count);
-  return bytes;
-}
 
 static Status readFile(const fs::path &path, std::string &bytes) {
   std::ifstream file(path, std::ios::binary);
@@ -46,48 +35,6 @@ static Status listFolder(const fs::path &folder, Entries &entries) {
                            return status ? status : parseNpy(bytes, array);
                          }});
   return code ? Error{code.message()} : Status();
-}
-
-static Status listNpz(const Bytes &bytes, Entries &entries) {
-  zip_error_t error;
-  zip_error_init(&error);
-  zip_source_t *source =
-      zip_source_buffer_create(bytes->data(), bytes->size(), 0, &error);
-  zip_t *opened =
-      source ? zip_open_from_source(source, ZIP_RDONLY, &error) : nullptr;
-  if (!opened) {
-    Error failure{std::string("it is not a whole .npz file: ") +
-                  zip_error_strerror(&error)};
-    zip_source_free(source);
-    zip_error_fini(&error);
-    return failure;
-  }
-  std::shared_ptr<zip_t> archive(opened,
-                                 [bytes](zip_t *zip) { zip_discard(zip); });
-
-  for (int64_t index = 0; index < zip_get_num_entries(opened, 0); ++index) {
-    const char *stored = zip_get_name(opened, index, 0);
-    std::string name = stored ? stored : "";
-    if (fs::path(name).extension() != ".npy")
-      return Error{"it holds '" + name +
-                   "', which is not a .npy file; PyTorch's "
-                   "own files have to be saved as .npz or safetensors"};
-    name.resize(name.rfind('.'));
-    entries.push_back(
-        {name, [archive, index](Array &array) -> Status {
-           std::unique_ptr<zip_file_t, int (*)(zip_file_t *)> file(
-               zip_fopen_index(archive.get(), index, 0), zip_fclose);
-           if (!file)
-             return Error{zip_strerror(archive.get())};
-           std::string npy = readAll([&](char *chunk, size_t size) {
-             return zip_fread(file.get(), chunk, size);
-           });
-           if (zip_error_code_zip(zip_file_get_error(file.get())) != ZIP_ER_OK)
-             return Error{zip_file_strerror(file.get())};
-           return parseNpy(npy, array);
-         }});
-  }
-  return std::nullopt;
 }
 
 static Status readSafetensor(nlohmann::json entry, std::string_view data,

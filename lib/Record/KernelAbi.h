@@ -1,7 +1,7 @@
 //===- KernelAbi.h - What CPU code calls, besides probes --------*- C++ -*-===//
 //
-// This is private to `trace-cpu-pipeline` and the runtime. A change here needs
-// a new symbol, so that old programs keep running.
+// This is private to the pipelines and the runtime. A change here needs a new
+// symbol, so that old programs keep running.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,6 +33,18 @@ inline constexpr const char *kContractF64Symbol = "sonde_contract_f64_v1";
 /// The strides count elements.
 struct ContractionLoop {
   int64_t size, lhsStride, rhsStride, sumStride;
+};
+
+/// `void *(const void *global, int64_t bytes)` returns a global's copy on the
+/// GPU.
+inline constexpr const char *kUploadGlobalSymbol = "sonde_upload_global_v1";
+
+/// A global of the GPU's code, in which the runtime puts the address of one of
+/// these. A kernel that fails a check fills it in.
+inline constexpr const char *kFailureRecordSymbol = "sonde_failure_v1";
+struct FailureRecord {
+  const char *texts;
+  int64_t count, first, second;
 };
 
 } // namespace sonde::record

@@ -9,10 +9,13 @@ using namespace sonde::record;
 
 void Extent::add(const Statistics &statistics) {
   sawNan |= statistics.nans > 0;
-  if (statistics.countFinite() == 0)
-    return;
-  auto [low, high] = range.value_or(std::pair(statistics.min, statistics.max));
-  range = {std::min(low, statistics.min), std::max(high, statistics.max)};
+  if (statistics.countFinite() > 0)
+    add(statistics.min, statistics.max);
+}
+
+void Extent::add(double min, double max) {
+  auto [low, high] = range.value_or(std::pair(min, max));
+  range = {std::min(low, min), std::max(high, max)};
 }
 
 std::vector<std::pair<size_t, size_t>>

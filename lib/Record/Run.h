@@ -77,6 +77,8 @@ struct Statistics {
   double min = 0, max = 0, mean = 0, deviation = 0;
   /// Of the elements' bytes, in row-major order.
   uint64_t hash = 0;
+  /// A table's hash is another function, which compares only with its like.
+  bool isChecksum = false;
 };
 
 /// What one hit saw of one value.
@@ -106,6 +108,7 @@ struct Hit {
 /// Over the statistics of several values.
 struct Extent {
   void add(const Statistics &statistics);
+  void add(double min, double max);
 
   std::optional<std::pair<double, double>> range;
   bool sawNan = false;
@@ -142,6 +145,12 @@ struct FirstNan {
   std::optional<Site> cause;
   /// Nanoseconds since 1970, to order those of several ranks.
   int64_t time = 0;
+};
+
+/// What the host asked of a GPU, over all the repeats of a program.
+struct DeviceTraffic {
+  uint64_t repeats = 0, launches = 0, uploads = 0, downloads = 0, syncs = 0;
+  uint64_t peakBytes = 0;
 };
 
 /// How many values were dumped, and why others were not.

@@ -95,6 +95,7 @@ static Json toJson(const Statistics &statistics) {
                {"inf", statistics.infinities},
                {"zero", statistics.zeros},
                {"hash", formatHash(statistics.hash)}};
+  setUnlessEmpty(json, "checksum", statistics.isChecksum);
   if (statistics.countFinite() > 0)
     json.update({{"min", statistics.min},
                  {"max", statistics.max},
@@ -110,6 +111,7 @@ static void fromJson(const Json &json, Statistics &statistics) {
   json.at("zero").get_to(statistics.zeros);
   statistics.hash =
       std::strtoull(json.at("hash").get<std::string>().c_str(), nullptr, 16);
+  getIfPresent(json, "checksum", statistics.isChecksum);
   getIfPresent(json, "min", statistics.min);
   getIfPresent(json, "max", statistics.max);
   getIfPresent(json, "mean", statistics.mean);

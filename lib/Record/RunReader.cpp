@@ -131,6 +131,11 @@ const RecordedResult *Run::findResultWithNan() const {
   return nullptr;
 }
 
+bool Run::hasNan() const {
+  return std::count(builtins.begin(), builtins.end(), "nan") > 0 &&
+         (firstNan || findResultWithNan());
+}
+
 Status sonde::record::readRun(const fs::path &folder, Run &run,
                               const std::function<void(const Hit &)> &visit) {
   Json manifest;
@@ -147,6 +152,8 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
     run.rank = {json.value("rank", 0U), json.value("ranks", 1U),
                 json.value("job", "")};
     for (const Json &array : json.value("arrays", Json::array())) {
+      if (array.value("table", false))
+        continue;
       RecordedResult &result = run.results.emplace_back();
       array.at("name").get_to(result.name);
       array.at("dtype").get_to(result.stored.dtype);

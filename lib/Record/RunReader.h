@@ -29,6 +29,8 @@ struct RecordedResult {
 struct Run {
   /// Returns the first result that holds a NaN, or null.
   const RecordedResult *findResultWithNan() const;
+  /// Returns true if the run looked for NaNs, and found one.
+  bool hasNan() const;
 
   std::filesystem::path folder;
   Rank rank;

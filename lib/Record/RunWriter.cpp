@@ -180,6 +180,11 @@ Status sonde::record::addResults(const fs::path &part, const Results &results) {
   manifest["seconds"] = {{"compile", results.compileSeconds},
                          {"run", results.runSeconds}};
   manifest["peak_bytes"] = results.peakBytes;
+  if (const std::optional<DeviceTraffic> &traffic = results.traffic)
+    manifest["device"] = {
+        {"repeats", traffic->repeats}, {"launches", traffic->launches},
+        {"uploads", traffic->uploads}, {"downloads", traffic->downloads},
+        {"syncs", traffic->syncs},     {"peak_bytes", traffic->peakBytes}};
   Json &arrays = manifest["arrays"] = Json::array();
   std::set<std::string> taken;
   for (const auto &[name, array] : results.arrays) {
@@ -190,7 +195,9 @@ Status sonde::record::addResults(const fs::path &part, const Results &results) {
                       {"file", stem + ".npy"},
                       {"dtype", array.type->name},
                       {"shape", array.shape}});
-    if (results.withNan.count(name))
+    if (results.table == arrays.size() - 1)
+      arrays.back()["table"] = true;
+    else if (results.withNan.count(name))
       arrays.back()["nan"] = true;
   }
 

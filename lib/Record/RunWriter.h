@@ -75,6 +75,9 @@ struct Results {
   std::set<std::string> withNan;
   double compileSeconds = 0, runSeconds = 0;
   size_t peakBytes = 0;
+  /// The position of the array that is a table of probes.
+  std::optional<size_t> table;
+  std::optional<DeviceTraffic> traffic;
 };
 
 /// `part` holds a run that has been closed.

@@ -31,7 +31,10 @@ std::string sonde::describeComparison(const Comparison &comparison,
   if (comparison.outcome == Comparison::Identical)
     return "identical";
   if (comparison.outcome == Comparison::Undecided)
-    return "the bytes differ, but the statistics agree";
+    return first.statistics->isChecksum == second.statistics->isChecksum
+               ? "the bytes differ, but the statistics agree"
+               : "the statistics agree, but a table's checksum compares only "
+                 "with another table's";
   if (comparison.basis == Comparison::Shapes)
     return printable(record::describeShape(first.dtype, first.shape) +
                      " became " +

@@ -70,9 +70,7 @@ bool RunReport::isComplete() const {
 }
 
 bool RunReport::hasNan() const {
-  return has("nan") && any_of(parts, [](const Part &part) {
-           return part.run.firstNan || part.run.findResultWithNan();
-         });
+  return any_of(parts, [](const Part &part) { return part.run.hasNan(); });
 }
 
 const RunReport::Part *RunReport::findFirstNan() const {

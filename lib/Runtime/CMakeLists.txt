@@ -3,8 +3,14 @@ add_library(SondeScans STATIC Elements.cpp Probes/Scans.cpp Probes/Statistics.cp
 target_link_libraries(SondeScans PUBLIC SondeRecord PRIVATE PkgConfig::hwy PkgConfig::xxhash)
 sonde_configure_target(SondeScans)
 
+# Apart, so that an executable for a GPU can do without the libraries.
+add_library(SondeFailure OBJECT Failure.cpp)
+add_library(SondeCuda OBJECT Cuda/Device.cpp Cuda/Driver.cpp Cuda/Wrappers.cpp)
+
+add_library(sonde_cuda SHARED)
+target_link_libraries(sonde_cuda PRIVATE SondeCuda SondeFailure ${CMAKE_DL_LIBS})
+
 add_library(sonde_runtime SHARED
-  Failure.cpp
   Hit.cpp
   Kernels/Blas.cpp
   Kernels/Contraction.cpp
@@ -19,10 +25,15 @@ add_library(sonde_runtime SHARED
   Settings.cpp
   )
 target_link_libraries(sonde_runtime PRIVATE
-  SondeScans OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
-# The library stays loaded, as it finishes the run when the process exits.
-target_link_options(sonde_runtime PRIVATE LINKER:-z,defs LINKER:-z,nodelete
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
-set_target_properties(sonde_runtime PROPERTIES
-  CXX_VISIBILITY_PRESET hidden SOVERSION 1)
-sonde_configure_target(sonde_runtime)
+  SondeFailure SondeScans OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+
+foreach(name SondeFailure SondeCuda sonde_cuda sonde_runtime)
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  sonde_configure_target(${name})
+endforeach()
+foreach(name sonde_cuda sonde_runtime)
+  set_target_properties(${name} PROPERTIES SOVERSION 1)
+  # It stays loaded, as it finishes the run when the process exits.
+  target_link_options(${name} PRIVATE LINKER:-z,defs LINKER:-z,nodelete
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+endforeach()

@@ -1,7 +1,6 @@
 //===- Failure.cpp - Ends a program that cannot go on ---------------------===//
 
 #include "Runtime/Failure.h"
-#include "sonde/Runtime/Runtime.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -21,9 +20,8 @@ void sonde::runtime::fail(const std::string &message) {
   printAndExit("sonde: error: " + message);
 }
 
-/// The entry point that `record::kFailSymbol` names.
-extern "C" SONDE_API void sonde_fail_v1(const char *texts, int64_t count,
-                                        int64_t first, int64_t second) {
+void sonde_fail_v1(const char *texts, int64_t count, int64_t first,
+                   int64_t second) {
   std::string line = texts;
   for (int64_t index = 0; index < count; ++index) {
     texts += std::strlen(texts) + 1;

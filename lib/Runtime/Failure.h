@@ -3,6 +3,8 @@
 #ifndef SONDE_RUNTIME_FAILURE_H
 #define SONDE_RUNTIME_FAILURE_H
 
+#include "sonde/Runtime/Runtime.h"
+
 #include <string>
 
 namespace sonde::runtime {
@@ -12,5 +14,9 @@ namespace sonde::runtime {
 [[noreturn]] void fail(const std::string &message);
 
 } // namespace sonde::runtime
+
+/// The entry point that `record::kFailSymbol` names.
+extern "C" [[noreturn]] SONDE_API void
+sonde_fail_v1(const char *texts, int64_t count, int64_t first, int64_t second);
 
 #endif // SONDE_RUNTIME_FAILURE_H

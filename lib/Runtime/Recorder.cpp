@@ -1,6 +1,7 @@
 //===- Recorder.cpp - Records the hits of one run -------------------------===//
 
 #include "Runtime/Recorder.h"
+#include "Record/Header.h"
 #include "Record/Npy.h"
 #include "Runtime/Probes/Statistics.h"
 

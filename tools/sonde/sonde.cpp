@@ -3,6 +3,8 @@
 #include "Analysis/HostSyncFlags.h"
 #include "Commands/Bisect.h"
 #include "Commands/Check.h"
+#include "Commands/Collect.h"
+#include "Commands/Compile.h"
 #include "Commands/Diff.h"
 #include "Commands/Report.h"
 #include "Commands/Run.h"
@@ -74,22 +76,12 @@ struct CheckFlags {
 struct ProgramFlags {
   explicit ProgramFlags(cl::sub sub) : sub(sub) {}
 
-  ProgramOptions getOptions() {
-    return {programs, entry, inputs, libraries, fillsRandomly, seed};
-  }
-
   cl::sub sub;
   cl::list<std::string> programs{
       cl::Positional, cl::OneOrMore, sub,
       cl::desc("<MLIR, or a Thunder forward with or without its backward>")};
   cl::opt<std::string> entry{"entry", sub, cl::value_desc("name"),
                              cl::desc("The function to run")};
-  cl::list<std::string> inputs{"input", sub, cl::value_desc("[name=]source"),
-                               cl::desc("A .npy, .npz or safetensors file, a "
-                                        "folder, a number or random[:scale]")};
-  cl::opt<bool> fillsRandomly{
-      "random-inputs", sub,
-      cl::desc("Give random values to arguments with no input")};
   cl::opt<int64_t> seed{
       "seed", sub, cl::init(0),
       cl::desc("The seed of random inputs and ops (default: 0)")};
@@ -97,6 +89,21 @@ struct ProgramFlags {
                                   cl::value_desc("library,..."),
                                   cl::desc("Libraries with callbacks, or with "
                                            "functions that the program calls")};
+};
+
+struct InputFlags : ProgramFlags {
+  using ProgramFlags::ProgramFlags;
+
+  ProgramOptions getOptions() {
+    return {programs, entry, inputs, libraries, fillsRandomly, seed};
+  }
+
+  cl::list<std::string> inputs{"input", sub, cl::value_desc("[name=]source"),
+                               cl::desc("A .npy, .npz or safetensors file, a "
+                                        "folder, a number or random[:scale]")};
+  cl::opt<bool> fillsRandomly{
+      "random-inputs", sub,
+      cl::desc("Give random values to arguments with no input")};
 };
 
 struct ToleranceFlags {
@@ -129,7 +136,7 @@ struct RunFlags {
 
   cl::SubCommand command{"run", "Compile a program for the CPU and run it"};
   cl::sub sub{command};
-  ProgramFlags program{sub};
+  InputFlags program{sub};
   cl::opt<std::string> folder{"o", sub, cl::Required, cl::value_desc("folder"),
                               cl::desc("The run folder")};
   cl::opt<unsigned> repeats{
@@ -152,6 +159,50 @@ struct RunFlags {
   cl::opt<std::string> dumpBytes{
       "dump-bytes", sub, cl::value_desc("bytes"),
       cl::desc("How much is dumped at most (default: 1G)")};
+};
+
+struct CompileFlags {
+  CompileOptions getOptions() {
+    return {program.programs, program.libraries,
+            probes,           program.entry,
+            program.seed,     {path, target, chip, ptx, toolkit}};
+  }
+
+  cl::SubCommand command{"compile", "Make an executable for a CPU or a GPU"};
+  cl::sub sub{command};
+  ProgramFlags program{sub};
+  cl::opt<std::string> path{"o", sub, cl::Required, cl::value_desc("file"),
+                            cl::desc("The executable")};
+  cl::opt<ExecutableTarget> target{
+      "target", sub, cl::init(ExecutableTarget::Cpu), cl::desc("Where it runs"),
+      cl::values(
+          clEnumValN(ExecutableTarget::Cpu, "cpu",
+                     "On the processor (default)"),
+          clEnumValN(ExecutableTarget::Cuda, "cuda", "On an NVIDIA GPU"))};
+  cl::list<std::string> probes{
+      "probe", sub, cl::CommaSeparated, cl::value_desc("nan|stats|dump|time"),
+      cl::desc("A built-in probe; a GPU has nan and stats")};
+  cl::opt<std::string> chip{
+      "chip", sub, cl::value_desc("name"),
+      cl::desc("The oldest to run on (default: this processor, or sm_75)")};
+  cl::opt<unsigned> ptx{
+      "ptx", sub, cl::init(0), cl::value_desc("version"),
+      cl::desc("As in 80 for PTX 8.0 (default: the chip's first)")};
+  cl::opt<std::string> toolkit{
+      "toolkit", sub, cl::value_desc("folder"),
+      cl::desc("CUDA's folder, for libdevice (default: $CUDA_HOME)")};
+};
+
+struct CollectFlags {
+  cl::SubCommand command{"collect",
+                         "Turn a returned table of probes into a run folder"};
+  cl::sub sub{command};
+  cl::opt<std::string> manifest{cl::Positional, cl::Required, sub,
+                                cl::desc("<manifest>")};
+  cl::opt<std::string> table{cl::Positional, cl::Required, sub,
+                             cl::desc("<table>")};
+  cl::opt<std::string> folder{"o", sub, cl::Required, cl::value_desc("folder"),
+                              cl::desc("The run folder")};
 };
 
 struct ReportFlags {
@@ -219,7 +270,7 @@ struct BisectFlags {
   cl::SubCommand command{"bisect",
                          "Find the pass that changes a program's results"};
   cl::sub sub{command};
-  ProgramFlags program{sub};
+  InputFlags program{sub};
   cl::opt<std::string> pipeline{"pipeline", sub, cl::Required,
                                 cl::desc("The passes, as mlir-opt takes them")};
   cl::opt<std::string> folder{
@@ -250,6 +301,8 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   CheckFlags check;
   RunFlags run;
+  CompileFlags compile;
+  CollectFlags collect;
   ReportFlags report;
   DiffFlags diff;
   BisectFlags bisect;
@@ -266,6 +319,11 @@ int main(int argc, char **argv) {
     status = runCheck(check.getOptions(), llvm::outs(), llvm::errs());
   else if (run.command)
     status = runProgram(run.getOptions(), llvm::outs(), llvm::errs());
+  else if (compile.command)
+    status = runCompile(compile.getOptions(), llvm::errs());
+  else if (collect.command)
+    status = runCollect({collect.manifest, collect.table, collect.folder},
+                        llvm::outs(), llvm::errs());
   else if (report.command)
     status = runReport({report.folder, report.format, report.program},
                        llvm::outs(), llvm::errs());

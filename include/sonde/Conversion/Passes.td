@@ -44,23 +44,32 @@ def ConvertTraceToLinalgPass
 }
 
 def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
-  let summary = "Turn probes into calls to the Sonde runtime";
+  let summary = "Turn probes into calls to the runtime, or into a returned table";
   let description = [{
-    Replaces each `trace.debug` with a call that ends in `libsonde_runtime.so`.
-    It may run before or after bufferization. What it adds is lowered by
-    `one-shot-bufferize`, `finalize-memref-to-llvm`, `convert-func-to-llvm` and
-    `reconcile-unrealized-casts`.
+    With `to=calls`, each `trace.debug` becomes a call that ends in
+    `libsonde_runtime.so`. The pass may run before or after bufferization. What
+    it adds is lowered by `one-shot-bufferize`, `finalize-memref-to-llvm`,
+    `convert-func-to-llvm` and `reconcile-unrealized-casts`.
 
     Scalars, vectors, tensors and strided memrefs in host memory reach the
-    callbacks with their data. Any other value reaches them as a type alone,
-    with a warning here. A probe inside a GPU kernel is an error.
+    callbacks with their data. A row-major buffer in a GPU's global memory is
+    copied to the host first, with `gpu.memcpy`. Any other value reaches them as
+    a type alone, with a warning here. A probe inside a GPU kernel is an error.
+    Each call that takes device data is a host sync.
 
     Probes with the same types share one helper function. The descriptors live
     in its frame, so a probe in a loop does not grow the stack.
+
+    With `to=results`, `linalg` ops reduce each value where it lives, and each
+    entry function returns a table of the findings as one more result. That
+    needs no runtime and causes no host sync. Traces are first lowered to
+    `linalg`. The manifest says which row is which probe; it is kept on the
+    result as `sonde.manifest`. `sonde collect` turns the two into a run folder.
   }];
   let dependentDialects = [
     "::mlir::bufferization::BufferizationDialect",
     "::mlir::func::FuncDialect",
+    "::mlir::gpu::GPUDialect",
     "::mlir::LLVM::LLVMDialect",
     "::mlir::memref::MemRefDialect",
   ];
@@ -69,9 +78,13 @@ def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
            "::sonde::DebugLowering::Calls", "What a probe becomes",
            [{::llvm::cl::values(
              clEnumValN(::sonde::DebugLowering::Calls, "calls",
-                        "A call to the runtime"))}]>,
+                        "A call to the runtime"),
+             clEnumValN(::sonde::DebugLowering::Results, "results",
+                        "Rows of a table that the program returns"))}]>,
     RulesOption,
     LibraryPathsOption,
+    Option<"manifest", "manifest", "std::string", [{""}],
+           "With to=results, a file to write the manifest to">,
   ];
 }
 

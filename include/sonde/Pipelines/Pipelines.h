@@ -23,6 +23,24 @@ struct CpuPipelineOptions : mlir::PassPipelineOptions<CpuPipelineOptions> {
 void buildCpuPipeline(mlir::OpPassManager &passes,
                       const CpuPipelineOptions &options);
 
+struct GpuPipelineOptions : mlir::PassPipelineOptions<GpuPipelineOptions> {
+  GpuPipelineOptions();
+
+  Option<SyncLevel> level;
+  Option<int64_t> seed;
+  Option<bool> probes;
+  Option<std::string> manifest;
+  Option<std::string> chip;
+  Option<unsigned> ptx;
+  Option<std::string> toolkit;
+};
+
+/// Adds `trace-gpu-pipeline`, which lowers the same programs to PTX for NVIDIA
+/// GPUs, and to the LLVM code that launches it. Probes become a returned table.
+/// The code links `libsonde_cuda.so`.
+void buildGpuPipeline(mlir::OpPassManager &passes,
+                      const GpuPipelineOptions &options);
+
 } // namespace sonde
 
 #endif // SONDE_PIPELINES_PIPELINES_H

@@ -16,3 +16,6 @@ ops:
   - names: [func.call]
     when: [{attribute: callee, is: ["@sonde_probe_*"]}]
     probe: false
+    sync: callback
+    device: [all]
+    hint: lower the probes with to=results, which keeps the data on the device

@@ -1,7 +1,7 @@
 //===- Kernel.cpp - Builds the function for one linalg op -----------------===//
 
 #include "Conversion/Cpu/Kernel.h"
-#include "Conversion/Cpu/RuntimeCalls.h"
+#include "Conversion/Common/RuntimeCalls.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -166,12 +166,12 @@ void KernelBuilder::buildContraction(SymbolTable &symbols) {
     LLVM::StoreOp::create(builder, field,
                           LLVM::GEPOp::create(builder, pointerType, i64, table,
                                               ValueRange(getConstant(index))));
-  callRuntime(builder, op.getLoc(), symbols,
-              getStoredType(op->getOperand(0)).isF32()
-                  ? record::kContractF32Symbol
-                  : record::kContractF64Symbol,
-              {pointers[0], pointers[1], pointers[2], table,
-               getConstant(nest.loops.size())});
+  codegen::callRuntime(builder, op.getLoc(), symbols,
+                       getStoredType(op->getOperand(0)).isF32()
+                           ? record::kContractF32Symbol
+                           : record::kContractF64Symbol,
+                       {pointers[0], pointers[1], pointers[2], table,
+                        getConstant(nest.loops.size())});
 }
 
 Value KernelBuilder::getAddress(OpOperand &operand, ValueRange steps) {

@@ -5,9 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Conversion/Common/RuntimeCalls.h"
 #include "Conversion/Cpu/Kernel.h"
 #include "Conversion/Cpu/Passes.h"
-#include "Conversion/Cpu/RuntimeCalls.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -69,8 +69,8 @@ static LLVMFuncOp addLauncher(LLVMFuncOp kernel, SymbolTable &symbols) {
                           getField(closure, index));
   arguments = {LLVM::AddressOfOp::create(builder, task), closure};
   llvm::append_range(arguments, launcher.getArguments().take_back(2));
-  callRuntime(builder, kernel.getLoc(), symbols, record::kParallelForSymbol,
-              arguments);
+  codegen::callRuntime(builder, kernel.getLoc(), symbols,
+                       record::kParallelForSymbol, arguments);
   LLVM::ReturnOp::create(builder, ValueRange());
   return launcher;
 }
@@ -78,12 +78,8 @@ static LLVMFuncOp addLauncher(LLVMFuncOp kernel, SymbolTable &symbols) {
 /// A kernel may run the body in any order, and on any thread.
 static bool canReorder(linalg::LinalgOp op) {
   auto findEffect = [](Operation *nested) {
-    auto call = dyn_cast<LLVM::CallOp>(nested);
     bool isHarmless =
-        call ? call.getCallee() == record::kFailSymbol
-             : isa<memref::LoadOp>(nested) ||
-                   nested->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
-                   isMemoryEffectFree(nested);
+        isa<memref::LoadOp>(nested) || codegen::onlyComputes(nested);
     return isHarmless && !isa<linalg::LinalgOp>(nested)
                ? WalkResult::advance()
                : WalkResult::interrupt();

@@ -1,0 +1,54 @@
+//===- Collect.cpp - The collect command ----------------------------------===//
+
+#include "Commands/Collect.h"
+#include "Record/ArrayFile.h"
+#include "Record/TableReader.h"
+#include "Report/RunReport.h"
+#include "Support/TextFile.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+using namespace sonde;
+using record::Error;
+using record::Status;
+namespace table = record::table;
+
+static Status readManifest(const std::string &path, table::Manifest &manifest) {
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  Status status = file ? manifest.parse(decodeText((*file)->getBuffer()))
+                       : Error{file.getError().message()};
+  return status ? Error{"cannot read the manifest '" + path +
+                        "': " + status->message}
+                : Status();
+}
+
+/// Of an archive of all the results, it takes the last.
+static Status readTable(const std::string &path, table::Reader &reader) {
+  record::ArrayFile file;
+  record::Array array;
+  Status status = file.open(path);
+  if (!status &&
+      (file.entries.empty() || (!file.isOrdered && file.entries.size() > 1)))
+    status =
+        Error{"it holds " + std::to_string(file.entries.size()) + " arrays"};
+  if (status || (status = file.entries.back().read(array)) ||
+      (status = reader.open(array)))
+    return Error{"cannot read the table '" + path + "': " + status->message};
+  return std::nullopt;
+}
+
+ExitStatus sonde::runCollect(const CollectOptions &options,
+                             llvm::raw_ostream &out, llvm::raw_ostream &err) {
+  table::Manifest manifest;
+  table::Reader reader(manifest);
+  RunReport report;
+  Status status = options.folder.empty()
+                      ? Error{"-o needs a folder"}
+                      : readManifest(options.manifest, manifest);
+  if (status || (status = readTable(options.table, reader)) ||
+      (status = table::writeRun(reader, options.folder)) ||
+      (status = report.read(record::Rank::get().getPart(options.folder))))
+    return fail(*status, err);
+  printFinding(report, out);
+  out << "wrote " << options.folder << '\n';
+  return report.hasNan() ? ExitStatus::Finding : ExitStatus::Clean;
+}

@@ -1,0 +1,21 @@
+//===- Collect.h - The collect command --------------------------*- C++ -*-===//
+
+#ifndef SONDE_COMMANDS_COLLECT_H
+#define SONDE_COMMANDS_COLLECT_H
+
+#include "Commands/ExitStatus.h"
+
+namespace sonde {
+
+struct CollectOptions {
+  std::string manifest, table, folder;
+};
+
+/// Writes the run folder that a returned table stands for, and prints what it
+/// found to `out`.
+ExitStatus runCollect(const CollectOptions &options, llvm::raw_ostream &out,
+                      llvm::raw_ostream &err);
+
+} // namespace sonde
+
+#endif // SONDE_COMMANDS_COLLECT_H

@@ -1,0 +1,66 @@
+//===- Compile.cpp - The compile command ----------------------------------===//
+
+#include "Commands/Compile.h"
+#include "Commands/LoadProgram.h"
+#include "Execution/Progress.h"
+#include "sonde/Runtime/Runtime.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace mlir;
+using namespace sonde;
+
+static record::Status checkOptions(const CompileOptions &options) {
+  const ExecutableOptions &executable = options.executable;
+  if (const char *error =
+          sondeSetOption("probes", llvm::join(options.probes, ",").c_str()))
+    return record::Error{error};
+  for (const std::string &probe : options.probes)
+    if (executable.target == ExecutableTarget::Cuda && probe != "nan" &&
+        probe != "stats")
+      return record::Error{"a GPU has the probes nan and stats; '" + probe +
+                           "' would make the host wait at each op"};
+  if (executable.target == ExecutableTarget::Cpu &&
+      (executable.ptxVersion != 0 || !executable.toolkit.empty()))
+    return record::Error{"--ptx and --toolkit need --target cuda"};
+  for (const std::string &program : options.programs)
+    if (llvm::sys::fs::equivalent(program, executable.path))
+      return record::Error{"-o would overwrite the program '" + program + "'"};
+  return std::nullopt;
+}
+
+static LogicalResult compile(const CompileOptions &options, raw_ostream &err) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  prepareContext(context);
+  llvm::SourceMgr sources;
+  DiagnosticPrinter printer(sources, &context, err);
+  Progress progress(&context);
+
+  progress.setStage("reading");
+  OwningOpRef<ModuleOp> module =
+      loadPrograms(options.programs, sources, &context);
+  if (!module || (!options.probes.empty() &&
+                  failed(addDefaultProbes(*module, options.probes))))
+    return failure();
+  func::FuncOp entry = selectEntry(*module, options.entry);
+  if (!entry)
+    return failure();
+  progress.setStage("lowering traces");
+  FailureOr<launch::Signature> signature =
+      lowerEntry(entry, options.seed, sources,
+                 options.executable.target == ExecutableTarget::Cuda
+                     ? DebugLowering::Results
+                     : DebugLowering::Calls);
+  if (failed(signature))
+    return failure();
+  signature->builtins = llvm::join(options.probes, ",");
+  return writeExecutable(entry, *signature, options.executable,
+                         options.libraries, progress);
+}
+
+ExitStatus sonde::runCompile(const CompileOptions &options, raw_ostream &err) {
+  if (record::Status status = checkOptions(options))
+    return fail(*status, err);
+  return succeeded(compile(options, err)) ? ExitStatus::Clean
+                                          : ExitStatus::Failure;
+}

@@ -1,0 +1,184 @@
+//===- Bufferize.cpp - Bufferizes long functions in linear time -----------===//
+//
+// One-shot bufferization's analysis is quadratic or worse in the length of a
+// function, and only loops and branches need it. So each of those moves into a
+// function of its own, and the straight-line code around them gets a simple
+// rule: an op may overwrite a new value that nothing else reads.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/Common/DeviceMemory.h"
+#include "Conversion/Common/FreeBuffers.h"
+#include "Conversion/Common/Passes.h"
+#include "Conversion/Common/PrepareTensors.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Transforms.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/Linalg/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace sonde::codegen {
+#define GEN_PASS_DEF_BUFFERIZEPASS
+#include "Conversion/Common/Passes.h.inc"
+} // namespace sonde::codegen
+
+using namespace mlir;
+using namespace mlir::bufferization;
+
+namespace {
+class StraightLineAnalysis : public AnalysisState {
+public:
+  explicit StraightLineAnalysis(const BufferizationOptions &options)
+      : AnalysisState(options) {}
+
+  bool isInPlace(OpOperand &operand) const override {
+    // No function writes its arguments.
+    if (isa<func::CallOp>(operand.getOwner()) ||
+        !bufferizesToMemoryWrite(operand))
+      return true;
+    Operation *producer = operand.get().getDefiningOp();
+    return isa_and_nonnull<tensor::EmptyOp, AllocTensorOp,
+                           DestinationStyleOpInterface>(producer) &&
+           operand.get().hasOneUse() &&
+           producer->getBlock() == operand.getOwner()->getBlock();
+  }
+};
+} // namespace
+
+static bool needsAnalysis(func::FuncOp function) {
+  auto findObstacle = [](Operation *op) {
+    auto toBuffer = dyn_cast<ToBufferOp>(op);
+    return sonde::codegen::isTensorControlFlow(op) ||
+                   (toBuffer && !toBuffer.getReadOnly()) ||
+                   isa<ToTensorOp, MaterializeInDestinationOp>(op)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return !function.getBody().hasOneBlock() ||
+         function.walk(findObstacle).wasInterrupted();
+}
+
+/// Marks the program's own allocations, and returns false if it hands them on
+/// in ways that automatic deallocation would get wrong.
+static bool markManualBuffers(ModuleOp module) {
+  bool canFree = true;
+  module.walk([&](Operation *op) {
+    if (isa<memref::AllocOp, memref::DeallocOp>(op))
+      op->setAttr(BufferizationDialect::kManualDeallocation,
+                  UnitAttr::get(op->getContext()));
+    if (auto function = dyn_cast<func::FuncOp>(op))
+      canFree &= llvm::none_of(function.getResultTypes(),
+                               llvm::IsaPred<BaseMemRefType>);
+    canFree &= !isa<memref::ReallocOp>(op);
+  });
+  return canFree;
+}
+
+/// Only public and external functions take tensors in host memory.
+static void placeOnDevice(BufferizationOptions &options) {
+  options.defaultMemorySpaceFn = [](TensorType type) {
+    return sonde::getGlobalMemorySpace(type.getContext());
+  };
+  options.functionArgTypeConverterFn =
+      [convert = options.functionArgTypeConverterFn](
+          auto type, Attribute space, func::FuncOp function,
+          const BufferizationOptions &options) {
+        bool isOnHost = function.isPublic() || function.isExternal();
+        return convert(type, isOnHost ? Attribute() : space, function, options);
+      };
+}
+
+static LogicalResult bufferize(ModuleOp module, bool onDevice) {
+  OneShotBufferizationOptions options;
+  options.bufferizeFunctionBoundaries = true;
+  options.setFunctionBoundaryTypeConversion(LayoutMapOption::IdentityLayoutMap);
+  if (onDevice)
+    placeOnDevice(options);
+  options.allowReturnAllocsFromLoops = true;
+  options.bufferAlignment = 0;
+  options.memCpyFn = [](OpBuilder &builder, Location loc, Value from,
+                        Value to) {
+    if (auto type = dyn_cast<MemRefType>(from.getType());
+        type && type.getMemorySpace() ==
+                    cast<BaseMemRefType>(to.getType()).getMemorySpace())
+      linalg::makeMemRefCopyOp(builder, loc, from, to);
+    else
+      memref::CopyOp::create(builder, loc, from, to);
+    return success();
+  };
+
+  BufferizationState state;
+  DenseSet<Operation *> resolved;
+  for (auto function : module.getOps<func::FuncOp>()) {
+    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
+      if (!isa<TensorType>(type))
+        continue;
+      bool isExternal = function.isExternal();
+      Builder builder(module);
+      function.setArgAttr(index,
+                          isExternal
+                              ? BufferizationDialect::kBufferAccessAttrName
+                              : BufferizationDialect::kWritableAttrName,
+                          isExternal ? Attribute(builder.getStringAttr("read"))
+                                     : builder.getBoolAttr(false));
+    }
+    if (needsAnalysis(function))
+      continue;
+    if (failed(
+            insertTensorCopies(function, StraightLineAnalysis(options), state)))
+      return failure();
+    resolved.insert(function);
+  }
+
+  OneShotBufferizationOptions remaining = options;
+  remaining.opFilter.denyOperation([&](Operation *op) {
+    return resolved.contains(op) ||
+           resolved.contains(op->getParentOfType<func::FuncOp>());
+  });
+  if (failed(insertTensorCopies(module, remaining, state)))
+    return failure();
+  if (failed(bufferizeModuleOp(module, options, state)))
+    return failure();
+  for (auto function : module.getOps<func::FuncOp>())
+    for (unsigned index = 0; index < function.getNumArguments(); ++index)
+      function.removeArgAttr(index,
+                             BufferizationDialect::kBufferAccessAttrName);
+  return success();
+}
+
+namespace {
+struct BufferizePass : sonde::codegen::impl::BufferizePassBase<BufferizePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    sonde::codegen::prepareTensors(module);
+    bool canFree = markManualBuffers(module);
+    // A caller may write what it gets. Freeing would see to that otherwise.
+    if (!canFree)
+      module.walk([](func::ReturnOp op) {
+        llvm::for_each(op->getOpOperands(), sonde::codegen::copyOperand);
+      });
+    if (failed(bufferize(module, forGpu)))
+      return signalPassFailure();
+    if (!canFree)
+      return;
+    SymbolTableCollection tables;
+    OpPassManager cleanup(func::FuncOp::getOperationName());
+    cleanup.addPass(createBufferDeallocationSimplificationPass());
+    for (auto function : module.getOps<func::FuncOp>()) {
+      if (function.isExternal() ||
+          succeeded(sonde::codegen::freeAtLastUses(function)))
+        continue;
+      if (failed(deallocateBuffersOwnershipBased(function, {}, tables)) ||
+          failed(runPipeline(cleanup, function)))
+        return signalPassFailure();
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,17 @@
+//===- FreeBuffers.h - Frees the buffers of a function ----------*- C++ -*-===//
+
+#ifndef SONDE_CONVERSION_COMMON_FREEBUFFERS_H
+#define SONDE_CONVERSION_COMMON_FREEBUFFERS_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace sonde::codegen {
+
+/// Follows upstream's convention: a function does not own its arguments, and
+/// its caller owns its results. Allocations that are marked as manual are left
+/// alone. Fails, with nothing changed, if control flow makes or passes buffers.
+mlir::LogicalResult freeAtLastUses(mlir::func::FuncOp function);
+
+} // namespace sonde::codegen
+
+#endif // SONDE_CONVERSION_COMMON_FREEBUFFERS_H

@@ -1,0 +1,69 @@
+//===- Passes.td - Steps that both pipelines take ----------*- tablegen -*-===//
+//
+// They are private, and have no flags: only the pipelines are a promise.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SONDE_CONVERSION_COMMON_PASSES_TD
+#define SONDE_CONVERSION_COMMON_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+class Common_Pass<string name> : Pass<"trace-" # name, "::mlir::ModuleOp">;
+
+def DeviceOption
+    : Option<"forGpu", "for-gpu", "bool", "false", "Compile for a GPU">;
+
+def LowerAggregatesPass : Common_Pass<"lower-aggregates"> {
+  let summary = "Lower TOSA, and the ops that bufferization does not take";
+  let options = [DeviceOption];
+}
+
+def CheckSizesPass : Common_Pass<"check-sizes"> {
+  let summary = "Check tensors' sizes, before folding takes them to agree";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect",
+  ];
+}
+
+def FusePass : Common_Pass<"fuse"> {
+  let summary = "Fuse views, and elementwise ops that nothing else reads";
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect",
+    "::mlir::memref::MemRefDialect",
+  ];
+}
+
+def BufferizePass : Common_Pass<"bufferize"> {
+  let summary = "Bufferize in linear time, and free buffers at their last use";
+  let options = [DeviceOption];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::cf::ControlFlowDialect",
+    "::mlir::func::FuncDialect",
+    "::mlir::linalg::LinalgDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
+def InsertChecksPass : Common_Pass<"insert-checks"> {
+  let summary = "Turn bad indices, sizes and divisors into located errors";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect",
+  ];
+}
+
+def VerifyLoweredPass : Common_Pass<"verify-lowered"> {
+  let summary = "Report the ops that no step could lower";
+  let options = [DeviceOption];
+}
+
+#endif // SONDE_CONVERSION_COMMON_PASSES_TD

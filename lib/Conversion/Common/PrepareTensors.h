@@ -1,0 +1,22 @@
+//===- PrepareTensors.h - Readies tensor code for bufferization -*- C++ -*-===//
+
+#ifndef SONDE_CONVERSION_COMMON_PREPARETENSORS_H
+#define SONDE_CONVERSION_COMMON_PREPARETENSORS_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace sonde::codegen {
+
+/// Returns true for a loop or a branch that makes tensors.
+bool isTensorControlFlow(mlir::Operation *op);
+
+/// Moves each of those into a function of its own, and gives each op an output
+/// that it can write in place.
+void prepareTensors(mlir::ModuleOp module);
+
+/// Makes `operand` a new tensor with the same elements.
+void copyOperand(mlir::OpOperand &operand);
+
+} // namespace sonde::codegen
+
+#endif // SONDE_CONVERSION_COMMON_PREPARETENSORS_H

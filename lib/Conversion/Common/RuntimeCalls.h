@@ -1,0 +1,43 @@
+//===- RuntimeCalls.h - Calls the runtime's kernels -------------*- C++ -*-===//
+
+#ifndef SONDE_CONVERSION_COMMON_RUNTIMECALLS_H
+#define SONDE_CONVERSION_COMMON_RUNTIMECALLS_H
+
+#include "Record/KernelAbi.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+namespace sonde::codegen {
+
+/// Calls a function, and declares it on first use. Returns its result, if it
+/// has a `resultType`.
+inline mlir::Value callRuntime(mlir::OpBuilder &builder, mlir::Location loc,
+                               mlir::SymbolTable &symbols, llvm::StringRef name,
+                               mlir::ValueRange arguments,
+                               mlir::Type resultType = {}) {
+  auto function = symbols.lookup<mlir::LLVM::LLVMFuncOp>(name);
+  if (!function) {
+    mlir::OpBuilder detached(builder.getContext());
+    function = mlir::LLVM::LLVMFuncOp::create(
+        detached, symbols.getOp()->getLoc(), name,
+        mlir::LLVM::LLVMFunctionType::get(
+            resultType ? resultType
+                       : mlir::LLVM::LLVMVoidType::get(builder.getContext()),
+            llvm::to_vector(arguments.getTypes())));
+    symbols.insert(function);
+  }
+  return mlir::LLVM::CallOp::create(builder, loc, function, arguments)
+      .getResult();
+}
+
+/// Returns true if `op` itself, its regions aside, has no effect but to fail a
+/// check.
+inline bool onlyComputes(mlir::Operation *op) {
+  if (auto call = llvm::dyn_cast<mlir::LLVM::CallOp>(op))
+    return call.getCallee() == record::kFailSymbol;
+  return op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() ||
+         mlir::isMemoryEffectFree(op);
+}
+
+} // namespace sonde::codegen
+
+#endif // SONDE_CONVERSION_COMMON_RUNTIMECALLS_H

@@ -1,0 +1,61 @@
+//===- Threading.h - Carries one value through a program --------*- C++ -*-===//
+
+#ifndef SONDE_CONVERSION_DEBUGTORESULTS_THREADING_H
+#define SONDE_CONVERSION_DEBUGTORESULTS_THREADING_H
+
+#include "Analysis/RuleMatcher.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/SetVector.h"
+
+namespace sonde {
+
+/// Gives the functions, calls, branches and loops that lead to some ops one
+/// more value, the state, which those ops may then replace.
+class StateThreader {
+public:
+  struct Hooks {
+    mlir::Type type;
+    /// Builds the state at the start of an entry function.
+    llvm::function_ref<mlir::Value(mlir::ImplicitLocOpBuilder &)> start;
+    /// Returns the state after one of the users, and may build in front of it.
+    llvm::function_ref<mlir::Value(mlir::Operation *, mlir::Value)> update;
+    /// Turns the state into an entry function's last result.
+    llvm::function_ref<mlir::Value(mlir::ImplicitLocOpBuilder &, mlir::Value)>
+        finish;
+  };
+
+  StateThreader(mlir::ModuleOp module, RuleMatcher &rules);
+
+  /// Returns an op around `op`, or around a call that leads to it, that the
+  /// state cannot enter and leave. Returns null if there is none.
+  mlir::Operation *findObstacle(mlir::Operation *op);
+
+  /// `user` must have no obstacle.
+  void addUser(mlir::Operation *user);
+  /// Returns true if the state passes through the regions or the callee of
+  /// `op`.
+  bool carries(mlir::Operation *op) const { return carriers.contains(op); }
+
+  /// Returns the entry functions: those that are public or have no caller.
+  llvm::SmallVector<mlir::func::FuncOp> run(const Hooks &hooks);
+
+private:
+  bool isLoop(mlir::Operation *op);
+  bool canCarry(mlir::Region &region);
+  mlir::Operation *findLocalObstacle(mlir::Operation *op);
+  void threadRegion(mlir::Region &region, mlir::Value state,
+                    const Hooks &hooks);
+  mlir::Value threadOp(mlir::Operation *op, mlir::Value state,
+                       const Hooks &hooks);
+
+  mlir::ModuleOp module;
+  RuleMatcher &rules;
+  mlir::SymbolTableCollection tables;
+  mlir::SymbolUserMap symbolUsers;
+  llvm::DenseMap<mlir::Operation *, mlir::Operation *> blockedFunctions;
+  llvm::DenseSet<mlir::Operation *> users, carriers;
+};
+
+} // namespace sonde
+
+#endif // SONDE_CONVERSION_DEBUGTORESULTS_THREADING_H

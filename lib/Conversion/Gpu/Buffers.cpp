@@ -1,0 +1,74 @@
+//===- Buffers.cpp - Device buffers, as the host sees them ----------------===//
+
+#include "Conversion/Gpu/Buffers.h"
+#include "Conversion/Common/DeviceMemory.h"
+#include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace sonde;
+
+Value device::getRoot(Value buffer) {
+  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
+    buffer = view.getViewSource();
+  return buffer;
+}
+
+bool device::isOnDevice(Value value) {
+  auto type = dyn_cast<BaseMemRefType>(value.getType());
+  if (!type)
+    return false;
+  auto allocation = getRoot(value).getDefiningOp<gpu::AllocOp>();
+  return isGlobalMemory(type) || (allocation && !allocation.getHostShared());
+}
+
+SmallVector<Value> device::packBuffer(ImplicitLocOpBuilder &builder,
+                                      Value buffer) {
+  auto type = cast<MemRefType>(buffer.getType());
+  auto [strides, offset] = type.getStridesAndOffset();
+  SmallVector<Value> words = {
+      memref::ExtractAlignedPointerAsIndexOp::create(builder, buffer)};
+  memref::ExtractStridedMetadataOp layout;
+  auto add = [&](int64_t known, unsigned result) {
+    if (ShapedType::isStatic(known))
+      return;
+    if (!layout)
+      layout = memref::ExtractStridedMetadataOp::create(builder, buffer);
+    words.push_back(layout.getResult(result));
+  };
+  add(offset, 1);
+  for (auto [dim, size, stride] : llvm::enumerate(type.getShape(), strides)) {
+    add(size, 2 + dim);
+    add(stride, 2 + type.getRank() + dim);
+  }
+  return words;
+}
+
+Value device::unpackBuffer(ImplicitLocOpBuilder &builder, MemRefType type,
+                           Value pointer, function_ref<Value()> takeWord) {
+  Location loc = builder.getLoc();
+  auto get = [&](int64_t known) -> Value {
+    if (ShapedType::isStatic(known))
+      return arith::ConstantIntOp::create(builder, builder.getI64Type(), known);
+    return arith::IndexCastOp::create(builder, builder.getI64Type(),
+                                      takeWord());
+  };
+  // Memory spaces are gone by the time the two casts meet.
+  auto descriptor = MemRefDescriptor::poison(
+      builder, loc,
+      LLVMTypeConverter(builder.getContext())
+          .convertType(
+              MemRefType(MemRefType::Builder(type).setMemorySpace(nullptr))));
+  auto [strides, offset] = type.getStridesAndOffset();
+  descriptor.setAllocatedPtr(builder, loc, pointer);
+  descriptor.setAlignedPtr(builder, loc, pointer);
+  descriptor.setOffset(builder, loc, get(offset));
+  for (auto [dim, size, stride] : llvm::enumerate(type.getShape(), strides)) {
+    descriptor.setSize(builder, loc, dim, get(size));
+    descriptor.setStride(builder, loc, dim, get(stride));
+  }
+  return UnrealizedConversionCastOp::create(builder, type, Value(descriptor))
+      .getResult(0);
+}

@@ -1,0 +1,28 @@
+//===- Buffers.h - Device buffers, as the host sees them --------*- C++ -*-===//
+
+#ifndef SONDE_CONVERSION_GPU_BUFFERS_H
+#define SONDE_CONVERSION_GPU_BUFFERS_H
+
+#include "mlir/IR/Builders.h"
+
+namespace sonde::device {
+
+/// Returns the buffer that `buffer` is a view of.
+mlir::Value getRoot(mlir::Value buffer);
+
+/// Returns true for a memref in global memory, or from `gpu.alloc`.
+bool isOnDevice(mlir::Value value);
+
+/// Returns the buffer's address, and then what its type leaves open of its
+/// offset, sizes and strides. All are indices.
+llvm::SmallVector<mlir::Value> packBuffer(mlir::ImplicitLocOpBuilder &builder,
+                                          mlir::Value buffer);
+
+/// Undoes `packBuffer`, from a pointer and a function that gives the next word.
+mlir::Value unpackBuffer(mlir::ImplicitLocOpBuilder &builder,
+                         mlir::MemRefType type, mlir::Value pointer,
+                         llvm::function_ref<mlir::Value()> takeWord);
+
+} // namespace sonde::device
+
+#endif // SONDE_CONVERSION_GPU_BUFFERS_H

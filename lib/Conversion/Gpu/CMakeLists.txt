@@ -1,0 +1,17 @@
+sonde_tablegen(Passes.td Passes.h.inc -gen-pass-decls)
+
+sonde_add_library(SondeGpuLowering
+  Buffers.cpp
+  DeviceModule.cpp
+  EmitPtx.cpp
+  ExpandConstructors.cpp
+  Launch.cpp
+  MapLinalg.cpp
+  MapLoops.cpp
+  MapToThreads.cpp
+  MarkTransfers.cpp
+  MergeLaunches.cpp
+  UseStream.cpp
+
+  LINK SondeCommonLowering
+  )

@@ -1,0 +1,45 @@
+//===- Launch.h - Launches with one flat range of threads -------*- C++ -*-===//
+
+#ifndef SONDE_CONVERSION_GPU_LAUNCH_H
+#define SONDE_CONVERSION_GPU_LAUNCH_H
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace sonde::device {
+
+inline constexpr int64_t kThreadsInBlock = 256, kThreadsInWarp = 32;
+
+/// Marks the launches of `buildLaunch`, as against a program's own.
+inline constexpr llvm::StringLiteral kFlatAttrName = "sonde.flat";
+
+/// The points of a box, counted in row-major order.
+struct Box {
+  /// Returns nothing if a size is not constant.
+  std::optional<int64_t> getStaticCount() const;
+  mlir::Value count(mlir::ImplicitLocOpBuilder &builder) const;
+  llvm::SmallVector<mlir::Value> getPoint(mlir::ImplicitLocOpBuilder &builder,
+                                          mlir::Value number) const;
+
+  llvm::SmallVector<mlir::Value> sizes;
+};
+
+/// Builds a launch in which `numThreads` threads run what `buildBody` builds.
+/// It gets the thread's number.
+void buildLaunch(mlir::ImplicitLocOpBuilder &builder, mlir::Value numThreads,
+                 llvm::function_ref<void(mlir::Value)> buildBody);
+
+/// Returns the constant that `op` fills its one output with, or null.
+mlir::Value getFilling(mlir::Operation *op);
+
+/// Replaces an op on device buffers by one launch, or two for a long reduction.
+void mapLinalg(mlir::linalg::LinalgOp op);
+
+/// Moves a loop over elements of device buffers into a launch. Returns false,
+/// and leaves it, if it does anything that only the host can.
+bool mapLoop(mlir::scf::ForOp loop);
+
+} // namespace sonde::device
+
+#endif // SONDE_CONVERSION_GPU_LAUNCH_H

@@ -1,0 +1,201 @@
+//===- MergeLaunches.cpp - Runs independent launches as one ---------------===//
+//
+// A launch takes microseconds however little it does, and a probe's work is
+// several small steps that nothing waits for. So launches are held back in a
+// short queue of waves, and each joins the first wave that comes after all that
+// it depends on. A probe then rides along with the ops that follow it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/Common/RuntimeCalls.h"
+#include "Conversion/Gpu/Buffers.h"
+#include "Conversion/Gpu/DeviceModule.h"
+#include "Conversion/Gpu/Launch.h"
+#include "Conversion/Gpu/Passes.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+#include <deque>
+
+namespace sonde::device {
+#define GEN_PASS_DEF_MERGELAUNCHESPASS
+#include "Conversion/Gpu/Passes.h.inc"
+} // namespace sonde::device
+
+using namespace mlir;
+using namespace sonde;
+using namespace sonde::device;
+
+/// A longer queue would keep buffers alive for longer.
+static constexpr size_t kMaxWaves = 8, kMaxTasks = 64;
+/// A kernel's parameters must fit into 4 KB.
+static constexpr size_t kMaxArguments = 448;
+
+namespace {
+/// The elements of an allocation that a task may touch.
+struct Access {
+  bool conflictsWith(const Access &other) const {
+    return (writes || other.writes) && root == other.root &&
+           begin < other.end && other.begin < end;
+  }
+
+  /// Null for any buffer that other values may stand for too.
+  Value root;
+  bool writes = false;
+  int64_t begin = 0, end = INT64_MAX;
+};
+
+struct Wave {
+  SmallVector<Task> tasks;
+  SmallVector<Access> accesses;
+  size_t numArguments = 0;
+  /// They follow the launch.
+  SmallVector<memref::DeallocOp> deallocations;
+};
+
+class Scheduler {
+public:
+  explicit Scheduler(DeviceModule &module) : module(module) {}
+
+  LogicalResult run(Block &block);
+
+private:
+  Access describe(Value buffer, bool writes);
+  size_t findFirstFreeWave(ArrayRef<Access> accesses) const;
+  LogicalResult add(gpu::LaunchOp launch);
+  void emitUntil(size_t numLeft, Operation *next);
+
+  DeviceModule &module;
+  std::deque<Wave> waves;
+  DenseMap<Value, bool> escapes;
+};
+} // namespace
+
+/// Returns true if a value other than a view may come to stand for `buffer`.
+static bool mayEscape(Value buffer) {
+  return llvm::any_of(buffer.getUsers(), [](Operation *user) {
+    if (isa<ViewLikeOpInterface>(user))
+      return mayEscape(user->getResult(0));
+    return !isa<memref::LoadOp, memref::StoreOp, memref::DimOp, memref::CopyOp,
+                memref::DeallocOp, memref::ExtractAlignedPointerAsIndexOp,
+                func::ReturnOp>(user);
+  });
+}
+
+Access Scheduler::describe(Value buffer, bool writes) {
+  Value root = getRoot(buffer);
+  auto [known, isNew] = escapes.try_emplace(root);
+  if (isNew)
+    known->second = !root.getDefiningOp<memref::AllocOp>() || mayEscape(root);
+  if (known->second)
+    return {nullptr, writes};
+
+  if (auto cast = buffer.getDefiningOp<memref::CastOp>())
+    buffer = cast.getSource();
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  if (!type || !type.hasStaticShape() ||
+      !buffer.getDefiningOp<memref::SubViewOp>() ||
+      type.getElementType() != getElementTypeOrSelf(root))
+    return {root, writes};
+  auto [strides, offset] = type.getStridesAndOffset();
+  if (offset < 0 ||
+      llvm::any_of(strides, [](int64_t step) { return step < 0; }))
+    return {root, writes};
+  int64_t last = offset;
+  for (auto [size, stride] : llvm::zip_equal(type.getShape(), strides))
+    last += (size - 1) * stride;
+  return {root, writes, offset, last + 1};
+}
+
+size_t Scheduler::findFirstFreeWave(ArrayRef<Access> accesses) const {
+  for (size_t index = waves.size(); index > 0; --index)
+    for (const Access &earlier : waves[index - 1].accesses)
+      for (const Access &access : accesses)
+        if (access.conflictsWith(earlier))
+          return index;
+  return 0;
+}
+
+LogicalResult Scheduler::add(gpu::LaunchOp launch) {
+  SmallVector<Access> accesses;
+  launch.walk([&](Operation *op) {
+    for (Value operand : op->getOperands())
+      if (isOnDevice(operand) && !isa<memref::DimOp>(op))
+        accesses.push_back(describe(operand, !isa<memref::LoadOp>(op)));
+  });
+  FailureOr<Task> task = module.outline(launch);
+  if (failed(task))
+    return failure();
+
+  size_t index = findFirstFreeWave(accesses);
+  // One more for the end of its blocks.
+  size_t numArguments = task->arguments.size() + 1;
+  while (index < waves.size() &&
+         (waves[index].tasks.size() == kMaxTasks ||
+          waves[index].numArguments + numArguments > kMaxArguments))
+    ++index;
+  Wave &wave = index < waves.size() ? waves[index] : waves.emplace_back();
+  wave.tasks.push_back(std::move(*task));
+  wave.accesses.append(accesses);
+  wave.numArguments += numArguments;
+  emitUntil(kMaxWaves, launch);
+  launch.erase();
+  return success();
+}
+
+void Scheduler::emitUntil(size_t numLeft, Operation *next) {
+  for (; waves.size() > numLeft; waves.pop_front()) {
+    Wave &wave = waves.front();
+    ImplicitLocOpBuilder builder(wave.tasks[0].function.getLoc(), next);
+    module.launch(builder, wave.tasks);
+    for (memref::DeallocOp op : wave.deallocations)
+      op->moveBefore(next);
+  }
+}
+
+/// Returns true if `op` can run before the device work that precedes it.
+static bool ignoresDevice(Operation *op) {
+  auto findDeviceUse = [](Operation *nested) {
+    bool isHostAccess = isa<memref::LoadOp, memref::StoreOp>(nested) &&
+                        llvm::none_of(nested->getOperands(), isOnDevice);
+    return isHostAccess || isa<memref::AllocOp>(nested) ||
+                   codegen::onlyComputes(nested)
+               ? WalkResult::advance()
+               : WalkResult::interrupt();
+  };
+  return !op->hasTrait<OpTrait::IsTerminator>() &&
+         !op->walk(findDeviceUse).wasInterrupted();
+}
+
+LogicalResult Scheduler::run(Block &block) {
+  for (Operation &op : llvm::make_early_inc_range(block)) {
+    if (op.hasAttr(kFlatAttrName)) {
+      if (failed(add(cast<gpu::LaunchOp>(op))))
+        return failure();
+    } else if (auto deallocation = dyn_cast<memref::DeallocOp>(op)) {
+      Value root = describe(deallocation.getMemref(), true).root;
+      if (size_t index = findFirstFreeWave(Access{root, /*writes=*/true}))
+        waves[index - 1].deallocations.push_back(deallocation);
+    } else if (!ignoresDevice(&op)) {
+      emitUntil(0, &op);
+    }
+  }
+  return success();
+}
+
+namespace {
+struct MergeLaunchesPass
+    : device::impl::MergeLaunchesPassBase<MergeLaunchesPass> {
+  void runOnOperation() override {
+    SetVector<Block *> blocks;
+    getOperation().walk<WalkOrder::PreOrder>([&](gpu::LaunchOp launch) {
+      if (launch->hasAttr(kFlatAttrName))
+        blocks.insert(launch->getBlock());
+    });
+    DeviceModule module(getOperation());
+    for (Block *block : blocks)
+      if (failed(Scheduler(module).run(*block)))
+        return signalPassFailure();
+  }
+};
+} // namespace

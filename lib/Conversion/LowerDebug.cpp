@@ -1,0 +1,136 @@
+//===- LowerDebug.cpp - The trace-lower-debug pass ------------------------===//
+
+#include "Conversion/LowerDebug.h"
+#include "Conversion/ProbeDescriber.h"
+#include "Conversion/ProbeSources.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Pass/PassManager.h"
+#include "sonde/Conversion/Passes.h"
+
+namespace sonde {
+#define GEN_PASS_DEF_LOWERDEBUGPASS
+#include "sonde/Conversion/Passes.h.inc"
+} // namespace sonde
+
+using namespace mlir;
+using namespace sonde;
+
+void sonde::warnOfNoData(NamedProbe &probe, size_t value, StringRef reason) {
+  // A Python object has no data to lose.
+  Type type = probe.op->getOperand(value).getType();
+  if (!isa<trace::TraceDialect>(type.getDialect()))
+    emitWarning(probe.op.getLoc())
+        << "probe '" << probe.name << "' passes no data for value #" << value
+        << ": " << reason << " this " << type << " as an array";
+}
+
+static bool holdsTraces(ModuleOp module) {
+  return module
+      .walk([](Operation *op) {
+        return isa<trace::SymbolOp, trace::UnpackSequenceOp>(op)
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// A tensor is on the host when it is compiled for one, but a buffer that
+/// started on a device stays there.
+static DenseSet<Value> findDeviceBuffers(ArrayRef<NamedProbe> probes,
+                                         const PlacementAnalysis &placement) {
+  DenseSet<Value> buffers;
+  for (const NamedProbe &probe : probes)
+    for (Value value : probe.op->getOperands())
+      if (Value origin = placement.getOrigin(value);
+          origin && isa<BaseMemRefType>(origin.getType()))
+        buffers.insert(value);
+  return buffers;
+}
+
+namespace {
+struct LowerDebugPass : sonde::impl::LowerDebugPassBase<LowerDebugPass> {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    if (to != DebugLowering::Results)
+      return;
+    registry.insert<vector::VectorDialect>();
+    createConvertTraceToLinalgPass()->getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    if (failed(lower()))
+      signalPassFailure();
+  }
+
+  LogicalResult lower();
+  LogicalResult writeManifest(ArrayRef<std::string> manifests);
+};
+} // namespace
+
+LogicalResult LowerDebugPass::writeManifest(ArrayRef<std::string> manifests) {
+  auto refuse = [&] {
+    return emitError(getOperation().getLoc())
+           << "cannot write the manifest '" << manifest << "': ";
+  };
+  if (manifests.size() != 1)
+    return refuse()
+           << (to == DebugLowering::Calls ? "it needs to=results"
+               : manifests.empty()
+                   ? "there are no probes; run trace-insert-debug first"
+                   : "several modules have probes");
+  if (llvm::Error error = llvm::writeToOutput(manifest, [&](raw_ostream &os) {
+        os << manifests[0];
+        return llvm::Error::success();
+      }))
+    return refuse() << toString(std::move(error));
+  return success();
+}
+
+LogicalResult LowerDebugPass::lower() {
+  FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext(), ruleFiles);
+  if (failed(ruleSet))
+    return failure();
+  // A trace's results have a Python structure, with no place for a table.
+  if (to == DebugLowering::Results && holdsTraces(getOperation())) {
+    OpPassManager passes(ModuleOp::getOperationName());
+    passes.addPass(createConvertTraceToLinalgPass());
+    if (failed(runPipeline(passes, getOperation())))
+      return failure();
+  }
+  HostSyncOptions options;
+  SyncAnalysis analysis(getOperation(), *ruleSet, options);
+
+  llvm::MapVector<ModuleOp, ModuleProbes> byModule;
+  bool isLegal = true;
+  for (NamedProbe &probe : listProbes(getOperation())) {
+    if (to == DebugLowering::Calls)
+      isLegal &= succeeded(checkCanCall(probe, analysis.control));
+    byModule[probe.op->getParentOfType<ModuleOp>()].probes.push_back(probe);
+  }
+  if (!isLegal)
+    return failure();
+
+  // The analysis holds only until the first probe is lowered.
+  for (auto &[module, found] : byModule) {
+    found.module = module;
+    found.entries = describeProbes(found.probes, libraryPaths);
+    linkSources(found.probes, analysis.flow, found.entries);
+    found.deviceBuffers =
+        findDeviceBuffers(found.probes, analysis.getPlacement());
+  }
+  SmallVector<std::string> manifests;
+  for (auto &[module, found] : byModule) {
+    if (to == DebugLowering::Calls)
+      lowerToCalls(found);
+    else if (auto text = lowerToResults(found, analysis.rules))
+      manifests.push_back(std::move(*text));
+  }
+  return manifest.empty() ? success() : writeManifest(manifests);
+}

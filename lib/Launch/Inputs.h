@@ -1,0 +1,38 @@
+//===- Inputs.h - Finds an array for each argument --------------*- C++ -*-===//
+
+#ifndef SONDE_LAUNCH_INPUTS_H
+#define SONDE_LAUNCH_INPUTS_H
+
+#include "Launch/Signature.h"
+
+namespace sonde::launch {
+
+struct InputOptions {
+  /// Each is `[NAME=]SOURCE`, as docs/running.md describes.
+  std::vector<std::string> sources;
+  /// Whether an argument with no source gets random values.
+  bool fillsRandomly = false;
+  int64_t seed = 0;
+};
+
+struct InputProblem {
+  std::string message;
+  /// The argument that it is about, if it is about one.
+  std::optional<size_t> argument;
+  bool isError = true;
+};
+
+struct Inputs {
+  bool hasErrors() const;
+
+  /// Without errors, one of the right type for each argument.
+  std::vector<record::Array> arrays;
+  std::vector<InputProblem> problems;
+};
+
+Inputs loadInputs(const std::vector<Port> &arguments,
+                  const InputOptions &options);
+
+} // namespace sonde::launch
+
+#endif // SONDE_LAUNCH_INPUTS_H

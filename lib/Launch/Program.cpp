@@ -1,0 +1,130 @@
+//===- Program.cpp - Calls compiled code, and stores its results ----------===//
+
+#include "Launch/Program.h"
+#include "Launch/Descriptors.h"
+#include "Launch/Heap.h"
+#include "Record/TableReader.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <unistd.h>
+
+using namespace sonde;
+using namespace sonde::launch;
+using record::Array;
+using record::Results;
+using record::Status;
+
+static void reportCrash(int signal) {
+  for (std::string_view part :
+       {"error: the program crashed: ", sigdescr_np(signal), "\n"})
+    if (write(STDERR_FILENO, part.data(), part.size()) < 0)
+      break;
+  _exit(2);
+}
+
+/// Returns the seconds that the call took.
+static double callGuarded(void (*function)(void **), void **arguments) {
+  // With a second stack, an overflow is reported too.
+  std::vector<char> spare(size_t(1) << 16);
+  stack_t stack = {spare.data(), 0, spare.size()}, previousStack;
+  sigaltstack(&stack, &previousStack);
+  constexpr std::array kSignals = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+  struct sigaction action = {};
+  action.sa_handler = reportCrash;
+  action.sa_flags = SA_ONSTACK;
+  std::array<struct sigaction, kSignals.size()> previous;
+  for (size_t index = 0; index < kSignals.size(); ++index)
+    sigaction(kSignals[index], &action, &previous[index]);
+
+  auto start = std::chrono::steady_clock::now();
+  function(arguments);
+  std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+
+  for (size_t index = 0; index < kSignals.size(); ++index)
+    sigaction(kSignals[index], &previous[index], nullptr);
+  sigaltstack(&previousStack, nullptr);
+  return time.count();
+}
+
+static Results runOnce(const Program &program,
+                       const std::vector<Array> &inputs) {
+  const Signature &signature = program.signature;
+  std::vector<Descriptors> descriptors;
+  if (!signature.results.empty())
+    descriptors.push_back(reserveResults(signature.results));
+  std::vector<std::optional<Array>> buffers(inputs.size());
+  for (size_t index = 0; index < inputs.size(); ++index)
+    descriptors.push_back(describe(signature.arguments[index].isBuffer
+                                       ? buffers[index].emplace(inputs[index])
+                                       : inputs[index]));
+  std::vector<intptr_t *> pointers(descriptors.size());
+  std::vector<void *> arguments(descriptors.size());
+  for (size_t index = 0; index < descriptors.size(); ++index)
+    arguments[index] =
+        static_cast<void *>(&(pointers[index] = descriptors[index].data()));
+
+  Results outcome;
+  outcome.runSeconds = callGuarded(program.function, arguments.data());
+
+  auto add = [&](const std::string &name, Array array) {
+    if (canonicalize(array))
+      outcome.withNan.insert(name);
+    outcome.arrays.emplace_back(name, std::move(array));
+  };
+  const intptr_t *words = pointers.empty() ? nullptr : pointers[0];
+  for (const Port &result : signature.results)
+    add(result.name, takeResult(words, result));
+  if (!signature.manifest.empty())
+    outcome.table = signature.results.size() - 1;
+  for (size_t index = 0; index < inputs.size(); ++index)
+    if (buffers[index] && buffers[index]->data != inputs[index].data)
+      add("after_" + signature.arguments[index].name,
+          std::move(*buffers[index]));
+  outcome.peakBytes = heap::reset();
+  return outcome;
+}
+
+Results Program::run(const std::vector<Array> &inputs,
+                     unsigned numRepeats) const {
+  Results results;
+  std::vector<double> seconds;
+  for (unsigned repeat = 0; repeat < numRepeats; ++repeat) {
+    results.arrays.clear();
+    results = runOnce(*this, inputs);
+    seconds.push_back(results.runSeconds);
+  }
+  std::sort(seconds.begin(), seconds.end());
+  results.runSeconds =
+      (seconds[numRepeats / 2] + seconds[(numRepeats - 1) / 2]) / 2;
+  return results;
+}
+
+Status Program::store(const Results &results, const std::string &folder) const {
+  if (results.table) {
+    record::table::Manifest manifest;
+    record::table::Reader table(manifest);
+    Status status = manifest.parse(signature.manifest);
+    if (status || (status = table.open(results.arrays[*results.table].second)))
+      return record::Error{"cannot read the table of probes: " +
+                           status->message};
+    if ((status = record::table::writeRun(table, folder)))
+      return status;
+  }
+  return record::addResults(record::Rank::get().getPart(folder), results);
+}
+
+std::string launch::listArrays(const Results &results) {
+  constexpr size_t kMaxListed = 10;
+  std::string text;
+  size_t count = results.arrays.size();
+  for (size_t index = 0; index < std::min(count, kMaxListed); ++index)
+    text += results.arrays[index].first + ": " +
+            results.arrays[index].second.describe() + '\n';
+  if (count > kMaxListed)
+    text += "and " + std::to_string(count - kMaxListed) + " more\n";
+  return text;
+}

@@ -1,0 +1,34 @@
+//===- Program.h - Calls compiled code, and stores its results --*- C++ -*-===//
+
+#ifndef SONDE_LAUNCH_PROGRAM_H
+#define SONDE_LAUNCH_PROGRAM_H
+
+#include "Launch/Signature.h"
+#include "Record/RunWriter.h"
+
+namespace sonde::launch {
+
+/// It is the same whether the code is in memory or in an executable.
+struct Program {
+  /// Leaves `inputs` as they are, so each repeat does the same. The arrays are
+  /// the results, and then each buffer among the arguments that has changed. A
+  /// crash ends the process with a message and status 2.
+  record::Results run(const std::vector<record::Array> &inputs,
+                      unsigned numRepeats) const;
+
+  /// Adds `results` to the finished run in `folder`. If they end in a table of
+  /// probes, that becomes the run.
+  record::Status store(const record::Results &results,
+                       const std::string &folder) const;
+
+  Signature signature;
+  /// It takes the address of each pointer to descriptors.
+  void (*function)(void **) = nullptr;
+};
+
+/// Returns a line for each of the first few arrays.
+std::string listArrays(const record::Results &results);
+
+} // namespace sonde::launch
+
+#endif // SONDE_LAUNCH_PROGRAM_H

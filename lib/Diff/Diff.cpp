@@ -285,6 +285,11 @@ record::Status Diff::compute(const std::filesystem::path &first,
     return status;
   if (record::Status status = graphs[1].read(second))
     return status;
+  if (any_of(graphs, std::mem_fn(&Graph::isFromTable)))
+    for (Graph &graph : graphs)
+      if (record::Status status =
+              graph.knowsOps ? graph.keepLastHits() : std::nullopt)
+        return status;
   Partners partners(graphs);
   if (graphs[0].knowsOps && graphs[1].knowsOps)
     lineUpByFlow(graphs, partners);

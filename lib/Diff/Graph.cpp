@@ -37,6 +37,7 @@ private:
   std::vector<ProbeState> states;
   DenseMap<std::pair<size_t, size_t>, NodeId> latest;
   StringMap<NodeId> inputs;
+  bool hasGaps = false;
 };
 } // namespace
 
@@ -88,7 +89,9 @@ NodeId GraphBuilder::findMaker(const record::Hit &hit, size_t value,
     best = std::max(
         best, {made && getHash(seen) && getHash(&*made) == getHash(seen), id});
   }
-  if (best.second != kRoot || info.input.empty())
+  // Where hits are missing, so may be the one that made it.
+  if (best.second != kRoot || info.input.empty() ||
+      (!info.makers.empty() && hasGaps))
     return best.second;
 
   auto [entry, isNew] = inputs.try_emplace(info.input);
@@ -110,7 +113,7 @@ void GraphBuilder::addHit(const record::Hit &hit) {
     prepare();
   const record::ProbeInfo &probe = graph.run.probes[hit.probe];
   ProbeState &state = states[hit.probe];
-  ++state.numStored;
+  hasGaps |= ++state.numStored < hit.number;
   if (!probe.isPost && state.partner) {
     states[*state.partner].operands = hit.observations;
     return;
@@ -165,17 +168,42 @@ uint64_t GraphBuilder::countUnstoredHits() const {
   return count;
 }
 
+static record::Status build(Graph &graph, const std::filesystem::path &folder,
+                            function_ref<bool(const record::Hit &)> isWanted) {
+  GraphBuilder builder(graph);
+  record::Status status =
+      record::readRun(folder, graph.run, [&](const record::Hit &hit) {
+        if (isWanted(hit))
+          builder.addHit(hit);
+      });
+  graph.numUnstoredHits = builder.countUnstoredHits();
+  return status;
+}
+
+bool Graph::isFromTable() const {
+  return any_of(nodes, [](const Node &node) {
+    return node.seen && node.seen->statistics &&
+           node.seen->statistics->isChecksum;
+  });
+}
+
+record::Status Graph::keepLastHits() {
+  record::Run whole = std::exchange(*this, {}).run;
+  hasOnlyLastHits = true;
+  return build(*this, whole.folder, [&](const record::Hit &hit) {
+    return hit.number == whole.probes[hit.probe].totals.hits;
+  });
+}
+
 record::Status Graph::read(const std::filesystem::path &folder) {
   std::string name = "'" + folder.string() + "'";
   if (std::error_code code; exists(folder / "index.csv", code))
     return readStableHloRun(folder, *this);
   if (record::findRuns(folder).front() != folder)
     return record::Error{name + " holds several ranks; name the folder of one"};
-  GraphBuilder builder(*this);
-  if (record::Status status = record::readRun(
-          folder, run, [&](const record::Hit &hit) { builder.addHit(hit); }))
+  if (record::Status status =
+          build(*this, folder, [](const record::Hit &) { return true; }))
     return status;
-  numUnstoredHits = builder.countUnstoredHits();
   if (none_of(nodes, [](const Node &node) { return node.seen.has_value(); }))
     return record::Error{
         name + " holds no values; record it with the dump or the stats probe"};

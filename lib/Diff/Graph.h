@@ -35,6 +35,10 @@ struct Graph {
   /// Takes a run folder, or the output of StableHLO's interpreter.
   record::Status read(const std::filesystem::path &folder);
 
+  /// Reads the run folder again, as a table would have recorded it.
+  record::Status keepLastHits();
+  bool isFromTable() const;
+
   const record::ProbeInfo &getProbe(NodeId id) const {
     return run.probes[nodes[id].probe];
   }
@@ -56,6 +60,7 @@ struct Graph {
   std::vector<Node> nodes = {Node()};
   /// False if the run says neither what its ops are nor what they read.
   bool knowsOps = true;
+  bool hasOnlyLastHits = false;
   uint64_t numUnstoredHits = 0;
 };
 

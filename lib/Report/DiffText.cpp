@@ -138,10 +138,15 @@ static void printLimits(const Diff &diff, raw_ostream &os) {
   for (auto [graph, side] : zip_equal(diff.graphs, kSides)) {
     if (!graph.run.isComplete)
       os << "The " << side << " run is incomplete\n";
-    if (graph.numUnstoredHits > 0)
+    if (graph.numUnstoredHits > 0 && !graph.hasOnlyLastHits)
       os << "The " << side << " run did not store " << graph.numUnstoredHits
          << " hits; raise --max-hits to compare them\n";
   }
+  if (any_of(diff.graphs, [](const Graph &graph) {
+        return graph.hasOnlyLastHits && graph.numUnstoredHits > 0;
+      }))
+    os << "Only the last hit of each probe is compared, as a table keeps no "
+          "more\n";
 }
 
 void sonde::printText(const Diff &diff, size_t maxRows, raw_ostream &os) {

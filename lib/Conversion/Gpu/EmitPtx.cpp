@@ -2,6 +2,7 @@
 
 #include "Conversion/Gpu/Passes.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -60,6 +61,7 @@ struct EmitPtxPass : sonde::device::impl::EmitPtxPassBase<EmitPtxPass> {
   static OpPassManager getNvvmPipeline() {
     OpPassManager passes(gpu::GPUModuleOp::getOperationName());
     passes.addPass(createConvertGpuOpsToNVVMOps());
+    passes.addPass(createConvertMathToLLVMPass());
     passes.addPass(createReconcileUnrealizedCastsPass());
     return passes;
   }

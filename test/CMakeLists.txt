@@ -9,5 +9,6 @@ find_program(SONDE_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 add_custom_target(check-sonde
   COMMAND ${SONDE_LIT} -sv sonde-opt plugin
   DEPENDS SondePlugin sonde sonde-opt sonde-translate sonde_describe
-          sonde-embed-test sonde_test_callbacks sonde_test_clock sonde_test_passes
+          sonde-embed-test sonde_test_callbacks sonde_test_clock
+          sonde_test_driver sonde_test_passes
   USES_TERMINAL)

@@ -54,10 +54,12 @@ runner = "mlir-runner --entry-point-result=void --shared-libs=" + ",".join(
 )
 marks = source / "Analysis" / "Inputs" / "check_marks.py"
 execution = source / "Execution" / "Inputs"
+same_findings = source / "Accelerators" / "Inputs" / "same_findings.py"
 config.substitutions += [
     ("%cases", f"{quote(sys.executable)} {quote(execution / 'cases.py')}"),
     ("%show", f"{quote(sys.executable)} {quote(execution / 'show.py')}"),
     ("%pick", f"{quote(sys.executable)} {quote(source / 'Inputs' / 'pick.py')}"),
+    ("%same-findings", f"{quote(sys.executable)} {quote(same_findings)}"),
     ("%exits", f"sh {quote(source / 'Inputs' / 'exits.sh')}"),
     ("%opt", opt),
     ("%plugin", plugin),
@@ -79,6 +81,19 @@ if schema and importlib.util.find_spec("jsonschema"):
     config.substitutions.insert(0, ("%{sarif-schema}", quote(schema)))
 elif lit_config.params.get("require-all"):
     lit_config.fatal("the SARIF schema, or jsonschema, is missing")
+
+toolkit = next(build.glob("venv/lib/*/site-packages/nvidia/cuda_nvcc"), None)
+has_iree = any(build.glob("venv/lib/*/site-packages/iree/runtime"))
+if toolkit:
+    config.available_features.add("cuda-toolkit")
+    config.substitutions.append(("%toolkit", quote(toolkit)))
+if has_iree:
+    config.available_features.add("iree")
+if lit_config.params.get("require-all") and not (toolkit and has_iree):
+    lit_config.fatal("IREE, or CUDA's ptxas, is missing")
+config.substitutions.append(("%venv-python", f"{quote(build / 'venv/bin/python')} -B"))
+if Path("/dev/nvidiactl").exists():
+    config.available_features.add("cuda-device")
 
 # Each of these stays on this machine: Chromium resolves no name, and MPI opens no port
 # but on the loopback interface.

@@ -8,6 +8,8 @@ build_sonde all
 install_packages chromium openmpi-bin python3-jsonschema python3-numpy
 install_python_packages schema --no-deps ||
   echo "Cannot fetch the SARIF schema, so the test that needs it is skipped" >&2
+install_python_packages accelerators ||
+  echo "Cannot fetch IREE and ptxas, so the tests that need them are skipped" >&2
 
 status=0
 rm -f "$build/test/results.json"

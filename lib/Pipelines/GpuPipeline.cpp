@@ -43,10 +43,11 @@ static void addLoweringToLaunches(OpPassManager &passes) {
   // Loops still hand their buffers on from step to step.
   passes.addPass(createCanonicalizerPass());
   passes.addPass(codegen::createInsertChecksPass());
-  passes.addPass(device::createMapToThreadsPass());
   passes.addPass(createConvertMathToFuncs());
+  passes.addPass(device::createMapToThreadsPass());
   passes.addPass(device::createMergeLaunchesPass());
   passes.addPass(createGpuKernelOutliningPass());
+  passes.addPass(createCSEPass());
   passes.addPass(device::createUseStreamPass());
 }
 

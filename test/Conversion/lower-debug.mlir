@@ -23,11 +23,11 @@ func.func @loop(%x: tensor<2xf32>, %n: index) {
 
 // CHECK-LABEL: @no_data
 // CHECK: call @sonde_probe_1(%{{[0-9]+}}) : (i64) -> ()
-func.func @no_data(%token: !gpu.async.token, %device: memref<2xf32, #gpu.address_space<global>>) {
+func.func @no_data(%token: !gpu.async.token, %device: memref<2xf32, #gpu.address_space<workgroup>>) {
   // expected-warning @+2 {{probe 'a' passes no data for value #0: the host cannot read this '!gpu.async.token'}}
   // expected-warning @+1 {{passes no data for value #1}}
   trace.debug pre "a" of "a.b" operands(%token, %device)
-      : !gpu.async.token, memref<2xf32, #gpu.address_space<global>>
+      : !gpu.async.token, memref<2xf32, #gpu.address_space<workgroup>>
   return
 }
 
@@ -53,8 +53,9 @@ trace.debug pre "a" of "a.b"
 
 func.func @device_buffer() {
   %0 = gpu.alloc () : memref<2xf32>
+  %1 = memref.subview %0[1] [1] [1] : memref<2xf32> to memref<1xf32, strided<[1], offset: 1>>
   // expected-warning @+1 {{passes no data for value #0}}
-  trace.debug pre "a" of "a.b" operands(%0) : memref<2xf32>
+  trace.debug pre "a" of "a.b" operands(%1) : memref<1xf32, strided<[1], offset: 1>>
   return
 }
 

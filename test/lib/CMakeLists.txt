@@ -9,3 +9,8 @@ endforeach()
 
 add_library(sonde_test_passes MODULE TestPasses.cpp)
 sonde_use_mlir(sonde_test_passes)
+
+add_library(sonde_test_driver MODULE TestCudaDriver.c)
+set_target_properties(sonde_test_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/driver)
+sonde_configure_target(sonde_test_driver)

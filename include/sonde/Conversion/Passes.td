@@ -40,6 +40,9 @@ def ConvertTraceToLinalgPass
   ];
   let options = [
     Option<"seed", "seed", "int64_t", "0", "The seed of random ops">,
+    Option<"denseLimit", "dense-limit", "int64_t", "4194304",
+           "The most steps that an embedding's gradient may take as a "
+           "reduction, in place of loops over elements">,
   ];
 }
 

@@ -68,7 +68,8 @@ static bool needsAnalysis(func::FuncOp function) {
 static bool markManualBuffers(ModuleOp module) {
   bool canFree = true;
   module.walk([&](Operation *op) {
-    if (isa<memref::AllocOp, memref::DeallocOp>(op))
+    if (isa<memref::AllocOp, memref::DeallocOp, gpu::AllocOp, gpu::DeallocOp>(
+            op))
       op->setAttr(BufferizationDialect::kManualDeallocation,
                   UnitAttr::get(op->getContext()));
     if (auto function = dyn_cast<func::FuncOp>(op))

@@ -25,8 +25,9 @@ bool codegen::isTensorControlFlow(Operation *op) {
 static bool isBlank(Value value) {
   auto op = value.getDefiningOp<linalg::GenericOp>();
   return value.getDefiningOp<tensor::EmptyOp>() ||
-         (op && op.getNumDpsInputs() == 0 && op.getNumResults() == 1 &&
-          llvm::hasSingleElement(*op.getBody()) &&
+         (op &&
+          llvm::none_of(op.getInputs().getTypes(), llvm::IsaPred<ShapedType>) &&
+          op.getNumResults() == 1 && llvm::hasSingleElement(*op.getBody()) &&
           op.getOutputs()[0].getDefiningOp<tensor::EmptyOp>());
 }
 

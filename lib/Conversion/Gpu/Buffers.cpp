@@ -24,6 +24,13 @@ bool device::isOnDevice(Value value) {
   return isGlobalMemory(type) || (allocation && !allocation.getHostShared());
 }
 
+int64_t device::countBytes(Operation *scope, MemRefType type) {
+  return type.getNumElements() *
+         llvm::PowerOf2Ceil(DataLayout::closest(scope)
+                                .getTypeSize(type.getElementType())
+                                .getFixedValue());
+}
+
 SmallVector<Value> device::packBuffer(ImplicitLocOpBuilder &builder,
                                       Value buffer) {
   auto type = cast<MemRefType>(buffer.getType());
@@ -38,7 +45,15 @@ SmallVector<Value> device::packBuffer(ImplicitLocOpBuilder &builder,
       layout = memref::ExtractStridedMetadataOp::create(builder, buffer);
     words.push_back(layout.getResult(result));
   };
-  add(offset, 1);
+  // A constant needs no parameter of the kernel.
+  auto widening = buffer.getDefiningOp<memref::CastOp>();
+  auto source =
+      widening ? dyn_cast<MemRefType>(widening.getSource().getType()) : nullptr;
+  if (int64_t known = source ? source.getStridesAndOffset().second : offset;
+      known != offset && ShapedType::isStatic(known))
+    words.push_back(arith::ConstantIndexOp::create(builder, known));
+  else
+    add(offset, 1);
   for (auto [dim, size, stride] : llvm::enumerate(type.getShape(), strides)) {
     add(size, 2 + dim);
     add(stride, 2 + type.getRank() + dim);

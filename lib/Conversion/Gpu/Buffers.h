@@ -13,6 +13,9 @@ mlir::Value getRoot(mlir::Value buffer);
 /// Returns true for a memref in global memory, or from `gpu.alloc`.
 bool isOnDevice(mlir::Value value);
 
+/// Returns no fewer bytes than a buffer of a static shape takes.
+int64_t countBytes(mlir::Operation *scope, mlir::MemRefType type);
+
 /// Returns the buffer's address, and then what its type leaves open of its
 /// offset, sizes and strides. All are indices.
 llvm::SmallVector<mlir::Value> packBuffer(mlir::ImplicitLocOpBuilder &builder,

@@ -1,6 +1,7 @@
 sonde_tablegen(Passes.td Passes.h.inc -gen-pass-decls)
 
 sonde_add_library(SondeGpuLowering
+  BufferPool.cpp
   Buffers.cpp
   DeviceModule.cpp
   EmitPtx.cpp

@@ -125,6 +125,13 @@ static bool isConstant(Value value) {
          !value.getDefiningOp<LLVM::AddressOfOp>();
 }
 
+Value device::getVaryingPart(Value argument) {
+  auto sum = argument.getDefiningOp<arith::AddIOp>();
+  if (sum && isConstant(sum.getRhs()))
+    return sum.getLhs();
+  return isConstant(argument) ? nullptr : argument;
+}
+
 FailureOr<Task> DeviceModule::outline(gpu::LaunchOp launch) {
   launch.walk([&](LLVM::AddressOfOp address) { address->moveBefore(launch); });
   SetVector<Value> captured;
@@ -177,7 +184,7 @@ FailureOr<Task> DeviceModule::outline(gpu::LaunchOp launch) {
   task.function.setType(inside.getFunctionType(body->getArgumentTypes(), {}));
   task.function.setPrivate();
   // Each layer of a model would otherwise be compiled again.
-  task.function.setNoInline(true);
+  task.function->setAttr("passthrough", inside.getStrArrayAttr({"noinline"}));
   task.function->setAttr(
       "llvm.linkage",
       LLVM::LinkageAttr::get(loc.getContext(), LLVM::Linkage::Internal));
@@ -201,12 +208,20 @@ void DeviceModule::launch(ImplicitLocOpBuilder &outside, ArrayRef<Task> tasks) {
 
   llvm::MapVector<Value, Value> parameters;
   auto pass = [&](Value value) -> Value {
-    if (isConstant(value))
-      return inside.clone(*value.getDefiningOp())->getResult(0);
-    Value &parameter = parameters[value];
-    if (!parameter)
-      parameter = body->addArgument(value.getType(), loc);
-    return parameter;
+    Value varying = getVaryingPart(value);
+    IRMapping mapping;
+    if (varying) {
+      Value &parameter = parameters[varying];
+      if (!parameter)
+        parameter = body->addArgument(varying.getType(), loc);
+      mapping.map(varying, parameter);
+    }
+    if (varying && varying != value)
+      inside.clone(*value.getDefiningOp()->getOperand(1).getDefiningOp(),
+                   mapping);
+    if (varying != value)
+      inside.clone(*value.getDefiningOp(), mapping);
+    return mapping.lookup(value);
   };
   Value block = gpu::BlockIdOp::create(inside, gpu::Dimension::x);
   Value thread = gpu::ThreadIdOp::create(inside, gpu::Dimension::x);

@@ -17,6 +17,10 @@ struct Task {
   mlir::Value numBlocks;
 };
 
+/// Returns the kernel parameter that a task's argument needs: itself, itself
+/// less a constant, or null.
+mlir::Value getVaryingPart(mlir::Value argument);
+
 /// A `gpu.module`, in which equal functions are shared.
 class DeviceModule {
 public:

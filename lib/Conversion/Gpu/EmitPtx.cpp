@@ -150,6 +150,12 @@ LogicalResult EmitPtxPass::emit() {
     if (failed(runPipeline(toNvvm, module)))
       return failure();
     module.walk(useInstruction);
+    // Upstream gives every function a wrapper for C, which nothing can call.
+    module.walk([](LLVM::LLVMFuncOp function) {
+      if (function.getName().starts_with("_mlir_ciface_") &&
+          !function.isExternal())
+        function.erase();
+    });
     if (failed(checkCalls(module, !root.empty())))
       return failure();
     module.setTargetsAttr(builder.getArrayAttr(NVVM::NVVMTargetAttr::get(

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/Common/RuntimeCalls.h"
+#include "Conversion/Gpu/BufferPool.h"
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Gpu/DeviceModule.h"
 #include "Conversion/Gpu/Launch.h"
@@ -29,7 +30,7 @@ using namespace sonde::device;
 /// A longer queue would keep buffers alive for longer.
 static constexpr size_t kMaxWaves = 8, kMaxTasks = 64;
 /// A kernel's parameters must fit into 4 KB.
-static constexpr size_t kMaxArguments = 448;
+static constexpr size_t kMaxParameters = 448;
 
 namespace {
 /// The elements of an allocation that a task may touch.
@@ -48,16 +49,17 @@ struct Access {
 struct Wave {
   SmallVector<Task> tasks;
   SmallVector<Access> accesses;
-  size_t numArguments = 0;
+  size_t numParameters = 0;
   /// They follow the launch.
   SmallVector<memref::DeallocOp> deallocations;
 };
 
 class Scheduler {
 public:
-  explicit Scheduler(DeviceModule &module) : module(module) {}
+  Scheduler(DeviceModule &module, Block &block)
+      : module(module), block(block), pool(block) {}
 
-  LogicalResult run(Block &block);
+  LogicalResult run();
 
 private:
   Access describe(Value buffer, bool writes);
@@ -66,6 +68,8 @@ private:
   void emitUntil(size_t numLeft, Operation *next);
 
   DeviceModule &module;
+  Block &block;
+  BufferPool pool;
   std::deque<Wave> waves;
   DenseMap<Value, bool> escapes;
 };
@@ -127,17 +131,20 @@ LogicalResult Scheduler::add(gpu::LaunchOp launch) {
   if (failed(task))
     return failure();
 
+  DenseSet<Value> parameters = {task->numBlocks};
+  for (Value &argument : task->arguments)
+    if (Value varying = getVaryingPart(argument = pool.relocate(argument)))
+      parameters.insert(varying);
+
   size_t index = findFirstFreeWave(accesses);
-  // One more for the end of its blocks.
-  size_t numArguments = task->arguments.size() + 1;
   while (index < waves.size() &&
          (waves[index].tasks.size() == kMaxTasks ||
-          waves[index].numArguments + numArguments > kMaxArguments))
+          waves[index].numParameters + parameters.size() > kMaxParameters))
     ++index;
   Wave &wave = index < waves.size() ? waves[index] : waves.emplace_back();
   wave.tasks.push_back(std::move(*task));
   wave.accesses.append(accesses);
-  wave.numArguments += numArguments;
+  wave.numParameters += parameters.size();
   emitUntil(kMaxWaves, launch);
   launch.erase();
   return success();
@@ -167,7 +174,7 @@ static bool ignoresDevice(Operation *op) {
          !op->walk(findDeviceUse).wasInterrupted();
 }
 
-LogicalResult Scheduler::run(Block &block) {
+LogicalResult Scheduler::run() {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     if (op.hasAttr(kFlatAttrName)) {
       if (failed(add(cast<gpu::LaunchOp>(op))))
@@ -180,6 +187,7 @@ LogicalResult Scheduler::run(Block &block) {
       emitUntil(0, &op);
     }
   }
+  pool.finish();
   return success();
 }
 
@@ -194,7 +202,7 @@ struct MergeLaunchesPass
     });
     DeviceModule module(getOperation());
     for (Block *block : blocks)
-      if (failed(Scheduler(module).run(*block)))
+      if (failed(Scheduler(module, *block).run()))
         return signalPassFailure();
   }
 };

@@ -79,10 +79,7 @@ void BlockLowering::uploadGlobal(memref::GetGlobalOp op) {
   Type i64 = builder.getI64Type();
   Type pointer = builder.getType<LLVM::LLVMPointerType>();
   MemRefType type = op.getType();
-  int64_t bytes = type.getNumElements() *
-                  llvm::PowerOf2Ceil(DataLayout::closest(op)
-                                         .getTypeSize(type.getElementType())
-                                         .getFixedValue());
+  int64_t bytes = countBytes(op, type);
   Value address = arith::IndexCastOp::create(
       builder, i64,
       memref::ExtractAlignedPointerAsIndexOp::create(builder, op.getResult()));
@@ -98,6 +95,16 @@ static bool isOwnLaunch(Operation *op, SymbolTable &symbols) {
   auto launch = dyn_cast<gpu::LaunchFuncOp>(op);
   return launch &&
          symbols.lookup(launch.getKernelModuleName())->hasAttr(kFlatAttrName);
+}
+
+/// A terminator counts, as the next block does not know of the download.
+static bool mayReadHostMemory(Operation *op) {
+  auto findEffect = [](Operation *nested) {
+    return codegen::onlyComputes(nested) ? WalkResult::advance()
+                                         : WalkResult::interrupt();
+  };
+  return op->hasTrait<OpTrait::IsTerminator>() ||
+         op->walk(findEffect).wasInterrupted();
 }
 
 LogicalResult BlockLowering::lower(Operation *op) {
@@ -136,8 +143,7 @@ LogicalResult BlockLowering::lower(Operation *op) {
                                          copy.getTarget(), copy.getSource()));
   }
 
-  if (op->getNumRegions() > 0 || op->hasTrait<OpTrait::IsTerminator>() ||
-      !codegen::onlyComputes(op))
+  if (isDownloading && mayReadHostMemory(op))
     waitForDownloads();
   if (auto own = dyn_cast<gpu::AsyncOpInterface>(op)) {
     // The program's own blocking ops stay blocking.

@@ -128,6 +128,32 @@ static Store makeStore(TensorBuilder &builder, Value current, Scalars index,
   return {std::move(index), element};
 }
 
+/// Has each row look at every index. Unlike a scatter, that is one `linalg` op,
+/// which any compiler can keep on its device.
+static Value sumRowsDensely(TensorBuilder &builder, Value grad, Value indices,
+                            Scalar numRows, int64_t paddingRow, Scalar zero) {
+  indices = builder.map(indices, getDType(indices), [&](ArrayRef<Scalar> x) {
+    builder.require((x[0].toIndex() >= 0) & (x[0].toIndex() < numRows),
+                    "an index is not one of the embedding's rows");
+    return x[0];
+  });
+  // The loops are the row, the axes of the indices, and the column.
+  int64_t numLoops = 1 + getRank(grad);
+  LoopExprs loops = builder.getLoops(numLoops);
+  LoopExprs ofGrad(loops.begin() + 1, loops.end()),
+      ofIndex(ofGrad.begin(), ofGrad.end() - 1);
+  Value start = builder.full({numRows, builder.getShape(grad).back()}, zero);
+  return builder.loopOver(
+      numLoops, {{indices, ofIndex}, {grad, ofGrad}},
+      {{start, {loops.front(), loops.back()}}},
+      [&](ArrayRef<Scalar> x) -> Scalars {
+        Scalar row = x[0].toIndex();
+        return {x[2] +
+                select(eq(row, builder.getLoopIndex(0)) & ne(row, paddingRow),
+                       x[1].to(zero.getType()), 0)};
+      })[0];
+}
+
 static Object lowerEmbeddingBackward(const Call &call) {
   TensorBuilder &builder = call.builder;
   Value grad = call(0, "grad").asTensor();
@@ -148,6 +174,12 @@ static Object lowerEmbeddingBackward(const Call &call) {
                            zero.like(1), /*accumulates=*/true);
         });
   Shape steps = builder.getShape(grad);
+  std::optional<int64_t> cost =
+      (builder.countElements(steps) * numRows).getStatic();
+  if (!counts && cost && *cost <= builder.denseLimit)
+    return builder.convert(
+        sumRowsDensely(builder, grad, indices, numRows, paddingRow, zero),
+        getDType(grad));
   Value sums = builder.update(
       builder.full({numRows, steps.back()}, zero), steps,
       [&](Index index, Value current) {
@@ -352,9 +384,6 @@ static Object lowerNllLossBackward(const Call &call) {
     return call.fail("the ranks of the operands do not agree");
 
   Type type = getComputeType(getDType(input));
-  Scalar total = call(4, "reduction").is("mean")
-                     ? call(6, "total_weight").asScalar(type)
-                     : Scalar::get(builder, type, 1);
   int64_t classDim = getRank(input) > 1 ? 1 : 0;
   Scalar numClasses = builder.getShape(input)[classDim];
   target = builder.map(target, getDType(target), [&](ArrayRef<Scalar> x) {
@@ -373,6 +402,10 @@ static Object lowerNllLossBackward(const Call &call) {
   return builder.map(
       inputs, builder.getShape(input), getDType(input),
       [&](ArrayRef<Scalar> x) {
+        // Outside this body, reading the total would be a host sync.
+        Scalar total = call(4, "reduction").is("mean")
+                           ? call(6, "total_weight").asScalar(type)
+                           : Scalar::get(builder, type, 1);
         Scalar label = x[0].toIndex(), slope = -x[1].to(type) / total;
         return select(eq(label, builder.getLoopIndex(classDim)) &
                           ne(label, ignored),

@@ -108,6 +108,9 @@ public:
   mlir::Value update(mlir::Value tensor, llvm::ArrayRef<Scalar> steps,
                      llvm::function_ref<Store(Index, mlir::Value)> step);
 
+  /// The most steps that are spent to do without `update`.
+  int64_t denseLimit = 0;
+
 private:
   mlir::Value remember(mlir::Value tensor, llvm::ArrayRef<Scalar> shape);
 

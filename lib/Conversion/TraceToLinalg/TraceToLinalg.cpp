@@ -317,6 +317,7 @@ void ConvertTraceToLinalgPass::runOnOperation() {
   unsigned numErrors = 0;
   for (func::FuncOp function : functions) {
     Evaluator evaluator(&getContext(), lowerings, random);
+    evaluator.builder.denseLimit = denseLimit;
     if (hasPythonSignature(function)) {
       TraceLowering(evaluator, function).run(backwards.lookup(function));
     } else if (holdsStatements(function)) {

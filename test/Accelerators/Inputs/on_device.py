@@ -89,9 +89,7 @@ def compare(folder):
         if "probed" in variants and plain.read_bytes() != probed.read_bytes():
             yield f"probes change {file.stem}"
     if "probed" in variants:
-        # Rounding decides whether a number is exactly zero.
-        counts = "elements", "nan", "inf"
-        yield from list_differences(folder / "cpu", folder / "probed.run", 1e-3, counts)
+        yield from list_differences(folder / "cpu", folder / "probed.run", 1e-3, True)
         syncs = [count_syncs(folder / f"{name}.run") for name in variants]
         if syncs[1] > syncs[0]:
             yield f"probes raise the syncs from {syncs[0]} to {syncs[1]}"

@@ -1,14 +1,14 @@
 """Checks that a run made from a table says what the runtime's run says.
 
-Usage: same_findings.py RUNTIME_RUN TABLE_RUN
+Usage: same_findings.py RUNTIME_RUN TABLE_RUN [--any-zeros]
+
+Whether a tiny number is exactly zero depends on the compiler.
 """
 
 import json
 import math
 import sys
 from pathlib import Path
-
-COUNTS = "elements", "nan", "inf", "zero"
 
 
 def read(folder, name):
@@ -25,10 +25,13 @@ def read_run(folder):
     totals = {names[one["probe"]]: one["hits"] for one in read(folder, "totals.jsonl")}
     nan = read(folder, "nan.json")[0] if (folder / "nan.json").exists() else {}
     nan.pop("time_ns", None)
+    for site in filter(None, (nan, nan.get("cause"))):
+        site["probe"] = names[site["probe"]]
     return hits, totals, nan
 
 
-def list_differences(reference, table, rtol=1e-4, counts=COUNTS):
+def list_differences(reference, table, rtol=1e-4, any_zeros=False):
+    counts = ["elements", "nan", "inf"] + ["zero"] * (not any_zeros)
     (hits, totals, nan), (kept, kept_totals, kept_nan) = map(
         read_run, (reference, table)
     )
@@ -56,8 +59,8 @@ def list_differences(reference, table, rtol=1e-4, counts=COUNTS):
 
 
 if __name__ == "__main__":
-    runs = [Path(name) for name in sys.argv[1:]]
-    differences = list(list_differences(*runs))
+    runs = [Path(name) for name in sys.argv[1:3]]
+    differences = list(list_differences(*runs, any_zeros="--any-zeros" in sys.argv))
     count = len(read_run(runs[1])[0])
     print(*differences, f"{count} values, {len(differences)} differ", sep="\n")
     sys.exit(bool(differences) or count == 0)

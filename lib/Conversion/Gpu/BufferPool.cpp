@@ -1,0 +1,83 @@
+//===- BufferPool.cpp - One allocation for a block's small buffers --------===//
+
+#include "Conversion/Gpu/BufferPool.h"
+#include "Conversion/Common/DeviceMemory.h"
+#include "Conversion/Gpu/Buffers.h"
+#include "Conversion/Gpu/Launch.h"
+
+using namespace mlir;
+using namespace sonde::device;
+
+/// No place is used twice, so larger buffers would waste memory.
+static constexpr int64_t kMaxBytes = 8192, kAlignment = 32;
+
+static bool isOnlyLaunchedOn(Value buffer, Block &block) {
+  return llvm::all_of(buffer.getUsers(), [&](Operation *user) {
+    Operation *outer = block.findAncestorOpInBlock(*user);
+    if (outer == user && isa<ViewLikeOpInterface>(user))
+      return isOnlyLaunchedOn(user->getResult(0), block);
+    return isa<memref::DeallocOp>(user) ||
+           (outer && outer->hasAttr(kFlatAttrName));
+  });
+}
+
+BufferPool::BufferPool(Block &block) {
+  int64_t end = 0;
+  for (auto op : block.getOps<memref::AllocOp>()) {
+    MemRefType type = op.getType();
+    if (isOnDevice(op) && type.hasStaticShape() &&
+        type.getLayout().isIdentity() && countBytes(op, type) <= kMaxBytes &&
+        isOnlyLaunchedOn(op, block)) {
+      offsets[op] = end;
+      end += llvm::alignTo(countBytes(op, type), kAlignment);
+    }
+  }
+  if (offsets.empty())
+    return;
+  auto builder =
+      ImplicitLocOpBuilder::atBlockBegin(block.front().getLoc(), &block);
+  Value pool = memref::AllocOp::create(
+      builder, MemRefType::get(end, builder.getI8Type(), AffineMap(),
+                               getGlobalMemorySpace(builder.getContext())));
+  address = memref::ExtractAlignedPointerAsIndexOp::create(builder, pool);
+}
+
+Value BufferPool::relocate(Value value) {
+  auto extraction =
+      value.getDefiningOp<memref::ExtractAlignedPointerAsIndexOp>();
+  auto *entry = extraction ? offsets.find(getRoot(extraction.getSource()))
+                           : offsets.end();
+  if (entry == offsets.end())
+    return value;
+  ImplicitLocOpBuilder builder(value.getLoc(), extraction);
+  return arith::AddIOp::create(
+      builder, address, arith::ConstantIndexOp::create(builder, entry->second));
+}
+
+/// Erases the users of `op` that nothing needs, and theirs.
+static void eraseDeadUsers(Operation *op) {
+  for (Operation *user :
+       SetVector<Operation *>(op->user_begin(), op->user_end())) {
+    if (!isa<ViewLikeOpInterface, memref::ExtractAlignedPointerAsIndexOp>(user))
+      continue;
+    eraseDeadUsers(user);
+    if (user->use_empty())
+      user->erase();
+  }
+}
+
+void BufferPool::finish() {
+  for (Value buffer : llvm::make_first_range(offsets)) {
+    Operation *allocation = buffer.getDefiningOp();
+    eraseDeadUsers(allocation);
+    if (buffer.hasOneUse() && isa<memref::DeallocOp>(*buffer.user_begin()))
+      buffer.user_begin()->erase();
+    if (buffer.use_empty())
+      allocation->erase();
+  }
+  if (!address)
+    return;
+  ImplicitLocOpBuilder builder(address.getLoc(),
+                               &address.getParentBlock()->back());
+  memref::DeallocOp::create(builder, address.getDefiningOp()->getOperand(0));
+}

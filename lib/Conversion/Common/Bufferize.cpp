@@ -75,7 +75,8 @@ static bool markManualBuffers(ModuleOp module) {
     if (auto function = dyn_cast<func::FuncOp>(op))
       canFree &= llvm::none_of(function.getResultTypes(),
                                llvm::IsaPred<BaseMemRefType>);
-    canFree &= !isa<memref::ReallocOp>(op);
+    // A wait may end work that still uses any buffer.
+    canFree &= !isa<memref::ReallocOp, gpu::WaitOp>(op);
   });
   return canFree;
 }

@@ -1,6 +1,7 @@
 //===- ControlContext.cpp - Where, and how often, an op runs --------------===//
 
 #include "Analysis/ControlContext.h"
+#include "Dialect/Trace/IR/Recording.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -96,6 +97,8 @@ bool ControlContext::isLoopExit(Operation *branch) {
 
 Operation *ControlContext::getLocalLoop(Operation *op) {
   for (; op->getParentOp() && !isFunction(op); op = op->getParentOp()) {
+    if (op->getDiscardableAttr(trace::kRepeatedAttrName))
+      return op;
     if (Block *cycle = getCycle(op->getBlock()))
       return &cycle->back();
     Operation *parent = op->getParentOp();

@@ -5,6 +5,7 @@
 #include "Analysis/ReadUses.h"
 #include "Dialect/Trace/IR/Locations.h"
 #include "Dialect/Trace/IR/PythonTypes.h"
+#include "Dialect/Trace/IR/Recording.h"
 #include "Dialect/Trace/IR/Variables.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -135,12 +136,17 @@ HostSync Explainer::explain(const SyncSite &site) const {
   HostSync sync;
   sync.kind = site.kind;
   sync.op = getDisplayName(site.op).str();
+  for (Operation *parent = site.op;
+       (parent = parent->getParentOfType<SymbolOp>());)
+    sync.call = getDisplayName(parent).str();
   locate(sync, site.op);
 
   if (Operation *loop = analysis.control.getLoop(site.op)) {
     bool isRecursion = analysis.flow.getCallIndex().getCallee(loop);
     sync.loop = remark(isRecursion ? "it repeats through this recursive call"
-                                   : "it repeats in this loop",
+                       : loop->hasAttr(kRepeatedAttrName)
+                           ? "the run made this call more than once"
+                           : "it repeats in this loop",
                        loop->getLoc());
   }
   if (!site.value)

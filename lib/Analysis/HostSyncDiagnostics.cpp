@@ -31,6 +31,8 @@ std::string HostSync::getMessage() const {
     os << getAction(kind) << " a " << type;
   if (!description.empty())
     os << " (" << description << ")";
+  if (!call.empty())
+    os << ", as part of '" << call << "'";
   if (loop)
     os << ", in a loop";
   if (frames.empty() && !function.empty())

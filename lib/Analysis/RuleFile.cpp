@@ -111,6 +111,7 @@ struct MappingTraits<OpRule> {
     io.mapOptional("sync", rule.sync);
     io.mapOptional("device", rule.device);
     io.mapOptional("host", rule.host);
+    io.mapOptional("some-host", rule.someHost);
     io.mapOptional("hint", rule.hint);
     io.mapOptional("uses", rule.uses);
     io.mapOptional("operands", rule.operands);
@@ -124,6 +125,8 @@ struct MappingTraits<OpRule> {
     if (!rule.sync &&
         (!rule.device.empty() || !rule.host.empty() || !rule.hint.empty()))
       return "'device', 'host' and 'hint' need a 'sync'";
+    if (!rule.sync && !rule.someHost.empty())
+      return "'some-host' needs a 'sync'";
     if (rule.uses.has_value() == rule.operands.empty())
       return "'uses' and 'operands' need each other";
     return "";

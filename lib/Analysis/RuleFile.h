@@ -53,7 +53,7 @@ struct OpRule {
   std::vector<Selector> stores;
 
   std::optional<trace::SyncKind> sync;
-  std::vector<Selector> device, host;
+  std::vector<Selector> device, host, someHost;
   std::string hint;
 
   std::optional<trace::SyncKind> uses;

@@ -1,6 +1,7 @@
 //===- SyncSites.cpp - The ops at which the host waits --------------------===//
 
 #include "Analysis/SyncSites.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -40,7 +41,7 @@ static Value findFirstArray(ValueRange values) {
 /// A rule that names an operand which its op lacks would never fire.
 static void warnOfMissingOperands(Operation *op, const OpRule &rule) {
   for (const Selector &selector :
-       llvm::concat<const Selector>(rule.device, rule.host))
+       llvm::concat<const Selector>(rule.device, rule.host, rule.someHost))
     if (selector.kind == Selector::Operand && !isa<SymbolOp>(op) &&
         selectValues(op, selector).empty())
       emitWarning(op->getLoc())
@@ -77,6 +78,12 @@ std::optional<SyncSite> SyncAnalysis::getSite(Operation *op) {
         (!rule->host.empty() && onHost.empty()) ||
         !llvm::all_of(onHost, isOnHost))
       continue;
+    if (!rule->someHost.empty()) {
+      onHost =
+          llvm::filter_to_vector<6>(selectValues(op, rule->someHost), isOnHost);
+      if (onHost.empty())
+        continue;
+    }
     if (rule->sync == SyncKind::HostToDeviceCopy && !onHost.empty())
       value = onHost.front();
     if (!value)

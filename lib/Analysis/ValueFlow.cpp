@@ -1,6 +1,7 @@
 //===- ValueFlow.cpp - Where control flow passes values on ----------------===//
 
 #include "Analysis/ValueFlow.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 
 using namespace mlir;
@@ -27,9 +28,7 @@ ValueFlow::ValueFlow(Operation *root, RuleMatcher &rules) : calls(root) {
       return;
     if (auto branch = dyn_cast<RegionBranchOpInterface>(op)) {
       // The mapping is unordered, but each use has its own list of edges.
-      RegionBranchSuccessorMapping mapping;
-      branch.getSuccessorOperandInputMapping(mapping);
-      for (auto &[use, inputs] : mapping)
+      for (auto &[use, inputs] : compat::getForwardedOperands(branch))
         for (Value input : inputs)
           addEdge(*use, Edge::Local, input);
     } else if (isFunction(op)) {

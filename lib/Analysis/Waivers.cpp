@@ -5,7 +5,7 @@
 #include "Analysis/Yaml.h"
 #include "Dialect/Trace/IR/Locations.h"
 #include "Support/TextFile.h"
-#include "sonde/Dialect/Trace/IR/TraceDialect.h"
+#include "sonde/Dialect/Trace/IR/TraceOps.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -130,6 +130,15 @@ LogicalResult Waivers::addProgram(Operation *root) {
     addComments(op->getLoc());
     if (Attribute attr =
             op->getDiscardableAttr(trace::TraceDialect::kAllowSyncAttrName)) {
+      // A recording puts one waiver on each call in a block of Python.
+      if (Operation *before = op->getPrevNode();
+          isa_and_nonnull<trace::SymbolOp>(before) &&
+          before->getDiscardableAttr(trace::TraceDialect::kAllowSyncAttrName) ==
+              attr) {
+        Stated *shared = onOps.lookup(before);
+        onOps[op] = shared;
+        return;
+      }
       auto reason = dyn_cast<StringAttr>(attr);
       onOps[op] = &stated.emplace_back(
           Stated{{reason ? reason.str() : "", getBestFrame(op->getLoc())}});

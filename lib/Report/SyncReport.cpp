@@ -73,6 +73,7 @@ static json::Object toJson(const SyncReport::Finding &finding) {
   json::Object object = toJson(sync.frame);
   object["kind"] = stringifySyncKind(sync.kind);
   object["op"] = toJsonText(sync.op);
+  object["call"] = textOrNull(sync.call);
   object["type"] = textOrNull(sync.type);
   object["description"] = textOrNull(sync.description);
   object["frames"] = toJson(sync.frames);

@@ -43,6 +43,8 @@ struct HostSync {
   std::string hint;
   /// The reason, if the sync is waived.
   std::optional<std::string> waiver;
+  /// The outermost symbol whose decomposition holds the op, if one does.
+  std::string call;
 
   /// Returns the one-line description that a diagnostic starts with.
   std::string getMessage() const;

@@ -20,13 +20,15 @@ ops:
     probe: false
 
   - symbols: ["{item,_local_scalar_dense,equal,allclose,__int__,__float__,__contains__}"]
+    # These check their values on the CPU alone.
+    unless: [{inside: ["torch.nn.functional.one_hot", "torch.*quantile"]}]
     sync: scalar-read
     device: [all]
     results: host
   - {symbols: [is_nonzero, __bool__], sync: branch, device: [0], results: host}
   - {symbols: [tolist, numpy], sync: d2h-copy, device: [0], results: host}
   - {symbols: [print, python_print], sync: print, device: [all]}
-  - {symbols: ["*cuda*.synchronize", "*{Stream,Event}.synchronize"], sync: wait}
+  - {symbols: ["*cuda*.synchronize", "*{accelerator,Stream,Event}.synchronize"], sync: wait}
   - symbols: [torch_xla.sync]
     when: [{value: keyword wait, is: ["true"]}]
     sync: wait

@@ -157,7 +157,9 @@ struct TraceBytecodeInterface : BytecodeDialectInterface {
         .Case([&](KeywordAttr attr) {
           write(kKeyword, attr.getName(), attr.getValue());
         })
-        .DefaultUnreachable("every trace attribute has a code");
+        .Default([](Attribute) {
+          llvm_unreachable("every trace attribute has a code");
+        });
     return success();
   }
 

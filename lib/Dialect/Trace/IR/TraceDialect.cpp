@@ -1,6 +1,7 @@
 //===- TraceDialect.cpp - The trace dialect -------------------------------===//
 
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"
+#include "Dialect/Trace/IR/Recording.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -97,6 +98,8 @@ LogicalResult TraceDialect::verifyOperationAttribute(Operation *op,
   }
   if (name == kAllowSyncAttrName)
     return verifyKind<StringAttr>(op, attr, "the reason, as a string");
+  if (name == kRepeatedAttrName)
+    return verifyKind<UnitAttr>(op, attr, "a unit attribute");
 
   bool isText = name == getPreambleAttrHelper().getName() ||
                 name == getDefNameAttrHelper().getName();

@@ -1,7 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
-project(Sonde VERSION 0.1.0 LANGUAGES C CXX)
+project(Sonde VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "MLIR passes and tools that show what a tensor program does")
 
 option(SONDE_INCLUDE_TESTS "Build the benchmarks, examples and tests"
+  ${PROJECT_IS_TOP_LEVEL})
+option(SONDE_INSTALL "Add rules to install and package Sonde"
   ${PROJECT_IS_TOP_LEVEL})
 option(SONDE_WERROR "Treat compiler warnings as errors" $ENV{SONDE_WERROR})
 
@@ -30,9 +33,9 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
-if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+if(NOT LLVM_VERSION_MAJOR MATCHES "^(21|22)$")
   message(FATAL_ERROR
-    "Sonde needs MLIR 22, but ${MLIR_DIR} holds ${LLVM_PACKAGE_VERSION}")
+    "Sonde needs MLIR 21 or 22, but ${MLIR_DIR} holds ${LLVM_PACKAGE_VERSION}")
 endif()
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -49,12 +52,20 @@ include(AddLLVM)
 include(AddMLIR)
 include(AddSonde)
 
+# For the TableGen files of a project that builds Sonde as a part.
+set(SONDE_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/include CACHE INTERNAL "")
+
 configure_file(cmake/Version.h.in include/sonde/Version.h)
 add_subdirectory(include/sonde)
 add_subdirectory(lib)
 add_subdirectory(tools)
+add_subdirectory(python)
 if(SONDE_INCLUDE_TESTS)
   add_subdirectory(benchmarks)
   add_subdirectory(examples)
   add_subdirectory(test)
+endif()
+if(SONDE_INSTALL)
+  include(InstallSonde)
+  include(PackageSonde)
 endif()

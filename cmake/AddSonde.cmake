@@ -18,7 +18,8 @@ endfunction()
 function(sonde_use_mlir name)
   sonde_configure_target(${name})
   target_include_directories(${name} SYSTEM PUBLIC
-    ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+    "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
+  target_compile_features(${name} INTERFACE cxx_std_17)
   target_compile_options(${name} PRIVATE
     -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
   target_link_libraries(${name} PUBLIC MLIR LLVM)
@@ -50,4 +51,17 @@ function(sonde_tablegen source output)
   string(MAKE_C_IDENTIFIER "sonde/${path}/${output}" target)
   add_custom_target(${target} DEPENDS ${TABLEGEN_OUTPUT})
   add_dependencies(sonde-generated ${target})
+endfunction()
+
+# Offers a target to other projects as Sonde::<name>, whether they build Sonde
+# or find it installed.
+function(sonde_export target name)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY SONDE_EXPORTS ${target})
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL EXECUTABLE)
+    add_executable(Sonde::${name} ALIAS ${target})
+  else()
+    add_library(Sonde::${name} ALIAS ${target})
+  endif()
 endfunction()

@@ -10,5 +10,6 @@ add_custom_target(check-sonde
   COMMAND ${SONDE_LIT} -sv sonde-opt plugin
   DEPENDS SondePlugin sonde sonde-opt sonde-translate sonde_describe
           sonde-embed-test sonde_test_callbacks sonde_test_clock
-          sonde_test_driver sonde_test_passes
+          sonde_test_driver sonde_test_passes sonde-capi-test sonde-lsp-server
+          sonde_bridge
   USES_TERMINAL)

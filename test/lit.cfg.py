@@ -18,8 +18,20 @@ config.test_exec_root = str(build / "test" / config.host)
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs", "lib"]
 config.environment["PATH"] = os.pathsep.join(
-    [str(build / "bin"), config.llvm_tools, os.environ["PATH"]]
+    [
+        str(build / "bin"),
+        config.llvm_tools,
+        f"{config.llvm_tools}/../libexec/llvm",  # conda-forge has FileCheck here.
+        os.environ["PATH"],
+    ]
 )
+config.available_features.add(f"mlir-{config.mlir_version}")
+# Builds, pip and downloads take their settings from these.
+for name, value in os.environ.items():
+    if name in ("HOME", "SONDE_WERROR") or name.startswith(
+        ("CCACHE_", "HF_", "PIP_", "REQUESTS_", "SSL_", "XDG_")
+    ):
+        config.environment[name] = value
 
 
 def quote(path):
@@ -73,6 +85,8 @@ config.substitutions += [
     ("%inputs", quote(source / "Inputs")),
     ("%root", quote(source.parent)),
     ("%build", quote(build)),
+    ("%{mlir-dir}", quote(config.mlir_dir)),
+    ("%{ccache}", shutil.which("ccache") or ""),
 ]
 
 schema = next(build.glob("venv/lib/*/site-packages/sarif-schema.json"), None)
@@ -110,12 +124,22 @@ for name, command in ("%render", chromium), ("%mpirun", mpirun):
     elif lit_config.params.get("require-all"):
         lit_config.fatal(f"{words[0]} is missing")
 
-# PyTorch is too large to install for the tests, so a Python that has it is named.
+if (build / "pytorch" / "installed.txt").exists():
+    config.available_features.add("pytorch")
+    python = quote(build / "pytorch" / "bin" / "python")
+    package = f"env PYTHONPATH={quote(build / 'python')}"
+    config.substitutions += [
+        ("%pytest", f"{package} {python} -B -m pytest -q -p no:cacheprovider"),
+        ("%torch-python", python),
+    ]
+elif lit_config.params.get("require-all"):
+    lit_config.fatal("PyTorch is missing")
+if (source.parent / ".git").exists():
+    config.available_features.add("git-checkout")
+
+# These record traces anew and download models, so they run only on request.
 if python := lit_config.params.get("thunder-python"):
     config.substitutions.insert(0, ("%thunder-python", f"{quote(python)} -B"))
-    for name, value in os.environ.items():
-        if name == "HOME" or name.startswith(("HF_", "SSL_", "REQUESTS_")):
-            config.environment[name] = value
     for module in "thunder", "transformers":
         find = f"import importlib.util as u; exit(not u.find_spec('{module}'))"
         if subprocess.run([python, "-c", find], check=False).returncode == 0:

@@ -39,3 +39,21 @@ install_python_packages() {
       "${@:2}" -r "$requirements" >&2 &&
     cp "$requirements" "$build/venv/$1.txt"
 }
+
+# Makes an environment with a CPU build of PyTorch. PyPI has only the GPU build,
+# which takes gigabytes, so that is the fallback only if $1 is `or-pypi`.
+install_pytorch() {
+  local home=$build/pytorch requirements=$root/utils/requirements-python.txt
+  local version=2.9.1
+  cmp -s "$requirements" "$home/installed.txt" && return 0
+  rm -rf "$home"
+  if command -v micromamba >/dev/null; then
+    micromamba create --yes --quiet --prefix "$home" --channel conda-forge \
+      python=3.12 pip "pytorch=$version=cpu_generic*" >&2 || return
+  else
+    [[ $1 == or-pypi ]] && /usr/bin/python3 -m venv "$home" || return
+  fi
+  "$home/bin/python" -m pip install --quiet --disable-pip-version-check \
+    "torch==$version" -r "$requirements" >&2 &&
+    cp "$requirements" "$home/installed.txt"
+}

@@ -29,3 +29,4 @@ sonde_add_library(SondeAnalysis
   Yaml.cpp
   LINK SondeSupport SondeTraceDialect
   )
+sonde_export(SondeAnalysis Analysis)

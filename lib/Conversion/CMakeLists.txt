@@ -38,3 +38,4 @@ sonde_add_library(SondeConversion
   ValueLayout.cpp
   LINK SondeCommonLowering SondeTraceTransforms
   )
+sonde_export(SondeConversion Conversion)

@@ -5,3 +5,4 @@ sonde_add_library(SondePipelines
   Stages.cpp
   LINK SondeConversion SondeCpuLowering SondeGpuLowering SondeTraceTransforms
   )
+sonde_export(SondePipelines Pipelines)

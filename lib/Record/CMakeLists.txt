@@ -15,7 +15,7 @@ add_library(SondeRecord STATIC
   TableReader.cpp
   TableRun.cpp
   )
-target_link_libraries(SondeRecord 
-  PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(SondeRecord
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${CMAKE_DL_LIBS})
 target_include_directories(SondeRecord SYSTEM PRIVATE ${libzip_INCLUDE_DIRS})
 sonde_configure_target(SondeRecord)

@@ -37,3 +37,5 @@ foreach(name sonde_cuda sonde_runtime)
   target_link_options(${name} PRIVATE LINKER:-z,defs LINKER:-z,nodelete
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 endforeach()
+sonde_export(sonde_runtime Runtime)
+sonde_export(sonde_cuda CudaRuntime)

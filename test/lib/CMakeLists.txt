@@ -14,3 +14,7 @@ add_library(sonde_test_driver MODULE TestCudaDriver.c)
 set_target_properties(sonde_test_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/driver)
 sonde_configure_target(sonde_test_driver)
+
+add_executable(sonde-capi-test CApiTest.c)
+target_link_libraries(sonde-capi-test PRIVATE Sonde::CAPI)
+sonde_configure_target(sonde-capi-test)

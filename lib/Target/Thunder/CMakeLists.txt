@@ -15,3 +15,4 @@ sonde_add_library(SondeTargetThunder
   TypeText.cpp
   LINK SondeSupport SondeTraceDialect
   )
+sonde_export(SondeTargetThunder TargetThunder)

@@ -13,3 +13,4 @@ sonde_add_library(SondeTraceDialect
   TrainingStep.cpp
   Variables.cpp
   )
+sonde_export(SondeTraceDialect TraceDialect)

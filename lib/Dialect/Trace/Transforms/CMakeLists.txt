@@ -12,3 +12,4 @@ sonde_add_library(SondeTraceTransforms
   StripDebug.cpp
   LINK SondeAnalysis SondeRecord
   )
+sonde_export(SondeTraceTransforms TraceTransforms)

@@ -1,0 +1,6 @@
+func.func @square(%x: f32) -> f32 {
+  %tensor = npu.broadcast %x : tensor<4xf32>
+  %squares = arith.mulf %tensor, %tensor : tensor<4xf32>
+  %first = npu.fetch %squares : tensor<4xf32>
+  return %first : f32
+}

@@ -1,0 +1,15 @@
+"""The `sonde` command, from the package's own copy of it."""
+
+import os
+import sys
+
+from ._tools import find_tool
+
+
+def main() -> None:
+    tool = find_tool("sonde")
+    os.execv(tool, [tool, *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

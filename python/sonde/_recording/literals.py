@@ -1,0 +1,61 @@
+"""Python's objects in the syntax of the trace dialect."""
+
+import functools
+import math
+import re
+
+import torch
+
+_ELEMENT_TYPES = {
+    "bool": "i1",
+    **{f"int{bits}": f"i{bits}" for bits in (8, 16, 32, 64)},
+    **{f"uint{bits}": f"ui{bits}" for bits in (8, 16, 32, 64)},
+    **{f"float{bits}": f"f{bits}" for bits in (16, 32, 64)},
+    **{f"complex{2 * bits}": f"complex<f{bits}>" for bits in (16, 32, 64)},
+    "bfloat16": "bf16",
+    "float8_e4m3fn": "f8E4M3FN",
+    "float8_e5m2": "f8E5M2",
+}
+
+
+@functools.lru_cache(maxsize=4096)
+def quote(text: str) -> str:
+    def escape(match: re.Match[str]) -> str:
+        data = match[0].encode("utf-8", "replace")
+        return "".join(f"\\{byte:02X}" for byte in data)
+
+    return '"' + re.sub(r"[^ !#-\[\]-~]", escape, text) + '"'
+
+
+def print_word(name: str) -> str:
+    return name if name.isascii() and name.isidentifier() else "_"
+
+
+def print_literal(item: object) -> str:
+    if item is None or type(item) in (bool, torch.dtype, torch.layout):
+        return str(item)
+    if type(item) is int and abs(item) < 2**63:
+        return str(item)
+    if type(item) is float:
+        if not math.isfinite(item):
+            return repr(item).replace("-", "neg_")
+        digits, mark, exponent = repr(item).partition("e")
+        return f"{digits}{'' if '.' in digits else '.0'}{mark}{exponent}"
+    if isinstance(item, str | torch.device):
+        return quote(str(item))
+    return "..." if item is ... else f"object({quote(type(item).__name__)})"
+
+
+def describe_type(tensor: torch.Tensor) -> str:
+    if tensor.is_nested:
+        return "!trace.any"
+    return _print_type(tensor.shape, tensor.dtype, tensor.device)
+
+
+@functools.lru_cache(maxsize=4096)
+def _print_type(shape: torch.Size, dtype: torch.dtype, device: torch.device) -> str:
+    element = _ELEMENT_TYPES.get(str(dtype).removeprefix("torch."))
+    if element is None:
+        return "!trace.any"
+    sizes = "".join(f"{size}x" for size in shape)
+    return f"tensor<{sizes}{element}, #trace.device<{quote(str(device))}>>"

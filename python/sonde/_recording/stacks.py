@@ -1,0 +1,135 @@
+"""Python stacks, and what the source says at a place in them."""
+
+import ast
+import functools
+import itertools
+import linecache
+import os
+import sys
+from dataclasses import dataclass
+from types import CodeType, FrameType
+
+import torch
+
+# Their frames only pass a call on.
+_PLUMBING = (
+    os.path.dirname(os.path.dirname(__file__)) + os.sep,
+    torch.overrides.__file__,
+    torch._tensor.__file__,
+)
+
+_Point = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Place:
+    """One instruction of a function."""
+
+    code: CodeType
+    offset: int
+
+    @functools.cached_property
+    def span(self) -> tuple[_Point, _Point]:
+        """The line and the byte at which its expression starts, and ends."""
+        positions = itertools.islice(self.code.co_positions(), self.offset // 2, None)
+        line, end_line, column, end_column = next(positions)
+        line = line or self.code.co_firstlineno
+        return (line, column or 0), (end_line or line, end_column or 0)
+
+    def find_nodes(self) -> list[ast.AST]:
+        """Returns the syntax around the expression, from the inside out."""
+        start, end = self.span
+        nodes: list[ast.AST] = []
+        node: ast.AST | None = _parse(
+            "".join(linecache.getlines(self.code.co_filename))
+        )
+        while node:
+            nodes.append(node)
+            node = next((n for n in _children(node) if _covers(n, start, end)), None)
+        return nodes[::-1]
+
+
+@dataclass(eq=False)
+class Stack:
+    #: From the inside out.
+    places: list[Place]
+    #: How many calls were made from here.
+    visits: int = 0
+
+
+class Stacks:
+    """Captures stacks, and gives equal ones the same object."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[int, ...], Stack] = {}
+        self._places: dict[tuple[int, int], Place] = {}
+
+    def capture(self, caller: Stack | None = None) -> Stack:
+        """`caller` continues the stack of a thread that works for another."""
+        frames = []
+        key = [id(caller)]
+        frame: FrameType | None = sys._getframe(2)
+        while frame:
+            frames.append(frame)
+            key += id(frame.f_code), frame.f_lasti
+            frame = frame.f_back
+        stack = self._known.get(tuple(key))
+        if stack is None:
+            places = [
+                place
+                for place in map(self._get_place, frames)
+                if not place.code.co_filename.startswith(_PLUMBING)
+            ]
+            stack = Stack(places + (caller.places if caller else []))
+            self._known[tuple(key)] = stack
+        stack.visits += 1
+        return stack
+
+    def _get_place(self, frame: FrameType) -> Place:
+        # Keeping the code alive keeps its id from being reused.
+        place = Place(frame.f_code, frame.f_lasti)
+        return self._places.setdefault((id(place.code), place.offset), place)
+
+
+def _children(node: ast.AST) -> list[ast.AST]:
+    """Looks through the kinds of node that have no position."""
+    return [
+        found
+        for child in ast.iter_child_nodes(node)
+        for found in ([child] if hasattr(child, "lineno") else _children(child))
+    ]
+
+
+def _covers(node: ast.AST, start: _Point, end: _Point) -> bool:
+    fields = vars(node)
+    first = fields["lineno"], fields["col_offset"]
+    return bool(
+        first <= start and end <= (fields["end_lineno"], fields["end_col_offset"])
+    )
+
+
+@functools.lru_cache(maxsize=32)
+def _parse(text: str) -> ast.AST | None:
+    try:
+        return ast.parse(text) if text else None
+    except (SyntaxError, ValueError):
+        return None
+
+
+def find_statement(place: Place) -> str | None:
+    """Returns the keyword of the statement whose condition holds `place`."""
+    inner = None
+    for node in place.find_nodes():
+        # A test of truth has the position of its whole statement.
+        is_test = inner is None or inner is getattr(node, "test", None)
+        if isinstance(node, ast.If) and is_test:
+            leaves_loop = any(isinstance(line, ast.Break) for line in node.body)
+            return "while" if leaves_loop else "if"
+        if isinstance(node, ast.While | ast.Assert) and is_test:
+            return type(node).__name__.lower()
+        if isinstance(node, ast.For) and inner is node.iter:
+            return "for"
+        if isinstance(node, ast.stmt):
+            break
+        inner = node
+    return None

@@ -1,0 +1,44 @@
+"""Runs Sonde's tools.
+
+They run as processes, so that their LLVM and OpenMP never meet those of PyTorch
+or JAX, and a program that fails in them cannot end the interpreter.
+"""
+
+import subprocess
+from pathlib import Path
+
+NATIVE = Path(__file__).parent / "_native"
+_CANNOT_LOAD = 127
+
+
+class ToolError(RuntimeError):
+    """One of Sonde's tools could not do its work. The text is its message."""
+
+
+def find_tool(name: str) -> str:
+    path = NATIVE / "bin" / name
+    if not path.exists():
+        raise ToolError(f"{path} is missing; install the package with pip")
+    return str(path)
+
+
+def raise_for_status(status: int, messages: str) -> None:
+    if status == _CANNOT_LOAD:
+        messages += "Sonde needs the shared libraries of the MLIR it was built with"
+    if status != 0:
+        raise ToolError(messages.strip() or f"the tool ended with status {status}")
+
+
+def run_tool(name: str, *arguments: str, text: str, folder: Path | None = None) -> str:
+    """Returns what the tool prints, given `text` on standard input."""
+    done = subprocess.run(
+        [find_tool(name), *arguments],
+        input=text,
+        cwd=folder,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    raise_for_status(done.returncode, done.stderr)
+    return done.stdout

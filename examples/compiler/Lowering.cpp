@@ -31,7 +31,8 @@ struct LowerNpuPass : PassWrapper<LowerNpuPass, OperationPass<>> {
         rewriter.replaceOpWithNewOp<tensor::SplatOp>(op, broadcast.getValue(),
                                                      broadcast.getType());
       } else if (auto fetch = dyn_cast<npu::FetchOp>(op)) {
-        Value first = arith::ConstantIndexOp::create(rewriter, op->getLoc(), 0);
+        Value first = arith::ConstantOp::create(rewriter, op->getLoc(),
+                                                rewriter.getIndexAttr(0));
         rewriter.replaceOpWithNewOp<tensor::ExtractOp>(op, fetch.getTensor(),
                                                        first);
       }

@@ -11,9 +11,11 @@ using namespace sonde;
 using namespace sonde::diff;
 
 Tolerance Tolerance::getDefault(StringRef dtype) {
+  if (is_contained({"f64", "f80", "f128", "complex<f64>"}, dtype))
+    return {1e-9, 1e-10};
   return StringSwitch<Tolerance>(dtype)
-      .Cases({"f64", "f80", "f128", "complex<f64>"}, {1e-9, 1e-10})
-      .Cases({"f32", "complex<f32>"}, {1e-4, 1e-5})
+      .Case("f32", {1e-4, 1e-5})
+      .Case("complex<f32>", {1e-4, 1e-5})
       .Case("f16", {1e-2, 1e-2})
       .Case("bf16", {8e-2, 8e-2})
       .StartsWith("f8", {0.25, 0.25})

@@ -12,6 +12,17 @@
 
 namespace sonde::compat {
 
+/// `Op::create`, for the kinds of `arith.constant`. In MLIR 21 they inherit one
+/// that takes 0 for a null attribute.
+template <typename Op, typename Builder, typename... Args>
+Op create(Builder &builder, Args... args) {
+#if LLVM_VERSION_MAJOR >= 22
+  return Op::create(builder, args...);
+#else
+  return builder.template create<Op>(args...);
+#endif
+}
+
 /// For each operand that `branch` or one of its terminators forwards, the block
 /// arguments and results that may receive it.
 inline auto getForwardedOperands(mlir::RegionBranchOpInterface branch) {

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/Common/Passes.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -18,6 +19,7 @@ namespace sonde::codegen {
 } // namespace sonde::codegen
 
 using namespace mlir;
+using namespace sonde;
 using linalg::GenericOp;
 
 /// Larger kernels spill registers, and are less often alike.
@@ -121,7 +123,8 @@ static void observeInPlace(bufferization::ToBufferOp op) {
                        cast<TensorType>(source.getType())),
                    source, /*read_only=*/true));
   SmallVector<OpFoldResult> strides(
-      type.getRank(), arith::ConstantIndexOp::create(builder, 0).getResult());
+      type.getRank(),
+      compat::create<arith::ConstantIndexOp>(builder, 0).getResult());
   for (auto [index, stride] : llvm::zip_equal(
            view.getIndexingMapsArray()[0].getResults(), layout.getStrides()))
     if (auto loop = dyn_cast<AffineDimExpr>(index))

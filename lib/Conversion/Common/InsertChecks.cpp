@@ -9,6 +9,7 @@
 #include "Conversion/Common/Passes.h"
 #include "Conversion/Common/RuntimeCalls.h"
 #include "Dialect/Trace/IR/Locations.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -56,7 +57,7 @@ private:
     return linalg::createOrFoldDimOp(builder, builder.getLoc(), buffer, dim);
   }
   Value getIndex(int64_t number) {
-    return arith::ConstantIndexOp::create(builder, number);
+    return compat::create<arith::ConstantIndexOp>(builder, number);
   }
   void requireSize(Value expected, Value size) {
     require(compare(Test::eq, expected, size),
@@ -106,7 +107,8 @@ void Checker::require(Value condition, ArrayRef<std::string> texts,
       scf::IfOp::create(builder, condition, /*withElseRegion=*/true)
           .elseBlock());
   Type i64 = builder.getI64Type();
-  Value count = arith::ConstantIntOp::create(builder, i64, numbers.size());
+  Value count =
+      compat::create<arith::ConstantIntOp>(builder, i64, numbers.size());
   SmallVector<Value> arguments = {LLVM::AddressOfOp::create(builder, global),
                                   count, count, count};
   for (auto [index, number] : llvm::enumerate(numbers))

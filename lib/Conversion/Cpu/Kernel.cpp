@@ -2,6 +2,7 @@
 
 #include "Conversion/Cpu/Kernel.h"
 #include "Conversion/Common/RuntimeCalls.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -120,7 +121,7 @@ Value KernelBuilder::import(Value outer) {
 
 Value KernelBuilder::importInteger(OpFoldResult outer) {
   if (std::optional<int64_t> known = getConstantIntValue(outer))
-    return arith::ConstantIntOp::create(builder, i64, *known);
+    return compat::create<arith::ConstantIntOp>(builder, i64, *known);
   return addArgument(
       arith::IndexCastOp::create(caller, i64, cast<Value>(outer)));
 }
@@ -217,7 +218,7 @@ void KernelBuilder::buildBody(ValueRange steps) {
 
   builder.getBlock()->walk([&](linalg::IndexOp index) {
     ImplicitLocOpBuilder before(index.getLoc(), index);
-    Value position = arith::ConstantIndexOp::create(before, 0);
+    Value position = compat::create<arith::ConstantIndexOp>(before, 0);
     for (auto [loop, step] : llvm::zip_equal(nest.loops, steps))
       if (loop.dim == index.getDim())
         position =
@@ -236,7 +237,7 @@ void KernelBuilder::buildLoops() {
 
   // Each op of the body, load and store counts as one unit of work.
   OpFoldResult zero = builder.getIndexAttr(0);
-  Value cost = arith::ConstantIndexOp::create(
+  Value cost = compat::create<arith::ConstantIndexOp>(
       caller, op.getBlock()->getOperations().size() + op->getNumOperands());
   SmallVector<Value> starts, ends;
   for (const LoopNest::Loop &loop : nest.loops) {

@@ -2,6 +2,7 @@
 
 #include "Conversion/DebugToResults/Summary.h"
 #include "Record/Table.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -12,6 +13,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
+using namespace sonde;
 using namespace sonde::record::table;
 using arith::AtomicRMWKind;
 
@@ -41,7 +43,7 @@ static Value toTensor(ImplicitLocOpBuilder &builder, Value value) {
   if (!isa<VectorType>(value.getType()))
     return tensor::FromElementsOp::create(builder, type, value);
   SmallVector<Value> origin(type.getRank(),
-                            arith::ConstantIndexOp::create(builder, 0));
+                            compat::create<arith::ConstantIndexOp>(builder, 0));
   return vector::TransferWriteOp::create(
              builder, value,
              tensor::EmptyOp::create(builder, type, ValueRange()), origin)
@@ -238,7 +240,7 @@ static ValueRange reduce(ImplicitLocOpBuilder &builder, Value tensor,
 
   auto buildBody = [&](OpBuilder &nested, Location loc, ValueRange arguments) {
     ImplicitLocOpBuilder body(loc, nested);
-    Value offset = arith::ConstantIndexOp::create(body, 0);
+    Value offset = compat::create<arith::ConstantIndexOp>(body, 0);
     for (auto [dim, size] : llvm::enumerate(sizes))
       offset = arith::AddIOp::create(
           body,
@@ -278,9 +280,9 @@ Value sonde::buildSummary(ImplicitLocOpBuilder &builder, Value value,
     Value column = linalg::IndexOp::create(body, 1);
     Value cell = getFloat(body, f64, 0);
     auto set = [&](int64_t field, Value number) {
-      Value isHere =
-          arith::CmpIOp::create(body, arith::CmpIPredicate::eq, column,
-                                arith::ConstantIndexOp::create(body, field));
+      Value isHere = arith::CmpIOp::create(
+          body, arith::CmpIPredicate::eq, column,
+          compat::create<arith::ConstantIndexOp>(body, field));
       cell = arith::SelectOp::create(
           body, isHere, toFloat(body, number, f64, field == Checksum), cell);
     };

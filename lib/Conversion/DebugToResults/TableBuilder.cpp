@@ -1,6 +1,7 @@
 //===- TableBuilder.cpp - Builds the ops that keep the table --------------===//
 
 #include "Conversion/DebugToResults/TableBuilder.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -37,7 +38,7 @@ struct CellBuilder : ImplicitLocOpBuilder {
         field(linalg::IndexOp::create(*this, 2)) {}
 
   Value index(int64_t number) {
-    return arith::ConstantIndexOp::create(*this, number);
+    return compat::create<arith::ConstantIndexOp>(*this, number);
   }
   Value number(double number) {
     return arith::ConstantOp::create(*this, getF64FloatAttr(number));

@@ -5,6 +5,7 @@
 
 #include "Analysis/RuleMatcher.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace sonde {

@@ -4,8 +4,10 @@
 #include "Conversion/Common/DeviceMemory.h"
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Gpu/Launch.h"
+#include "Support/MlirVersions.h"
 
 using namespace mlir;
+using namespace sonde;
 using namespace sonde::device;
 
 /// No place is used twice, so larger buffers would waste memory.
@@ -51,7 +53,8 @@ Value BufferPool::relocate(Value value) {
     return value;
   ImplicitLocOpBuilder builder(value.getLoc(), extraction);
   return arith::AddIOp::create(
-      builder, address, arith::ConstantIndexOp::create(builder, entry->second));
+      builder, address,
+      compat::create<arith::ConstantIndexOp>(builder, entry->second));
 }
 
 /// Erases the users of `op` that nothing needs, and theirs.

@@ -2,6 +2,7 @@
 
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Common/DeviceMemory.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -51,7 +52,7 @@ SmallVector<Value> device::packBuffer(ImplicitLocOpBuilder &builder,
       widening ? dyn_cast<MemRefType>(widening.getSource().getType()) : nullptr;
   if (int64_t known = source ? source.getStridesAndOffset().second : offset;
       known != offset && ShapedType::isStatic(known))
-    words.push_back(arith::ConstantIndexOp::create(builder, known));
+    words.push_back(compat::create<arith::ConstantIndexOp>(builder, known));
   else
     add(offset, 1);
   for (auto [dim, size, stride] : llvm::enumerate(type.getShape(), strides)) {
@@ -66,7 +67,8 @@ Value device::unpackBuffer(ImplicitLocOpBuilder &builder, MemRefType type,
   Location loc = builder.getLoc();
   auto get = [&](int64_t known) -> Value {
     if (ShapedType::isStatic(known))
-      return arith::ConstantIntOp::create(builder, builder.getI64Type(), known);
+      return compat::create<arith::ConstantIntOp>(builder, builder.getI64Type(),
+                                                  known);
     return arith::IndexCastOp::create(builder, builder.getI64Type(),
                                       takeWord());
   };

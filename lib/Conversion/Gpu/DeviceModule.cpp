@@ -4,6 +4,7 @@
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Gpu/Launch.h"
 #include "Record/KernelAbi.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -226,7 +227,7 @@ void DeviceModule::launch(ImplicitLocOpBuilder &outside, ArrayRef<Task> tasks) {
   Value block = gpu::BlockIdOp::create(inside, gpu::Dimension::x);
   Value thread = gpu::ThreadIdOp::create(inside, gpu::Dimension::x);
   inside.setInsertionPoint(gpu::ReturnOp::create(inside, ValueRange()));
-  Value end = arith::ConstantIndexOp::create(outside, 0);
+  Value end = compat::create<arith::ConstantIndexOp>(outside, 0);
   for (const Task &task : tasks) {
     Value own = inside.createOrFold<arith::SubIOp>(block, pass(end));
     end = outside.createOrFold<arith::AddIOp>(end, task.numBlocks);
@@ -242,8 +243,9 @@ void DeviceModule::launch(ImplicitLocOpBuilder &outside, ArrayRef<Task> tasks) {
   }
   kernel.setType(inside.getFunctionType(body->getArgumentTypes(), {}));
 
-  Value one = arith::ConstantIndexOp::create(outside, 1);
-  Value numThreads = arith::ConstantIndexOp::create(outside, kThreadsInBlock);
+  Value one = compat::create<arith::ConstantIndexOp>(outside, 1);
+  Value numThreads =
+      compat::create<arith::ConstantIndexOp>(outside, kThreadsInBlock);
   gpu::LaunchFuncOp::create(
       outside, cast<gpu::GPUFuncOp>(share(kernel, "sonde_kernel_")),
       gpu::KernelDim3{end, one, one}, gpu::KernelDim3{numThreads, one, one},

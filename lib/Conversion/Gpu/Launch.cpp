@@ -1,9 +1,11 @@
 //===- Launch.cpp - Launches with one flat range of threads ---------------===//
 
 #include "Conversion/Gpu/Launch.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
+using namespace sonde;
 using namespace sonde::device;
 
 std::optional<int64_t> Box::getStaticCount() const {
@@ -17,7 +19,7 @@ std::optional<int64_t> Box::getStaticCount() const {
 }
 
 Value Box::count(ImplicitLocOpBuilder &builder) const {
-  Value product = arith::ConstantIndexOp::create(builder, 1);
+  Value product = compat::create<arith::ConstantIndexOp>(builder, 1);
   for (Value size : sizes)
     product = builder.createOrFold<arith::MulIOp>(product, size);
   return product;
@@ -49,8 +51,9 @@ SmallVector<Value> Box::getPoint(ImplicitLocOpBuilder &builder,
 
 void sonde::device::buildLaunch(ImplicitLocOpBuilder &builder, Value numThreads,
                                 function_ref<void(Value)> buildBody) {
-  Value one = arith::ConstantIndexOp::create(builder, 1);
-  Value blockSize = arith::ConstantIndexOp::create(builder, kThreadsInBlock);
+  Value one = compat::create<arith::ConstantIndexOp>(builder, 1);
+  Value blockSize =
+      compat::create<arith::ConstantIndexOp>(builder, kThreadsInBlock);
   // The driver refuses a launch of no blocks.
   Value numBlocks = builder.createOrFold<arith::MaxUIOp>(
       builder.createOrFold<arith::CeilDivUIOp>(numThreads, blockSize), one);

@@ -9,6 +9,7 @@
 
 #include "Conversion/Common/DeviceMemory.h"
 #include "Conversion/Gpu/Launch.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -49,7 +50,7 @@ private:
   Value getStart(size_t output);
   void moveTo(ArrayRef<unsigned> dims, const Box &box, Value number);
   Value index(int64_t number) {
-    return arith::ConstantIndexOp::create(builder, number);
+    return compat::create<arith::ConstantIndexOp>(builder, number);
   }
 
   LinalgOp op;
@@ -219,7 +220,7 @@ static Value shuffle(ImplicitLocOpBuilder &builder, Value value, int distance) {
     return arith::ExtUIOp::create(
         builder, type, recurse(arith::TruncIOp::create(builder, i32, whole)));
   };
-  Value shift = arith::ConstantIntOp::create(builder, type, 32);
+  Value shift = compat::create<arith::ConstantIntOp>(builder, type, 32);
   Value low = shuffleLowWord(value);
   Value high = shuffleLowWord(arith::ShRUIOp::create(builder, value, shift));
   return arith::OrIOp::create(builder, low,

@@ -8,6 +8,7 @@
 #include "Conversion/Common/RuntimeCalls.h"
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Gpu/Launch.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -93,7 +94,8 @@ bool device::mapLoop(scf::ForOp outermost) {
   ImplicitLocOpBuilder builder(outermost.getLoc(), outermost);
   for (scf::ForOp loop : parallel)
     box.sizes.push_back(builder.createOrFold<arith::MaxSIOp>(
-        loop.getUpperBound(), arith::ConstantIndexOp::create(builder, 0)));
+        loop.getUpperBound(),
+        compat::create<arith::ConstantIndexOp>(builder, 0)));
 
   buildLaunch(builder, box.count(builder), [&](Value thread) {
     SmallVector<Value> point = box.getPoint(builder, thread);

@@ -9,6 +9,7 @@
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Gpu/Launch.h"
 #include "Conversion/Gpu/Passes.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -120,7 +121,7 @@ static void keepOnHostIfOnlyIndexed(memref::AllocOp op) {
 
 static void launchOneThread(ImplicitLocOpBuilder &builder,
                             function_ref<void()> buildBody) {
-  buildLaunch(builder, arith::ConstantIndexOp::create(builder, 1),
+  buildLaunch(builder, compat::create<arith::ConstantIndexOp>(builder, 1),
               [&](Value) { buildBody(); });
 }
 

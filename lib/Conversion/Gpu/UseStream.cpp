@@ -12,6 +12,7 @@
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Gpu/Launch.h"
 #include "Conversion/Gpu/Passes.h"
+#include "Support/MlirVersions.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
@@ -85,7 +86,8 @@ void BlockLowering::uploadGlobal(memref::GetGlobalOp op) {
       memref::ExtractAlignedPointerAsIndexOp::create(builder, op.getResult()));
   Value onDevice = codegen::callRuntime(
       builder, op.getLoc(), symbols, record::kUploadGlobalSymbol,
-      {address, arith::ConstantIntOp::create(builder, i64, bytes)}, pointer);
+      {address, compat::create<arith::ConstantIntOp>(builder, i64, bytes)},
+      pointer);
   Value copy = unpackBuffer(builder, type, onDevice, nullptr);
   for (OpOperand *use : uses)
     use->set(copy);

@@ -140,7 +140,8 @@ Type Argument::asDType() const {
       brief.replace(0, spelling.size(), abbreviation);
   StringRef full = llvm::StringSwitch<StringRef>(brief)
                        .Case("b", "b8")
-                       .Cases({"i", "long"}, "i64")
+                       .Case("i", "i64")
+                       .Case("long", "i64")
                        .Case("f", "f32")
                        .Case("c", "c64")
                        .Case("half", "f16")

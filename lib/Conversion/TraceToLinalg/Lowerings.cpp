@@ -32,7 +32,8 @@ StringRef sonde::lowering::getPrimName(StringRef callee) {
   name.consume_back("_impl");
   name.consume_back("_prim");
   return llvm::StringSwitch<StringRef>(name)
-      .Cases({"py_abs", "tensor_abs"}, "abs")
+      .Case("py_abs", "abs")
+      .Case("tensor_abs", "abs")
       .Case("floordiv", "py_floordiv")
       .Case("max", "maximum")
       .Case("min", "minimum")

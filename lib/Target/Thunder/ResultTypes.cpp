@@ -209,8 +209,11 @@ static Types infer(StringRef symbolName, BoundExpr arguments,
     return Types(numResults, IntegerType::get(arguments.expr.getContext(), 64));
 
   auto *rule = StringSwitch<Types (*)(const Call &)>(symbolName)
-                   .Cases({"sort", "cummax", "cummin"}, inferSort)
-                   .Cases({"var_mean", "std_mean"}, inferVarMean)
+                   .Case("sort", inferSort)
+                   .Case("cummax", inferSort)
+                   .Case("cummin", inferSort)
+                   .Case("var_mean", inferVarMean)
+                   .Case("std_mean", inferVarMean)
                    .Case("frexp", inferFrexp)
                    .Case("topk", inferTopK)
                    .Case("max_pool2d_with_indices", inferMaxPool<2>)

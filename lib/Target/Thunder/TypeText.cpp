@@ -34,11 +34,11 @@ FailureOr<Type> TypeTextParser::parseType(StringRef text) {
                    .Case("float", builder.getF64Type())
                    .Case("complex", ComplexType::get(builder.getF64Type()))
                    .Case("None", trace::PyNoneType::get(context))
-                   .Cases({"Collection", "tuple", "list"},
-                          trace::CollectionType::get(context))
                    .Default(nullptr);
   if (known)
     return known;
+  if (head == "Collection" || head == "tuple" || head == "list")
+    return trace::CollectionType::get(context);
   if (head == "FUTURE" || head == "DTensor")
     return parseTensor(rest);
   if (!text.starts_with("<") &&

@@ -57,6 +57,7 @@ set(SONDE_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/include CACHE INTERNAL "")
 
 configure_file(cmake/Version.h.in include/sonde/Version.h)
 add_subdirectory(include/sonde)
+add_subdirectory(include/sonde-c)
 add_subdirectory(lib)
 add_subdirectory(tools)
 add_subdirectory(python)

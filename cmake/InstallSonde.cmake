@@ -4,9 +4,11 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 get_property(exported GLOBAL PROPERTY SONDE_EXPORTS)
-# The exported archives link these. Their headers are not installed.
-list(APPEND exported
-  SondeCommonLowering SondeCpuLowering SondeGpuLowering SondeSupport)
+# The exported archives link these, which are private and have no headers here.
+foreach(name CommonLowering CpuLowering GpuLowering Record Support)
+  set_target_properties(Sonde${name} PROPERTIES EXPORT_NAME _${name})
+  list(APPEND exported Sonde${name})
+endforeach()
 # The Python package takes only what `sonde` needs.
 set(tools sonde sonde-opt sonde-translate sonde_cuda sonde_runtime SondeRecord)
 list(REMOVE_ITEM exported ${tools})
@@ -45,5 +47,5 @@ configure_package_config_file(cmake/SondeConfig.cmake.in
   ${package}/SondeConfig.cmake INSTALL_DESTINATION ${package}
   PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(${package}/SondeConfigVersion.cmake
-  COMPATIBILITY AnyNewerVersion)
+  COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/${package}/ DESTINATION ${package})

@@ -22,10 +22,29 @@ typedef struct SondeHostSync {
 
 typedef void (*SondeHostSyncCallback)(SondeHostSync sync, void *userData);
 
-/// Returns null after emitting an error if one of the files is wrong.
-MLIR_CAPI_EXPORTED SondeHostSyncChecker sondeHostSyncCheckerCreate(
-    MlirContext context, intptr_t numRuleFiles, const MlirStringRef *ruleFiles,
-    intptr_t numWaiverFiles, const MlirStringRef *waiverFiles);
+/// How to check. It starts with the defaults of `trace-check-host-sync`.
+typedef struct SondeHostSyncOptions {
+  void *ptr;
+} SondeHostSyncOptions;
+
+MLIR_CAPI_EXPORTED SondeHostSyncOptions sondeHostSyncOptionsCreate(void);
+MLIR_CAPI_EXPORTED void
+sondeHostSyncOptionsDestroy(SondeHostSyncOptions options);
+
+MLIR_CAPI_EXPORTED void
+sondeHostSyncOptionsAddRuleFile(SondeHostSyncOptions options,
+                                MlirStringRef path);
+MLIR_CAPI_EXPORTED void
+sondeHostSyncOptionsAddWaiverFile(SondeHostSyncOptions options,
+                                  MlirStringRef path);
+/// Adds a part of a path that marks a frame as a library's.
+MLIR_CAPI_EXPORTED void
+sondeHostSyncOptionsAddLibraryPath(SondeHostSyncOptions options,
+                                   MlirStringRef part);
+
+/// Copies `options`. Returns null after emitting an error if a file is wrong.
+MLIR_CAPI_EXPORTED SondeHostSyncChecker
+sondeHostSyncCheckerCreate(MlirContext context, SondeHostSyncOptions options);
 
 static inline bool sondeHostSyncCheckerIsNull(SondeHostSyncChecker checker) {
   return !checker.ptr;
@@ -43,12 +62,13 @@ sondeHostSyncCheckerRun(SondeHostSyncChecker checker, MlirOperation root,
 /// Such as `scalar-read`.
 MLIR_CAPI_EXPORTED MlirStringRef sondeHostSyncGetKind(SondeHostSync sync);
 /// The op's name, or a symbol's callee.
-MLIR_CAPI_EXPORTED MlirStringRef sondeHostSyncGetOp(SondeHostSync sync);
+MLIR_CAPI_EXPORTED MlirStringRef sondeHostSyncGetOpName(SondeHostSync sync);
 /// The type of the value that is waited for; empty if there is no one value.
-MLIR_CAPI_EXPORTED MlirStringRef sondeHostSyncGetType(SondeHostSync sync);
-/// The innermost frame in the user's code; empty and 0 where unknown.
-MLIR_CAPI_EXPORTED MlirStringRef sondeHostSyncGetFile(SondeHostSync sync);
-MLIR_CAPI_EXPORTED unsigned sondeHostSyncGetLine(SondeHostSync sync);
+MLIR_CAPI_EXPORTED MlirStringRef sondeHostSyncGetTypeName(SondeHostSync sync);
+/// The innermost frame in the user's code, as a file location or an unknown
+/// one.
+MLIR_CAPI_EXPORTED MlirLocation sondeHostSyncGetLocation(SondeHostSync sync,
+                                                         MlirContext context);
 MLIR_CAPI_EXPORTED bool sondeHostSyncIsInLoop(SondeHostSync sync);
 /// How to remove the sync, in one line.
 MLIR_CAPI_EXPORTED MlirStringRef sondeHostSyncGetHint(SondeHostSync sync);

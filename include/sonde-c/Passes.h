@@ -1,8 +1,9 @@
 //===- Passes.h - C API for Sonde's passes ------------------------*- C -*-===//
 //
 // Each pass has a `mlirCreate` and a `mlirRegister` function, such as
-// `mlirCreateTraceInsertDebugPass`. To give a pass options, register it and use
-// `mlirParsePassPipeline`.
+// `mlirCreateSondeInsertDebugPass`. To give a pass options, register it and use
+// `mlirParsePassPipeline`. `mlirRegisterSondePasses` registers them all, and
+// the pipelines too.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,18 +12,6 @@
 
 #include "mlir-c/Pass.h"
 
-#include "sonde/Conversion/Passes.capi.h.inc"
-#include "sonde/Dialect/Trace/Transforms/Passes.capi.h.inc"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-/// Makes every pass and pipeline available by name.
-MLIR_CAPI_EXPORTED void sondeRegisterPasses(void);
-
-#ifdef __cplusplus
-}
-#endif
+#include "sonde-c/Passes.h.inc"
 
 #endif // SONDE_C_PASSES_H

@@ -1,6 +1,7 @@
 //===- Yaml.cpp - Reads YAML files with located errors --------------------===//
 
 #include "Analysis/Yaml.h"
+#include "Support/Nesting.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -8,6 +9,8 @@ using namespace mlir;
 
 LogicalResult sonde::readYaml(llvm::MemoryBufferRef text, MLIRContext *context,
                               function_ref<void(llvm::yaml::Input &)> read) {
+  if (failed(checkNesting(text, Syntax::Yaml, context)))
+    return failure();
   struct Reporter {
     MLIRContext *context;
     bool hasError;

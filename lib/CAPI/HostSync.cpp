@@ -9,23 +9,36 @@ using namespace mlir;
 using namespace sonde;
 
 DEFINE_C_API_PTR_METHODS(SondeHostSyncChecker, HostSyncChecker)
+DEFINE_C_API_PTR_METHODS(SondeHostSyncOptions, HostSyncOptions)
 DEFINE_C_API_PTR_METHODS(SondeHostSync, const HostSync)
 
-static std::vector<std::string> copyPaths(ArrayRef<MlirStringRef> paths) {
-  std::vector<std::string> copies;
-  for (MlirStringRef path : paths)
-    copies.push_back(unwrap(path).str());
-  return copies;
+SondeHostSyncOptions sondeHostSyncOptionsCreate() {
+  return wrap(new HostSyncOptions);
 }
 
-SondeHostSyncChecker sondeHostSyncCheckerCreate(
-    MlirContext context, intptr_t numRuleFiles, const MlirStringRef *ruleFiles,
-    intptr_t numWaiverFiles, const MlirStringRef *waiverFiles) {
-  HostSyncOptions options;
-  options.ruleFiles = copyPaths(ArrayRef(ruleFiles, numRuleFiles));
-  options.waiverFiles = copyPaths(ArrayRef(waiverFiles, numWaiverFiles));
+void sondeHostSyncOptionsDestroy(SondeHostSyncOptions options) {
+  delete unwrap(options);
+}
+
+void sondeHostSyncOptionsAddRuleFile(SondeHostSyncOptions options,
+                                     MlirStringRef path) {
+  unwrap(options)->ruleFiles.emplace_back(unwrap(path));
+}
+
+void sondeHostSyncOptionsAddWaiverFile(SondeHostSyncOptions options,
+                                       MlirStringRef path) {
+  unwrap(options)->waiverFiles.emplace_back(unwrap(path));
+}
+
+void sondeHostSyncOptionsAddLibraryPath(SondeHostSyncOptions options,
+                                        MlirStringRef part) {
+  unwrap(options)->libraryPaths.emplace_back(unwrap(part));
+}
+
+SondeHostSyncChecker sondeHostSyncCheckerCreate(MlirContext context,
+                                                SondeHostSyncOptions options) {
   FailureOr<HostSyncChecker> checker =
-      HostSyncChecker::create(unwrap(context), options);
+      HostSyncChecker::create(unwrap(context), *unwrap(options));
   return wrap(failed(checker) ? nullptr
                               : new HostSyncChecker(std::move(*checker)));
 }
@@ -50,20 +63,16 @@ MlirStringRef sondeHostSyncGetKind(SondeHostSync sync) {
   return wrap(stringifySyncKind(unwrap(sync)->kind));
 }
 
-MlirStringRef sondeHostSyncGetOp(SondeHostSync sync) {
+MlirStringRef sondeHostSyncGetOpName(SondeHostSync sync) {
   return wrap(StringRef(unwrap(sync)->op));
 }
 
-MlirStringRef sondeHostSyncGetType(SondeHostSync sync) {
+MlirStringRef sondeHostSyncGetTypeName(SondeHostSync sync) {
   return wrap(StringRef(unwrap(sync)->type));
 }
 
-MlirStringRef sondeHostSyncGetFile(SondeHostSync sync) {
-  return wrap(StringRef(unwrap(sync)->frame.file));
-}
-
-unsigned sondeHostSyncGetLine(SondeHostSync sync) {
-  return unwrap(sync)->frame.line;
+MlirLocation sondeHostSyncGetLocation(SondeHostSync sync, MlirContext context) {
+  return wrap(unwrap(sync)->frame.getLoc(unwrap(context)));
 }
 
 bool sondeHostSyncIsInLoop(SondeHostSync sync) {

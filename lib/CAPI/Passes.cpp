@@ -9,7 +9,6 @@
 using namespace sonde;
 using namespace sonde::trace;
 
-#include "sonde/Conversion/Passes.capi.cpp.inc"
-#include "sonde/Dialect/Trace/Transforms/Passes.capi.cpp.inc"
+static void registerSondePasses() { registerPasses(); }
 
-void sondeRegisterPasses() { registerPasses(); }
+#include "sonde-c/Passes.cpp.inc"

@@ -7,7 +7,7 @@
 #include "Record/Npy.h"
 #include "Report/BisectReport.h"
 #include "Report/TerminalText.h"
-#include "llvm/ADT/ScopeExit.h"
+#include "Support/MlirVersions.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -160,7 +160,7 @@ ExitStatus sonde::runBisect(const BisectOptions &options, raw_ostream &out,
   if (std::error_code code =
           llvm::sys::fs::createUniqueDirectory("sonde-bisect", scratch))
     return fail({"cannot create a temporary folder: " + code.message()}, err);
-  llvm::scope_exit remover([&] {
+  auto remover = compat::onScopeExit([&] {
     std::error_code ignored;
     fs::remove_all(scratch.c_str(), ignored);
   });

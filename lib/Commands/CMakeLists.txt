@@ -4,6 +4,7 @@ sonde_add_library(SondeCommands
   Collect.cpp
   Compile.cpp
   Diff.cpp
+  Exhaustion.cpp
   LoadProgram.cpp
   Report.cpp
   Run.cpp

@@ -2,6 +2,7 @@
 
 #include "Commands/LoadProgram.h"
 #include "Analysis/Probes.h"
+#include "Support/Nesting.h"
 #include "Support/TextFile.h"
 #include "Target/Thunder/Link.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -81,6 +82,8 @@ OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path,
         sources.getMemoryBuffer(sources.getNumBuffers())->getMemBufferRef());
     if (looksLikeThunder(file->getBuffer()))
       return importThunder(*file, context);
+    if (failed(checkNesting(*file, Syntax::Mlir, context)))
+      return nullptr;
   }
 
   ScopedDiagnosticHandler explainer(context, [&](Diagnostic &diag) {

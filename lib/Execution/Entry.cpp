@@ -124,9 +124,28 @@ static LogicalResult addPort(std::vector<Port> &ports, Type type,
   return success();
 }
 
+/// A loop nest takes a time to compile that is far from linear in its depth.
+static LogicalResult checkRanks(Operation *root) {
+  // NumPy's limit too, so no array file could hold more.
+  constexpr int64_t maxRank = 64;
+  auto isTooHigh = [&](Type type) {
+    auto shaped = dyn_cast<ShapedType>(type);
+    return shaped && shaped.hasRank() && shaped.getRank() > maxRank;
+  };
+  WalkResult walk = root->walk([&](Operation *op) -> WalkResult {
+    if (llvm::none_of(op->getOperandTypes(), isTooHigh))
+      return WalkResult::advance();
+    return emitError(op->getLoc())
+           << "cannot run an op on a value of rank above " << maxRank;
+  });
+  return failure(walk.wasInterrupted());
+}
+
 FailureOr<launch::Signature> sonde::lowerEntry(FuncOp entry, int64_t seed,
                                                llvm::SourceMgr &sources,
                                                DebugLowering probes) {
+  if (failed(checkRanks(entry->getParentOp())))
+    return failure();
   PassManager passes(entry.getContext());
   passes.addPass(createSymbolDCEPass());
   passes.addPass(createConvertTraceToLinalgPass({seed}));

@@ -5,6 +5,7 @@
 
 #include "Launch/Inputs.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "sonde/Conversion/Passes.h"
 
 namespace llvm {

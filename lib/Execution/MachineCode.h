@@ -4,6 +4,7 @@
 #define SONDE_EXECUTION_MACHINECODE_H
 
 #include "Execution/Entry.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/Error.h"
 
 namespace llvm {

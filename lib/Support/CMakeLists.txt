@@ -1,1 +1,1 @@
-sonde_add_library(SondeSupport TextFile.cpp)
+sonde_add_library(SondeSupport Nesting.cpp TextFile.cpp)

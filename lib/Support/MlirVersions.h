@@ -8,9 +8,19 @@
 #define SONDE_SUPPORT_MLIRVERSIONS_H
 
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Config/llvm-config.h"
 
 namespace sonde::compat {
+
+template <typename Function>
+auto onScopeExit(Function function) {
+#if LLVM_VERSION_MAJOR >= 22
+  return llvm::scope_exit(std::move(function));
+#else
+  return llvm::make_scope_exit(std::move(function));
+#endif
+}
 
 /// `Op::create`, for the kinds of `arith.constant`. In MLIR 21 they inherit one
 /// that takes 0 for a null attribute.

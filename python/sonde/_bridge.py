@@ -71,7 +71,12 @@ class _Reader:
             return None
         names = tuple(variable for variable, _ in values)
         probe = Probe(
-            name, op, file or None, line or None, names[:split], names[split:]
+            name=name,
+            op=op,
+            file=file or None,
+            line=line or None,
+            results=names[:split],
+            operands=names[split:],
         )
         return is_post, probe, [array for _, array in values]
 

@@ -5,10 +5,12 @@ import inspect
 import json
 import os
 import sys
+import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 from typing import Any, ParamSpec, Self, TypedDict, TypeVar, Unpack, overload
@@ -23,6 +25,7 @@ from ._syncs import (
     read_sync,
 )
 from ._tools import run_tool
+from ._waivers import find_reason
 
 _Params = ParamSpec("_Params")
 _Result = TypeVar("_Result")
@@ -50,6 +53,14 @@ def _parse_level(level: int | str | None) -> int:
     return _LEVELS[str(level)]
 
 
+class _Open(threading.local):
+    """The recording that a check has open on this thread."""
+
+    def __init__(self) -> None:
+        self.stop = ExitStack()
+        self.print: Callable[[], str] | None = None
+
+
 class Check:
     """Checks what PyTorch runs in a `with` block, or in a decorated function.
 
@@ -71,17 +82,18 @@ class Check:
         self._save = save
         files = {"waivers": waivers, "rules": rules}
         self._flags = [f"--{k}={os.fspath(v)}" for k, v in files.items() if v]
-        self._on_host = on_host
-        self._stop = ExitStack()
-        self._print: Callable[[], str] | None = None
+        # A tensor is iterable too, but its rows are not what was meant.
+        self._on_host = [on_host] if hasattr(on_host, "shape") else list(on_host)
+        self._open = _Open()
 
     def __enter__(self) -> Self:
-        if self._print:
+        if self._open.print:
             raise RuntimeError("this check is already recording")
+        self.syncs, self.waived = [], []
         if self._level > 0:
             from ._recording import record
 
-            self._print = self._stop.enter_context(record(self._on_host))
+            self._open.print = self._open.stop.enter_context(record(self._on_host))
         return self
 
     def __exit__(
@@ -90,10 +102,14 @@ class Check:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        self._stop.close()
-        print_recording, self._print = self._print, None
+        self._open.stop.close()
+        print_recording, self._open.print = self._open.print, None
         if print_recording and error is None:
-            self._analyze(print_recording(), is_recording=True)
+            program = print_recording()
+            if "jax" in sys.modules and "trace.symbol" not in program:
+                advice = "pass a JAX function to sonde.check, as a block cannot see it"
+                warnings.warn(f"no PyTorch ran; {advice}", RuntimeWarning, stacklevel=2)
+            self._analyze(program, is_recording=True)
 
     def __call__(
         self, function: Callable[_Params, _Result]
@@ -107,25 +123,25 @@ class Check:
 
         @functools.wraps(function)
         def checked(*args: _Params.args, **kwargs: _Params.kwargs) -> _Result:
-            if self._print:  # A recursive call is part of the first.
+            # A recursive call is part of the first.
+            if self._open.print or self._check_compiled(function, args, kwargs):
                 return function(*args, **kwargs)
             with self:
                 return function(*args, **kwargs)
 
         return checked
 
-    def _run(
+    def _check_compiled(
         self, model: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any]
-    ) -> None:
+    ) -> bool:
+        """Returns false if the model has to be recorded."""
         if self._level == 0:
-            return
+            return True
         if program := _frontends.print_jax(model, args, kwargs):
             self._analyze(program)
-        elif traces := _frontends.print_thunder(model, args, kwargs):
-            self._analyze(run_tool("sonde-translate", "--import-thunder", text=traces))
-        else:
-            with self:
-                model(*args, **kwargs)
+        elif program := _frontends.print_thunder(model, args, kwargs):
+            self._analyze(run_tool("sonde-translate", "--import-thunder", text=program))
+        return bool(program)
 
     def _analyze(self, program: str, is_recording: bool = False) -> None:
         if self._save:
@@ -136,12 +152,16 @@ class Check:
         report = json.loads(
             run_tool("sonde", "check", "--format=json", *flags, "-", text=program)
         )
-        gather = merge_repeats if is_recording else list
-        self.syncs = gather(map(read_sync, report["syncs"]))
-        self.waived = gather(map(read_sync, report["waived"]))
-        if self._level == 2 and self.syncs:
-            raise HostSyncError(self.syncs)
-        for sync in self.syncs:
+        found = [read_sync(sync) for sync in report["syncs"] + report["waived"]]
+        if is_recording:
+            found = merge_repeats(found)
+        else:
+            found = [replace(s, reason=s.reason or find_reason(s)) for s in found]
+        self.syncs = syncs = [sync for sync in found if not sync.reason]
+        self.waived = [sync for sync in found if sync.reason]
+        if self._level == 2 and syncs:
+            raise HostSyncError(syncs)
+        for sync in syncs:
             file = sync.file or "<unknown>"
             warning = HostSyncWarning(describe(sync))
             warnings.warn_explicit(
@@ -163,7 +183,7 @@ def check(
 
 
 def check(
-    model: object = ...,
+    model: Any = ...,
     *inputs: Any,
     kwargs: Mapping[str, Any] | None = None,
     **options: Unpack[_Options],
@@ -183,8 +203,12 @@ def check(
         rules: A file that describes further ops.
         on_host: Tensors from before the run that stay on the host.
     """
+    for name in options.keys() - _Options.__annotations__:
+        raise TypeError(f"'{name}' is no option; give the model's keywords as kwargs=")
     checker = Check(**options)
     if model is ...:
         return checker
-    checker._run(model, inputs, kwargs or {})
+    if not checker._check_compiled(model, inputs, kwargs or {}):
+        with checker:
+            model(*inputs, **kwargs or {})
     return checker.syncs

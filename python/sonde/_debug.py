@@ -1,6 +1,7 @@
 """Runs a Thunder trace in Sonde, with Python callbacks around each call."""
 
 import functools
+import re
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -60,7 +61,7 @@ def _call(
         header = pre(probe, *values)
     if not isinstance(header, str | None):
         kind = type(header).__name__
-        raise TypeError(f"the callback of {probe.name} returned a {kind}, not a str")
+        raise TypeError(f"the callback of {probe.name} returned {kind}, and not a str")
     return header or ""
 
 
@@ -111,8 +112,9 @@ def debug(
         program = _optimize(program, passes, folder)
         (folder / "trace.mlir").write_text(program, encoding="utf-8")
 
-        # PyTorch's generator decides the random ops, so a seed repeats a run.
-        seed = torch.initial_seed() % 2**63
+        # PyTorch's generator decides the random ops, so its seed repeats a run.
+        is_random = re.search(r'symbol "[^"]*(uniform|rand|multinomial)', program)
+        seed = int(torch.randint(2**62, ())) if is_random else 0
         flags = [
             "trace.mlir",
             "-o=run",

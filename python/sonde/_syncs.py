@@ -8,7 +8,7 @@ from typing import Any
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Frame:
     """One level of a Python stack. What is unknown is None."""
 
@@ -21,7 +21,7 @@ class Frame:
         return f"{self.file}:{self.line}" if self.file else "<unknown>"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Note:
     """Another place that explains a sync."""
 
@@ -29,7 +29,7 @@ class Note:
     frame: Frame
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class HostSync:
     """A place where the host waits, with the fields of `sonde check`'s JSON."""
 
@@ -54,7 +54,7 @@ class HostSync:
     reason: str | None
 
     def __str__(self) -> str:
-        place = Frame(self.file, self.line, self.column, None)
+        place = f"{self.file}:{self.line}" if self.file else "<unknown>"
         return f"{place}: {describe(self)}"
 
 
@@ -92,17 +92,19 @@ class HostSyncError(RuntimeError):
 
 
 def _read_frame(place: Json) -> Frame:
-    return Frame(place["file"], place["line"], place["column"], place["function"])
+    return Frame(**{key: place[key] for key in ("file", "line", "column", "function")})
 
 
 def read_sync(sync: Json) -> HostSync:
     notes = filter(None, (sync[key] for key in ("producer", "origin", "feeds", "loop")))
-    same = "kind op call type file line column in_loop message hint".split()  # noqa: SIM905
+    same = "kind", "op", "call", "type", "file", "line", "column", "in_loop"
     return HostSync(
         **{key: sync[key] for key in same},
         frames=tuple(map(_read_frame, sync["frames"])),
         count=1,
-        notes=tuple(Note(note["text"], _read_frame(note)) for note in notes),
+        message=sync["message"],
+        hint=sync["hint"],
+        notes=tuple(Note(text=note["text"], frame=_read_frame(note)) for note in notes),
         reason=sync.get("reason"),
     )
 

@@ -7,6 +7,7 @@ import runpy
 import subprocess
 import threading
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -139,6 +140,12 @@ def test_saved_ir_gives_the_same_syncs(tmp_path):
 def test_on_host():
     x = torch.ones(2)
     assert sonde.check(read_twice, x, on_host=[x]) == []
+    assert sonde.check(read_twice, x, on_host=x) == []
+
+
+def test_a_keyword_for_the_model_is_explained():
+    with pytest.raises(TypeError, match="'x' is no option"):
+        sonde.check(read_twice, x=torch.ones(2))
 
 
 def test_odd_paths(tmp_path):
@@ -175,6 +182,17 @@ def test_checks_nest():
             x.to(x.device).tolist()
     assert kinds(inner.syncs) == ["scalar-read", "d2h-copy", "d2h-copy"]
     assert kinds(outer.syncs) == ["scalar-read", *kinds(inner.syncs)]
+
+
+def test_a_decorated_function_is_checked_on_each_thread():
+    @sonde.check(level=2)
+    def outer(is_first):
+        if not is_first:
+            return read_twice(torch.ones(1, device="cuda"))
+        with ThreadPoolExecutor() as pool:
+            return pool.submit(outer, False).exception()
+
+    assert isinstance(outer(True), sonde.HostSyncError)
 
 
 def test_other_threads_are_not_recorded():

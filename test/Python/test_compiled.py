@@ -43,6 +43,39 @@ def test_thunder():
     assert sonde.check(thunder.jit(nn.Linear(3, 3)), torch.ones(3), level=2) == []
 
 
+def test_the_decorator_checks_compiled_functions():
+    with pytest.raises(sonde.HostSyncError, match=r"test_compiled\.py"):
+        sonde.check(level=2)(jax.jit(logged))(jax.numpy.ones(3))
+    with pytest.raises(sonde.HostSyncError, match=r"test_compiled\.py"):
+        sonde.check(level=2)(thunder.jit(scaled))(torch.ones(3))
+    with pytest.warns(RuntimeWarning, match="no PyTorch ran"), sonde.check():
+        logged(jax.numpy.ones(3))
+
+
+def test_allow_in_compiled_functions():
+    @sonde.allow("a whole function")
+    def with_jax(x):
+        return logged(x)
+
+    def with_thunder(x):
+        with sonde.allow("one line"):
+            x.min().item()
+        return x * x.sum().item()
+
+    assert sonde.check(with_jax, jax.numpy.ones(3)) == []
+    (sync,) = sonde.check(thunder.jit(with_thunder), torch.ones(3))
+    assert sync.line == with_thunder.__code__.co_firstlineno + 3
+
+
+def test_random_ops_follow_the_seed():
+    dropout, masks = thunder.jit(nn.Dropout()), []
+    for seed in 0, None, 0:
+        if seed is not None:
+            torch.manual_seed(seed)
+        masks.append(sonde.debug(dropout, torch.ones(64)).results.tolist())
+    assert masks[0] == masks[2] != masks[1]
+
+
 def test_callbacks_see_each_call():
     seen = []
 

@@ -79,6 +79,15 @@ def test_a_plain_attribute_stays_on_the_host():
     assert [sync.type for sync in sonde.check(Scaled())] == ["tensor<1xf32>"]
 
 
+def test_batches_come_from_the_host():
+    data = torch.utils.data.TensorDataset(torch.ones(4, 2), torch.ones(4))
+    with sonde.check() as found:
+        for x, labels in torch.utils.data.DataLoader(data, 2, shuffle=True):
+            labels.sum().item()
+            x.to("cuda")
+    assert [(sync.kind, sync.count) for sync in found.syncs] == [("h2d-copy", 2)]
+
+
 def test_python_that_runs_in_backward():
     class Logged(torch.autograd.Function):
         @staticmethod

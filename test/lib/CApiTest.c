@@ -25,14 +25,13 @@ static void printField(const char *name, MlirStringRef value) {
   printf("%s: %.*s\n", name, (int)value.length, value.data);
 }
 
-static void printSync(SondeHostSync sync, void *count) {
-  ++*(int *)count;
+static void printSync(SondeHostSync sync, void *context) {
   printField("kind", sondeHostSyncGetKind(sync));
-  printField("op", sondeHostSyncGetOp(sync));
-  printField("type", sondeHostSyncGetType(sync));
-  printField("file", sondeHostSyncGetFile(sync));
-  printf("line %u, in a loop: %d\n", sondeHostSyncGetLine(sync),
-         sondeHostSyncIsInLoop(sync));
+  printField("op", sondeHostSyncGetOpName(sync));
+  printField("type", sondeHostSyncGetTypeName(sync));
+  mlirLocationPrint(sondeHostSyncGetLocation(sync, *(MlirContext *)context),
+                    print, NULL);
+  printf(", in a loop: %d\n", sondeHostSyncIsInLoop(sync));
   printField("hint", sondeHostSyncGetHint(sync));
   printField("waiver", sondeHostSyncGetWaiver(sync));
 }
@@ -55,27 +54,28 @@ static void testTypes(MlirContext context) {
 
 static void testSyncs(MlirContext context, MlirOperation root,
                       MlirStringRef waivers) {
-  MlirStringRef missing = text("missing.yaml");
-  printf("no checker: %d\n",
-         sondeHostSyncCheckerIsNull(
-             sondeHostSyncCheckerCreate(context, 1, &missing, 0, NULL)));
-  SondeHostSyncChecker checker =
-      sondeHostSyncCheckerCreate(context, 0, NULL, 1, &waivers);
-  int count = 0;
-  if (mlirLogicalResultIsSuccess(
-          sondeHostSyncCheckerRun(checker, root, printSync, &count)))
-    printf("syncs: %d\n", count);
+  SondeHostSyncOptions options = sondeHostSyncOptionsCreate();
+  sondeHostSyncOptionsAddWaiverFile(options, waivers);
+  sondeHostSyncOptionsAddLibraryPath(options, text("vendor/"));
+  SondeHostSyncChecker checker = sondeHostSyncCheckerCreate(context, options);
+  sondeHostSyncOptionsAddRuleFile(options, text("missing.yaml"));
+  printf("no checker: %d\n", sondeHostSyncCheckerIsNull(
+                                 sondeHostSyncCheckerCreate(context, options)));
+  sondeHostSyncOptionsDestroy(options);
+
+  printf("checked: %d\n", mlirLogicalResultIsSuccess(sondeHostSyncCheckerRun(
+                              checker, root, printSync, &context)));
   sondeHostSyncCheckerDestroy(checker);
 }
 
 static void testPasses(MlirContext context, MlirModule module) {
   MlirOperation root = mlirModuleGetOperation(module);
   MlirPassManager passes = mlirPassManagerCreate(context);
-  mlirPassManagerAddOwnedPass(passes, mlirCreateTraceInsertDebugPass());
+  mlirPassManagerAddOwnedPass(passes, mlirCreateSondeInsertDebugPass());
   if (mlirLogicalResultIsSuccess(mlirPassManagerRunOnOp(passes, root)))
     sondeExportThunder(module, print, NULL);
 
-  sondeRegisterPasses();
+  mlirRegisterSondePasses();
   mlirOpPassManagerAddPipeline(mlirPassManagerGetAsOpPassManager(passes),
                                text("trace-check-host-sync{level=2}"), print,
                                NULL);

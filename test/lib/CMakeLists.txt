@@ -18,3 +18,10 @@ sonde_configure_target(sonde_test_driver)
 add_executable(sonde-capi-test CApiTest.c)
 target_link_libraries(sonde-capi-test PRIVATE Sonde::CAPI)
 sonde_configure_target(sonde-capi-test)
+
+add_library(sonde_test_emulator MODULE TestEmulatedDriver.c)
+set_target_properties(sonde_test_emulator PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/emulator)
+target_link_libraries(sonde_test_emulator PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(sonde_test_emulator PRIVATE _GNU_SOURCE)
+sonde_configure_target(sonde_test_emulator)

@@ -6,6 +6,7 @@
 #include "Commands/Collect.h"
 #include "Commands/Compile.h"
 #include "Commands/Diff.h"
+#include "Commands/Exhaustion.h"
 #include "Commands/Report.h"
 #include "Commands/Run.h"
 #include "sonde/Version.h"
@@ -299,6 +300,7 @@ struct BisectFlags {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  reportExhaustion();
   CheckFlags check;
   RunFlags run;
   CompileFlags compile;

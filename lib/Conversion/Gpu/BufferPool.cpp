@@ -16,8 +16,10 @@ static constexpr int64_t kMaxBytes = 8192, kAlignment = 32;
 static bool isOnlyLaunchedOn(Value buffer, Block &block) {
   return llvm::all_of(buffer.getUsers(), [&](Operation *user) {
     Operation *outer = block.findAncestorOpInBlock(*user);
+    // `memref.view` moves the address that the pool would replace.
     if (outer == user && isa<ViewLikeOpInterface>(user))
-      return isOnlyLaunchedOn(user->getResult(0), block);
+      return !isa<memref::ViewOp>(user) &&
+             isOnlyLaunchedOn(user->getResult(0), block);
     return isa<memref::DeallocOp>(user) ||
            (outer && outer->hasAttr(kFlatAttrName));
   });

@@ -97,16 +97,22 @@ void LinalgMapper::sortLoops() {
   }
 }
 
+static bool isSplittable(Operation *combiner) {
+  Type type = combiner->getResult(0).getType();
+  // Upstream makes the least and the greatest `index` with a wrong width.
+  bool fitsShuffle =
+      type.isIndex()
+          ? isa<arith::AddIOp, arith::MulIOp>(combiner)
+          : type.isIntOrFloat() && type.getIntOrFloatBitWidth() <= 64;
+  return fitsShuffle && arith::getNeutralElement(combiner);
+}
+
 void LinalgMapper::findCombiners() {
   for (auto [total, next] : llvm::zip_equal(
            op.getRegionOutputArgs(), op.getBlock()->back().getOperands())) {
     Operation *combiner = next.getDefiningOp();
     if (!accumulates || !combiner || !total.hasOneUse() || !next.hasOneUse() ||
-        *total.user_begin() != combiner ||
-        !arith::getNeutralElement(combiner) ||
-        !total.getType().isIntOrIndexOrFloat() ||
-        (!total.getType().isIndex() &&
-         total.getType().getIntOrFloatBitWidth() > 64))
+        *total.user_begin() != combiner || !isSplittable(combiner))
       return combiners.clear();
     combiners.push_back(combiner);
   }

@@ -76,10 +76,11 @@ private:
 } // namespace
 
 /// Returns true if a value other than a view may come to stand for `buffer`.
+/// The offsets of a `memref.view` do not count from its source, so it is none.
 static bool mayEscape(Value buffer) {
   return llvm::any_of(buffer.getUsers(), [](Operation *user) {
     if (isa<ViewLikeOpInterface>(user))
-      return mayEscape(user->getResult(0));
+      return isa<memref::ViewOp>(user) || mayEscape(user->getResult(0));
     return !isa<memref::LoadOp, memref::StoreOp, memref::DimOp, memref::CopyOp,
                 memref::DeallocOp, memref::ExtractAlignedPointerAsIndexOp,
                 func::ReturnOp>(user);

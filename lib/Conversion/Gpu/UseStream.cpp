@@ -189,6 +189,18 @@ static void eraseMemorySpaces(ModuleOp module) {
                                         /*replaceTypes=*/true);
 }
 
+/// A launch becomes allocas where it stands, which a loop would pile up.
+static void restoreStackAfter(gpu::LaunchFuncOp launch) {
+  if (isa<FunctionOpInterface>(launch->getParentOp()) &&
+      launch->getBlock()->isEntryBlock())
+    return;
+  ImplicitLocOpBuilder builder(launch.getLoc(), launch);
+  Value stack = LLVM::StackSaveOp::create(
+      builder, builder.getType<LLVM::LLVMPointerType>());
+  builder.setInsertionPointAfter(launch);
+  LLVM::StackRestoreOp::create(builder, stack);
+}
+
 namespace {
 struct UseStreamPass : device::impl::UseStreamPassBase<UseStreamPass> {
   void runOnOperation() override {
@@ -199,6 +211,7 @@ struct UseStreamPass : device::impl::UseStreamPassBase<UseStreamPass> {
     for (Block *block : blocks)
       if (failed(BlockLowering(*block, symbols).run()))
         return signalPassFailure();
+    getOperation().walk(restoreStackAfter);
     eraseMemorySpaces(getOperation());
   }
 };

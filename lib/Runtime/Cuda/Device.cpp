@@ -14,6 +14,9 @@ using namespace sonde::cuda;
 static constexpr size_t kAlignment = 256, kChunkBytes = 16 << 20,
                         kMaxSmallBytes = 1 << 20;
 
+/// A loop that only uploads waits after this much, or it would pin all memory.
+static constexpr size_t kMaxStagedBytes = size_t(4) << 30;
+
 static size_t align(size_t bytes) {
   return (std::max<size_t>(bytes, 1) + kAlignment - 1) / kAlignment *
          kAlignment;
@@ -115,7 +118,7 @@ void Device::release(void *address) {
 }
 
 void *Device::uploadOnce(const void *global, size_t bytes) {
-  void *&address = globals[global];
+  void *&address = globals[{global, bytes}];
   if (!address)
     copy(address = allocate(bytes), global, bytes);
   return address;
@@ -126,8 +129,18 @@ bool Device::isOnDevice(const void *address) const {
   return after != ranges.begin() && std::less<>()(address, (--after)->second);
 }
 
+bool Device::isBeingDownloaded(const void *address, size_t bytes) const {
+  auto start = reinterpret_cast<uintptr_t>(address);
+  return std::any_of(
+      downloads.begin(), downloads.end(), [&](const Download &other) {
+        auto otherStart = reinterpret_cast<uintptr_t>(other.to);
+        return start < otherStart + other.bytes && otherStart < start + bytes;
+      });
+}
+
 char *Device::stage(size_t bytes) {
   bytes = align(bytes);
+  stagedBytes += bytes;
   for (Chunk &chunk : staging)
     if (static_cast<size_t>(chunk.end - chunk.next) >= bytes)
       return std::exchange(chunk.next, chunk.next + bytes);
@@ -145,6 +158,8 @@ void Device::copy(void *to, const void *from, size_t bytes) {
   if (bytes == 0)
     return;
   if (!isOnDevice(from)) {
+    if (stagedBytes > kMaxStagedBytes || isBeingDownloaded(from, bytes))
+      synchronize();
     ++traffic.uploads;
     from = std::memcpy(stage(bytes), from, bytes);
   }
@@ -164,4 +179,5 @@ void Device::synchronize() {
   for (const Download &download : std::exchange(downloads, {}))
     std::memcpy(download.to, download.staged, download.bytes);
   staging = pinned;
+  stagedBytes = 0;
 }

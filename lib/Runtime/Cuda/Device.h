@@ -12,7 +12,7 @@
 namespace sonde::cuda {
 
 /// All work runs in the order of the calls, and only `synchronize` waits for
-/// it. It serves one thread.
+/// it. It serves one thread at a time.
 class Device {
 public:
   struct Module {
@@ -54,6 +54,7 @@ private:
   };
 
   bool isOnDevice(const void *address) const;
+  bool isBeingDownloaded(const void *address, size_t bytes) const;
   void *allocateFresh(size_t bytes);
   char *stage(size_t bytes);
 
@@ -64,10 +65,12 @@ private:
   std::unordered_map<void *, size_t> sizes;
   std::unordered_map<size_t, std::vector<void *>> unused;
   size_t usedBytes = 0;
-  std::unordered_map<const void *, void *> globals;
+  /// An empty global may have the address of the next one.
+  std::map<std::pair<const void *, size_t>, void *> globals;
   /// A copy to or from ordinary memory would wait, so each passes through one
   /// of these. `staging` is what is left of them until the next sync.
   std::vector<Chunk> pinned, staging;
+  size_t stagedBytes = 0;
   std::vector<Download> downloads;
 };
 

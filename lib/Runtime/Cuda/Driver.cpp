@@ -4,6 +4,7 @@
 #include "Runtime/Failure.h"
 
 #include <dlfcn.h>
+#include <utility>
 
 using namespace sonde;
 using namespace sonde::cuda;
@@ -37,11 +38,10 @@ static Driver load() {
   Result (*initialize)(unsigned flags);
   Result (*getDevice)(int *device, int ordinal);
   Result (*retainContext)(void **context, int device);
-  Result (*setContext)(void *context);
   bind(library, "cuInit", initialize);
   bind(library, "cuDeviceGet", getDevice);
   bind(library, "cuDevicePrimaryCtxRetain", retainContext);
-  bind(library, "cuCtxSetCurrent", setContext);
+  bind(library, "cuCtxSetCurrent", driver.setContext);
   bind(library, "cuModuleLoadDataEx", driver.loadModule);
   bind(library, "cuModuleGetFunction", driver.getFunction);
   bind(library, "cuModuleGetGlobal_v2", driver.getGlobal);
@@ -56,12 +56,12 @@ static Driver load() {
   bind(library, "cuGetErrorString", driver.describeError);
 
   int device = 0;
-  void *context = nullptr, *failure = nullptr;
+  void *failure = nullptr;
   const char *action = "use an NVIDIA GPU";
   driver.check(initialize(0), action);
   driver.check(getDevice(&device, 0), action);
-  driver.check(retainContext(&context, device), action);
-  driver.check(setContext(context), action);
+  driver.check(retainContext(&driver.context, device), action);
+  driver.check(driver.setContext(driver.context), action);
   driver.check(driver.allocatePinned(&failure, sizeof *driver.failure), action);
   driver.failure = new (failure) record::FailureRecord();
   return driver;
@@ -69,5 +69,8 @@ static Driver load() {
 
 const Driver &Driver::get() {
   static const Driver driver = load();
+  static thread_local bool hasContext = false;
+  if (!std::exchange(hasContext, true))
+    driver.check(driver.setContext(driver.context), "use an NVIDIA GPU");
   return driver;
 }

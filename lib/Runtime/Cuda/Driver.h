@@ -27,6 +27,7 @@ struct Driver {
   /// Ends the process with a message unless `result` is success.
   void check(Result result, const char *action) const;
 
+  Result (*setContext)(void *context);
   Result (*loadModule)(void **module, const void *ptx, unsigned numOptions,
                        int *options, void **values);
   Result (*getFunction)(void **function, void *module, const char *name);
@@ -44,6 +45,7 @@ struct Driver {
   Result (*synchronize)(void *stream);
   Result (*describeError)(Result result, const char **text);
 
+  void *context;
   /// In memory that kernels can write, and that outlives their failure.
   record::FailureRecord *failure;
 };

@@ -121,7 +121,7 @@ static Types inferMaxPool(const Call &call) {
     std::optional<SmallVector<int64_t>> values =
         call.getInts(position, keyword);
     if (values && values->empty())
-      values->assign(fallback);
+      values->assign(fallback.begin(), fallback.end());
     if (values && values->size() == 1)
       values->assign(SpatialRank, int64_t(values->front()));
     if (!values || values->size() != SpatialRank ||

@@ -11,6 +11,7 @@ from unittest import mock
 import torch
 from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.optim.optimizer import register_optimizer_step_pre_hook
+from torch.utils.data.dataloader import _BaseDataLoaderIter
 
 from .modes import Recorder
 
@@ -95,6 +96,16 @@ def _watch_saving(reduce: Callable[..., Any]) -> Callable[..., Any]:
     return watched
 
 
+def _watch_loading(load: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def watched(iterator: object) -> Any:
+        run: Callable[[], Any] = functools.partial(load, iterator)
+        for recorder in _active.recorders:
+            run = functools.partial(recorder.load_batch, run)
+        return run()
+
+    return watched
+
+
 def _install() -> None:
     def wrap(owner: object, name: str, wrapper: Callable[[Any], Any]) -> None:
         _undo.enter_context(
@@ -104,6 +115,7 @@ def _install() -> None:
     wrap(torch.autograd, "_engine_run_backward", _watch_backward)
     wrap(torch.overrides, "has_torch_function", _hide_modes)
     wrap(torch.Tensor, "_reduce_ex_internal", _watch_saving)
+    wrap(_BaseDataLoaderIter, "__next__", _watch_loading)
     for name, owner in (
         ("torch.accelerator.synchronize", torch.accelerator),
         ("torch.cuda.synchronize", torch.cuda),

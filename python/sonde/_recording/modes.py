@@ -7,12 +7,13 @@ is recorded as a symbol, with its kernels as the decomposition.
 
 import bisect
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
 
 from .._waivers import reasons
 from . import moves, names
@@ -57,6 +58,7 @@ class _Running(threading.local):
     #: The Python call, and the step of backward, that this thread is in.
     call: Call | None = None
     step: tuple[object, Call] | None = None
+    is_paused = False
 
 
 class Recorder:
@@ -87,11 +89,29 @@ class Recorder:
         with _unwatched():
             self.trace.add(self._start(name, self._capture()), args, {})
 
+    def load_batch(self, load: Callable[[], Any]) -> Any:
+        """A dataset stays on the host, though its tensors are from before the run."""
+        if self.trace.has_accelerator or self._running.is_paused:
+            return load()
+        call = Call("torch.utils.data.DataLoader", self._capture(), placement="host")
+        self._running.is_paused = True
+        try:
+            batch = load()
+            self.trace.add(call, (), {})
+            for item in tree_leaves(
+                dict(batch) if isinstance(batch, Mapping) else batch
+            ):
+                if isinstance(item, torch.Tensor):
+                    self.trace.add_results(call, item)
+        finally:
+            self._running.is_paused = False
+        return batch
+
     def _run_call(
         self, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Any:
         name = names.get_name(func)
-        if name in names.METADATA or self._running.call:
+        if name in names.METADATA or self._running.call or self._running.is_paused:
             return func(*args, **kwargs)
         if name == "torch.Tensor.device":
             device = func(*args)
@@ -185,6 +205,8 @@ class Recorder:
     def _run_kernel(
         self, func: Any, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Any:
+        if self._running.is_paused:
+            return func(*args, **kwargs)
         # Autograd takes composite ops apart, and inference mode skips autograd.
         if torch.is_inference_mode_enabled() and _is_composite(func):
             with self.kernels:

@@ -26,14 +26,14 @@ def find_destination(
     name: str, request: Request, place: Place, trace: Trace, devices: Devices
 ) -> Destination | None:
     """Also sends a request for a GPU to the CPU, where there is no GPU."""
+    if request.kwargs.get("pin_memory") and is_missing("cuda"):
+        request.kwargs = {**request.kwargs, "pin_memory": False}
     args, kwargs = request.args, request.kwargs
+    if name == "torch.Tensor.pin_memory" and is_missing("cuda"):
+        request.function, request.args, request.kwargs = torch.clone, args[:1], {}
     if name in _SIDES:
         if _SIDES[name] is Side.DEVICE and is_missing("cuda"):
-            request.function, request.args, request.kwargs = (
-                torch.Tensor.cpu,
-                args[:1],
-                {},
-            )
+            request.function = lambda tensor, *_, **__: tensor
         return _SIDES[name]
     if name == "torch.Tensor.type" and isinstance(args[-1], type):
         return devices.resolve(

@@ -3,13 +3,14 @@
 import ast
 import functools
 import itertools
-import linecache
 import os
 import sys
 from dataclasses import dataclass
 from types import CodeType, FrameType
 
 import torch
+
+from .._source import parse_file
 
 # Their frames only pass a call on.
 _PLUMBING = (
@@ -40,9 +41,7 @@ class Place:
         """Returns the syntax around the expression, from the inside out."""
         start, end = self.span
         nodes: list[ast.AST] = []
-        node: ast.AST | None = _parse(
-            "".join(linecache.getlines(self.code.co_filename))
-        )
+        node = parse_file(self.code.co_filename)
         while node:
             nodes.append(node)
             node = next((n for n in _children(node) if _covers(n, start, end)), None)
@@ -106,14 +105,6 @@ def _covers(node: ast.AST, start: _Point, end: _Point) -> bool:
     return bool(
         first <= start and end <= (fields["end_lineno"], fields["end_col_offset"])
     )
-
-
-@functools.lru_cache(maxsize=32)
-def _parse(text: str) -> ast.AST | None:
-    try:
-        return ast.parse(text) if text else None
-    except (SyntaxError, ValueError):
-        return None
 
 
 def find_statement(place: Place) -> str | None:

@@ -3,10 +3,9 @@
 `prepare` needs Sonde and no GPU. `run` needs a GPU, NumPy and the folder, so
 that can be carried to another machine.
 
-Usage: on_device.py prepare FOLDER [PATTERN] | on_device.py run FOLDER
+Usage: on_device.py prepare FOLDER [CASE]... | on_device.py run FOLDER
 """
 
-import fnmatch
 import json
 import os
 import subprocess
@@ -99,13 +98,13 @@ def count_syncs(run):
     return json.loads((run / "run.json").read_text())["device"]["syncs"]
 
 
-def main(step, work, pattern="*"):
+def main(step, work, *wanted):
     with ThreadPoolExecutor(min(os.cpu_count(), 8)) as pool:
         if step == "prepare":
             jobs = {
                 name: pool.submit(prepare, Path(work) / name, *rest)
                 for name, *rest in list_cases()
-                if fnmatch.fnmatch(name, pattern)
+                if name in wanted or not wanted
             }
         else:
             jobs = {

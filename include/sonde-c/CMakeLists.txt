@@ -1,0 +1,2 @@
+sonde_tablegen(Passes.td Passes.h.inc -gen-pass-capi-header -prefix Sonde)
+sonde_tablegen(Passes.td Passes.cpp.inc -gen-pass-capi-impl -prefix Sonde)

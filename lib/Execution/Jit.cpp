@@ -3,6 +3,7 @@
 #include "Execution/Jit.h"
 #include "Execution/MachineCode.h"
 #include "Launch/Heap.h"
+#include "Support/MlirVersions.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -70,7 +71,7 @@ std::unique_ptr<Jit> Jit::create(func::FuncOp entry,
   auto function = (*engine)->lookupPacked(kCEntry);
   if (!function)
     return fail("cannot link the program: " + toString(function.takeError()));
-  (*engine)->initialize();
+  compat::runConstructors(**engine);
 
   auto jit = std::make_unique<Jit>();
   jit->engine = std::move(*engine);

@@ -22,6 +22,14 @@ auto onScopeExit(Function function) {
 #endif
 }
 
+/// In MLIR 21, creating an `ExecutionEngine` has run them.
+template <typename Engine>
+void runConstructors([[maybe_unused]] Engine &engine) {
+#if LLVM_VERSION_MAJOR >= 22
+  engine.initialize();
+#endif
+}
+
 /// `Op::create`, for the kinds of `arith.constant`. In MLIR 21 they inherit one
 /// that takes 0 for a null attribute.
 template <typename Op, typename Builder, typename... Args>

@@ -34,7 +34,9 @@ inline mlir::Value callRuntime(mlir::OpBuilder &builder, mlir::Location loc,
 inline bool onlyComputes(mlir::Operation *op) {
   if (auto call = llvm::dyn_cast<mlir::LLVM::CallOp>(op))
     return call.getCallee() == record::kFailSymbol;
-  return op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() ||
+  // A linalg op on buffers has effects of its own beside those of its body.
+  return (op->hasTrait<mlir::OpTrait::HasRecursiveMemoryEffects>() &&
+          !llvm::isa<mlir::MemoryEffectOpInterface>(op)) ||
          mlir::isMemoryEffectFree(op);
 }
 

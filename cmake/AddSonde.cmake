@@ -65,3 +65,9 @@ function(sonde_export target name)
     add_library(Sonde::${name} ALIAS ${target})
   endif()
 endfunction()
+
+# Keeps sources out of unity builds, as their `using namespace` or their names
+# clash with those of their neighbours.
+function(sonde_compile_alone)
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()

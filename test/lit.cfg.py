@@ -57,8 +57,8 @@ to_llvm = (
     "convert-vector-to-llvm,convert-to-llvm,reconcile-unrealized-casts"
 )
 libraries = [
-    Path(config.llvm_libs) / "libmlir_runner_utils.so",
-    Path(config.llvm_libs) / "libmlir_c_runner_utils.so",
+    min(Path(config.llvm_libs).glob("libmlir_runner_utils.so*")),
+    min(Path(config.llvm_libs).glob("libmlir_c_runner_utils.so*")),
     build / "lib" / "libsonde_runtime.so",
 ]
 runner = "mlir-runner --entry-point-result=void --shared-libs=" + ",".join(
@@ -86,7 +86,6 @@ config.substitutions += [
     ("%root", quote(source.parent)),
     ("%build", quote(build)),
     ("%{mlir-dir}", quote(config.mlir_dir)),
-    ("%{ccache}", shutil.which("ccache") or ""),
 ]
 
 schema = next(build.glob("venv/lib/*/site-packages/sarif-schema.json"), None)

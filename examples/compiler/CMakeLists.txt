@@ -11,7 +11,7 @@ if(SONDE_GIT_URL)
   FetchContent_MakeAvailable(Sonde)
   # Build only the parts that this project links.
   set_property(DIRECTORY ${sonde_SOURCE_DIR} PROPERTY EXCLUDE_FROM_ALL ON)
-else()
+elseif(NOT TARGET Sonde::TraceTransforms)
   find_package(Sonde 0.1 REQUIRED)
 endif()
 
@@ -27,9 +27,11 @@ tablegen(MLIR NpuDialect.h.inc -gen-dialect-decls -dialect=npu ${includes})
 tablegen(MLIR NpuDialect.cpp.inc -gen-dialect-defs -dialect=npu ${includes})
 tablegen(MLIR NpuOps.h.inc -gen-op-decls ${includes})
 tablegen(MLIR NpuOps.cpp.inc -gen-op-defs ${includes})
+add_custom_target(npu-generated DEPENDS ${TABLEGEN_OUTPUT})
 
 # The compiler: it checks, probes and lowers a program to LLVM IR.
-add_executable(npuc Lowering.cpp Npu.cpp npuc.cpp ${TABLEGEN_OUTPUT})
+add_executable(npuc Lowering.cpp Npu.cpp npuc.cpp)
+add_dependencies(npuc npu-generated)
 target_include_directories(npuc PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(npuc PRIVATE Sonde::Conversion Sonde::TraceTransforms)
 

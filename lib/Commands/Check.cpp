@@ -82,8 +82,8 @@ static void checkInputs(const CheckOptions &options, llvm::SourceMgr &sources,
     (void)writeBaseline(options.newBaseline, report, &context);
 }
 
-static void printText(const SyncReport &report, llvm::SourceMgr &sources,
-                      MLIRContext &context, raw_ostream &out) {
+static void printDiagnostics(const SyncReport &report, llvm::SourceMgr &sources,
+                             MLIRContext &context, raw_ostream &out) {
   if (report.level == SyncLevel::Off)
     return;
   SourceMgrDiagnosticHandler printer(sources, &context, out);
@@ -126,7 +126,7 @@ ExitStatus sonde::runCheck(const CheckOptions &options, raw_ostream &out,
   else if (options.format == CheckFormat::Sarif)
     printSarif(report, out);
   else
-    printText(report, sources, context, out);
+    printDiagnostics(report, sources, context, out);
 
   if (!report.errors.empty())
     return ExitStatus::Failure;

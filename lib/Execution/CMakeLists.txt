@@ -13,3 +13,4 @@ sonde_add_library(SondeExecution
 add_dependencies(SondeExecution SondeMainForCpu SondeMainForCuda sonde_cuda)
 set_source_files_properties(MachineCode.cpp PROPERTIES COMPILE_DEFINITIONS
   "SONDE_RUNNER_UTILS=\"$<TARGET_FILE:mlir_runner_utils>\";SONDE_C_RUNNER_UTILS=\"$<TARGET_FILE:mlir_c_runner_utils>\"")
+sonde_compile_alone(Linker.cpp)

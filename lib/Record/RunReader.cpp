@@ -14,9 +14,9 @@ using namespace sonde::record;
 namespace fs = std::filesystem;
 
 /// Returns what is wrong with an object, or null.
-using Reader = std::function<const char *(const Json &)>;
+using ObjectReader = std::function<const char *(const Json &)>;
 
-static Status readObject(const Json &json, const Reader &read,
+static Status readObject(const Json &json, const ObjectReader &read,
                          const fs::path &path, unsigned line) {
   try {
     if (const char *fault =
@@ -30,7 +30,7 @@ static Status readObject(const Json &json, const Reader &read,
 }
 
 static Status readLines(const fs::path &path, const Json &manifest,
-                        const Reader &read) {
+                        const ObjectReader &read) {
   bool isComplete = manifest["complete"] == true;
   std::ifstream file(path);
   if (!file && (isComplete || errno != ENOENT))
@@ -191,7 +191,7 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
 
   Status status = readObject(manifest, readSettings, folder / kManifestFile, 1);
   for (const auto &[name, read] :
-       {std::pair<const char *, Reader>(kProbesFile, readProbe),
+       {std::pair<const char *, ObjectReader>(kProbesFile, readProbe),
         {kHitsFile, readHit},
         {kTotalsFile, readTotals}})
     if (!status)

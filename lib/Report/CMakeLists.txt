@@ -19,3 +19,4 @@ sonde_add_library(SondeReport
   TerminalText.cpp
   LINK SondeAnalysis SondeBisect
   )
+sonde_compile_alone(Baseline.cpp SyncReport.cpp)

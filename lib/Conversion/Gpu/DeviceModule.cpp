@@ -46,7 +46,7 @@ static constexpr const char *kFailureCode = R"(
     llvm.fence seq_cst
     llvm.br ^stop
   ^stop:
-    llvm.intr.trap
+    "llvm.intr.trap"() : () -> ()
     llvm.unreachable
   ^leave:
     nvvm.exit

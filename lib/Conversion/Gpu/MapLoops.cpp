@@ -16,7 +16,7 @@ using namespace sonde;
 using namespace sonde::device;
 
 namespace {
-struct Access {
+struct ElementAccess {
   Value buffer;
   ValueRange indices;
   bool writes;
@@ -24,8 +24,8 @@ struct Access {
 } // namespace
 
 /// Fails if the loop does more than compute, and load and store on the device.
-static FailureOr<SmallVector<Access>> listAccesses(scf::ForOp loop) {
-  SmallVector<Access> accesses;
+static FailureOr<SmallVector<ElementAccess>> listAccesses(scf::ForOp loop) {
+  SmallVector<ElementAccess> accesses;
   WalkResult result = loop.walk([&](Operation *op) {
     if (auto load = dyn_cast<memref::LoadOp>(op))
       accesses.push_back({load.getMemref(), load.getIndices(), false});
@@ -36,7 +36,7 @@ static FailureOr<SmallVector<Access>> listAccesses(scf::ForOp loop) {
     return WalkResult::advance();
   });
   if (result.wasInterrupted() || accesses.empty() ||
-      !llvm::all_of(accesses, [](const Access &access) {
+      !llvm::all_of(accesses, [](const ElementAccess &access) {
         return isOnDevice(access.buffer);
       }))
     return failure();
@@ -45,7 +45,7 @@ static FailureOr<SmallVector<Access>> listAccesses(scf::ForOp loop) {
 
 /// Returns true if different steps of `loop` touch different elements of what
 /// is written: one axis of it is always indexed by the step.
-static bool isParallel(scf::ForOp loop, ArrayRef<Access> accesses) {
+static bool isParallel(scf::ForOp loop, ArrayRef<ElementAccess> accesses) {
   auto mayAlias = [](Value lhs, Value rhs) {
     lhs = getRoot(lhs), rhs = getRoot(rhs);
     // An argument is older than any allocation in its function.
@@ -61,7 +61,7 @@ static bool isParallel(scf::ForOp loop, ArrayRef<Access> accesses) {
            (!lhs.getDefiningOp<memref::AllocOp>() &&
             !rhs.getDefiningOp<memref::AllocOp>());
   };
-  return llvm::all_of(accesses, [&](const Access &store) {
+  return llvm::all_of(accesses, [&](const ElementAccess &store) {
     if (!store.writes)
       return true;
     size_t axis = llvm::find(store.indices, loop.getInductionVar()) -
@@ -69,7 +69,7 @@ static bool isParallel(scf::ForOp loop, ArrayRef<Access> accesses) {
     return axis < store.indices.size() &&
            llvm::all_of(
                accesses,
-               [&](const Access &other) {
+               [&](const ElementAccess &other) {
                  return other.buffer == store.buffer
                             ? other.indices[axis] == loop.getInductionVar()
                             : !mayAlias(other.buffer, store.buffer);
@@ -78,7 +78,7 @@ static bool isParallel(scf::ForOp loop, ArrayRef<Access> accesses) {
 }
 
 bool device::mapLoop(scf::ForOp outermost) {
-  FailureOr<SmallVector<Access>> accesses = listAccesses(outermost);
+  FailureOr<SmallVector<ElementAccess>> accesses = listAccesses(outermost);
   if (outermost.getNumResults() > 0 || failed(accesses))
     return false;
 

@@ -218,7 +218,7 @@ void Evaluator::lowerUnpack(UnpackSequenceOp op) {
 
 /// Returns the last prim that computes `value`, whichever call holds it. So a
 /// call and its decomposition end in the same one.
-static StringRef findPrim(Value value) {
+static StringRef findMakingPrim(Value value) {
   auto outermost = value.getDefiningOp<SymbolOp>(), op = outermost;
   StringRef prim;
   while (op && outermost->isAncestor(op)) {
@@ -263,7 +263,8 @@ void Evaluator::lowerProbe(DebugOp op) {
   }
   auto lowered = cast<DebugOp>(builder.clone(*op));
   lowered->setOperands(values);
-  SmallVector<StringRef> prims = llvm::map_to_vector(op.getOutputs(), findPrim);
+  SmallVector<StringRef> prims =
+      llvm::map_to_vector(op.getOutputs(), findMakingPrim);
   if (!llvm::all_of(prims, std::mem_fn(&StringRef::empty)))
     lowered->setAttr(kPrimsAttrName, builder.getStrArrayAttr(prims));
   if (!op.getVariables() &&

@@ -16,3 +16,4 @@ sonde_add_library(SondeTargetThunder
   LINK SondeSupport SondeTraceDialect
   )
 sonde_export(SondeTargetThunder TargetThunder)
+sonde_compile_alone(Lexer.cpp)

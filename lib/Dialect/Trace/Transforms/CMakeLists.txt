@@ -13,3 +13,4 @@ sonde_add_library(SondeTraceTransforms
   LINK SondeAnalysis SondeRecord
   )
 sonde_export(SondeTraceTransforms TraceTransforms)
+sonde_compile_alone(BufferizableOpInterfaceImpl.cpp)

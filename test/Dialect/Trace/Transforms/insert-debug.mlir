@@ -47,10 +47,7 @@ func.func @regions(%n: index, %x: tensor<4xf32>) {
   }
   // CHECK: trace.debug post "debug_post_scf_for5"
   // CHECK: trace.debug pre "debug_pre_linalg_map7"
-  %0 = linalg.map ins(%x : tensor<4xf32>) outs(%x : tensor<4xf32>) (%a: f32, %b: f32) {
-    %1 = arith.negf %a : f32
-    linalg.yield %1 : f32
-  }
+  %0 = linalg.map { arith.negf } ins(%x : tensor<4xf32>) outs(%x : tensor<4xf32>)
   // CHECK: trace.debug post "debug_post_linalg_map7"
   // CHECK: trace.debug pre "debug_pre_gpu_launch8"
   gpu.launch blocks(%a, %b, %c) in (%d = %c1, %e = %c1, %f = %c1)

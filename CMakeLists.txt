@@ -29,9 +29,10 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several sources at once")
   find_program(SONDE_CCACHE ccache)
   if(SONDE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    # With these, pip's copy of the checkout finds the same entries.
     set(CMAKE_CXX_COMPILER_LAUNCHER
       ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
-      ${SONDE_CCACHE})
+      CCACHE_SLOPPINESS=locale ${SONDE_CCACHE})
   endif()
 endif()
 

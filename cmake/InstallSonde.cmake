@@ -16,7 +16,7 @@ list(REMOVE_ITEM exported ${tools})
 file(RELATIVE_PATH bin_to_lib
   ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(sonde sonde-opt sonde-translate sonde-lsp-server
-  SondePlugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  SondeCAPI SondePlugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set_target_properties(sonde PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 set_target_properties(sonde_bridge PROPERTIES INSTALL_RPATH $ORIGIN)
 

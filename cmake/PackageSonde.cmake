@@ -11,8 +11,9 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${LLVM_LIBRARY_DIR})
 
-# dpkg-shlibdeps sees what is linked, and not what is loaded at run time.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0, libzip4 | libzip5")
+# dpkg-shlibdeps misses what is loaded at run time, and LLVM behind its link.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "libllvm${LLVM_VERSION_MAJOR}, libopenblas0, libzip4 | libzip5")
 # For the plugin, `sonde compile` and find_package(Sonde).
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mlir-${LLVM_VERSION_MAJOR}-tools, g++")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS

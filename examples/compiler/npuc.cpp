@@ -11,6 +11,8 @@
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 namespace cl = llvm::cl;
@@ -18,7 +20,9 @@ namespace cl = llvm::cl;
 /// The syncs are plain data, so a compiler can report them in its own way.
 static LogicalResult listSyncs(ModuleOp module) {
   auto checker = sonde::HostSyncChecker::create(module.getContext(), {});
-  auto syncs = failed(checker) ? failure() : checker->check(module);
+  if (failed(checker))
+    return failure();
+  auto syncs = checker->check(module);
   if (failed(syncs))
     return failure();
   for (const sonde::HostSync &sync : *syncs)

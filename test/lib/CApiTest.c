@@ -75,6 +75,12 @@ static void testPasses(MlirContext context, MlirModule module) {
   if (mlirLogicalResultIsSuccess(mlirPassManagerRunOnOp(passes, root)))
     sondeExportThunder(module, print, NULL);
 
+  MlirOperation function =
+      mlirBlockGetFirstOperation(mlirModuleGetBody(module));
+  MlirBlock body = mlirRegionGetFirstBlock(mlirOperationGetRegion(function, 0));
+  printf("has a terminator: %d\n",
+         !mlirOperationIsNull(mlirBlockGetTerminator(body)));
+
   mlirRegisterSondePasses();
   mlirOpPassManagerAddPipeline(mlirPassManagerGetAsOpPassManager(passes),
                                text("trace-check-host-sync{level=2}"), print,

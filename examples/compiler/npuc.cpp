@@ -1,6 +1,7 @@
 //===- npuc.cpp - A small compiler that embeds Sonde ----------------------===//
 
 #include "Npu.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"

@@ -16,11 +16,11 @@ using record::Error;
 using record::Status;
 
 extern "C" {
-void sonde_program(void **arguments);
-extern const char sonde_signature[];
+void sondeProgram(void **arguments);
+extern const char sondeSignature[];
 
-void *sonde_allocate(size_t bytes) { return heap::allocate(bytes); }
-void sonde_release(void *pointer) { heap::release(pointer); }
+void *sondeAllocate(size_t bytes) { return heap::allocate(bytes); }
+void sondeRelease(void *pointer) { heap::release(pointer); }
 }
 
 namespace {
@@ -103,7 +103,7 @@ int launch::runMain(int argc, char **argv, Runner runner) {
     std::cerr << "error: " << error.message << '\n';
     return 2;
   };
-  Program program{Signature::decode(sonde_signature), sonde_program};
+  Program program{Signature::decode(sondeSignature), sondeProgram};
   Flags flags;
   if (Status status = flags.parse(argc, argv))
     return fail(*status);

@@ -10,10 +10,10 @@ namespace sonde::launch {
 /// What `sonde compile` defines for the functions below: `Program::function`,
 /// and the text of `Signature::encode`. The program's `malloc` and `free` are
 /// renamed to the other two.
-inline constexpr const char *kFunctionSymbol = "sonde_program";
-inline constexpr const char *kSignatureSymbol = "sonde_signature";
-inline constexpr const char *kAllocateSymbol = "sonde_allocate";
-inline constexpr const char *kReleaseSymbol = "sonde_release";
+inline constexpr const char *kFunctionSymbol = "sondeProgram";
+inline constexpr const char *kSignatureSymbol = "sondeSignature";
+inline constexpr const char *kAllocateSymbol = "sondeAllocate";
+inline constexpr const char *kReleaseSymbol = "sondeRelease";
 
 struct RunSettings {
   std::string folder;

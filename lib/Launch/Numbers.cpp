@@ -32,7 +32,7 @@ static constexpr FloatFormat kFormats[] = {
     {"f8E8M0FNU", 0, 127, 0xfe, 0xff, 0xff},
 };
 
-const ElementType &launch::getNumberType(const ElementType &element) {
+ElementType launch::getNumberType(const ElementType &element) {
   constexpr std::string_view kComplex = "complex<";
   return element.name.substr(0, kComplex.size()) == kComplex
              ? *ElementType::find(&ElementType::name,

@@ -8,7 +8,7 @@
 namespace sonde::launch {
 
 /// Returns the type of one number of an element: a complex one is two.
-const record::ElementType &getNumberType(const record::ElementType &element);
+record::ElementType getNumberType(const record::ElementType &element);
 
 bool isFloat(const record::ElementType &number);
 

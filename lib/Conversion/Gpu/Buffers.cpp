@@ -32,12 +32,23 @@ int64_t device::countBytes(Operation *scope, MemRefType type) {
                                 .getFixedValue());
 }
 
+/// Adds the shift of a `memref.view` itself, as upstream's folding may drop it.
+static Value getAddress(ImplicitLocOpBuilder &builder, Value buffer) {
+  for (Value source = buffer;
+       auto view = source.getDefiningOp<ViewLikeOpInterface>();
+       source = view.getViewSource())
+    if (auto shifted = dyn_cast<memref::ViewOp>(*view))
+      return arith::AddIOp::create(builder,
+                                   getAddress(builder, shifted.getSource()),
+                                   shifted.getByteShift());
+  return memref::ExtractAlignedPointerAsIndexOp::create(builder, buffer);
+}
+
 SmallVector<Value> device::packBuffer(ImplicitLocOpBuilder &builder,
                                       Value buffer) {
   auto type = cast<MemRefType>(buffer.getType());
   auto [strides, offset] = type.getStridesAndOffset();
-  SmallVector<Value> words = {
-      memref::ExtractAlignedPointerAsIndexOp::create(builder, buffer)};
+  SmallVector<Value> words = {getAddress(builder, buffer)};
   memref::ExtractStridedMetadataOp layout;
   auto add = [&](int64_t known, unsigned result) {
     if (ShapedType::isStatic(known))

@@ -48,7 +48,8 @@ void Device::loadModules() {
     size_t bytes = 0;
     if (driver.getGlobal(&slot, &bytes, module.handle,
                          record::kFailureRecordSymbol) == 0)
-      driver.check(driver.copy(slot, &driver.failure, bytes, nullptr),
+      driver.check(driver.copy(slot, static_cast<const void *>(&driver.failure),
+                               bytes, nullptr),
                    "load the program's PTX");
   }
 }
@@ -126,7 +127,8 @@ void *Device::uploadOnce(const void *global, size_t bytes) {
 
 bool Device::isOnDevice(const void *address) const {
   auto after = ranges.upper_bound(static_cast<const char *>(address));
-  return after != ranges.begin() && std::less<>()(address, (--after)->second);
+  return after != ranges.begin() &&
+         std::less<>()(address, std::prev(after)->second);
 }
 
 bool Device::isBeingDownloaded(const void *address, size_t bytes) const {

@@ -49,7 +49,8 @@ def translate_module(ptx):
     yield PRELUDE
     for token in TOKEN.finditer(re.sub("//.*", "", ptx)):
         if token["function"]:
-            yield f"void {token['function']}(void **p, void *func_retval0){token['opening']}"
+            yield f"void {token['function']}(void **p, void *func_retval0)"
+            yield token["opening"]
             if token["opening"] == "{":
                 yield "u64 carry;"
                 for index, word in enumerate(

@@ -47,7 +47,7 @@ bool launch::canonicalize(Array &array) {
   if (array.type->name == "i1")
     for (char &byte : array.data)
       byte &= 1;
-  const record::ElementType &number = getNumberType(*array.type);
+  record::ElementType number = getNumberType(*array.type);
   switch (isFloat(number) ? number.bytes : 0) {
   case 2:
     return canonicalizeNans<uint16_t>(array, number);

@@ -53,7 +53,7 @@ static bool holds(const record::ElementType &type, int64_t number) {
 
 std::optional<record::Array> launch::makeConstant(const Port &argument,
                                                   const std::string &text) {
-  const record::ElementType &type = getNumberType(*argument.elementType);
+  record::ElementType type = getNumberType(*argument.elementType);
   std::optional<uint64_t> bits;
   if (std::optional<double> real = parseReal(text); real && isFloat(type))
     bits = encode(type, *real);
@@ -72,7 +72,7 @@ record::Array launch::makeRandom(const Port &argument, size_t position,
   std::string digits = std::to_string(position);
   std::mt19937_64 generator(XXH3_64bits(digits.data(), digits.size()) + seed);
   auto draw = [&] { return static_cast<double>(generator() >> 11) * 0x1p-53; };
-  const record::ElementType &type = getNumberType(*argument.elementType);
+  record::ElementType type = getNumberType(*argument.elementType);
   return fill(argument, [&](bool) {
     if (!isFloat(type))
       return encode(type, draw() * (type.name == "i1" ? 2 : scale.value_or(2)));

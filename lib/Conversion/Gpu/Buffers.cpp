@@ -34,13 +34,13 @@ int64_t device::countBytes(Operation *scope, MemRefType type) {
 
 /// Adds the shift of a `memref.view` itself, as upstream's folding may drop it.
 static Value getAddress(ImplicitLocOpBuilder &builder, Value buffer) {
-  for (Value source = buffer;
-       auto view = source.getDefiningOp<ViewLikeOpInterface>();
-       source = view.getViewSource())
+  Value source = buffer;
+  while (auto view = source.getDefiningOp<ViewLikeOpInterface>()) {
+    source = view.getViewSource();
     if (auto shifted = dyn_cast<memref::ViewOp>(*view))
-      return arith::AddIOp::create(builder,
-                                   getAddress(builder, shifted.getSource()),
+      return arith::AddIOp::create(builder, getAddress(builder, source),
                                    shifted.getByteShift());
+  }
   return memref::ExtractAlignedPointerAsIndexOp::create(builder, buffer);
 }
 

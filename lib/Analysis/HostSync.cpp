@@ -3,6 +3,7 @@
 #include "sonde/Analysis/HostSync.h"
 #include "Analysis/Explanations.h"
 #include "Analysis/Waivers.h"
+#include "Support/Walks.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -32,10 +33,7 @@ HostSyncChecker::create(MLIRContext *context, const HostSyncOptions &options) {
 /// Returns false if there is no need to work out where the values are.
 static bool hasPossibleSync(Operation *root, const RuleSet &ruleSet) {
   RuleMatcher rules(ruleSet);
-  auto visit = [&](Operation *op) {
-    return rules.maySync(op) ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return root->walk(visit).wasInterrupted();
+  return containsOp(root, [&](Operation *op) { return rules.maySync(op); });
 }
 
 FailureOr<std::vector<HostSync>> HostSyncChecker::check(Operation *root) {

@@ -277,15 +277,24 @@ std::optional<Placement> RuleMatcher::getPlacement(OpResult result) {
 }
 
 bool RuleMatcher::startsDeviceWork(Operation *op) {
+  auto isOnDevice = [&](OpResult result) {
+    return getPlacement(result) == Placement::Device;
+  };
   return getFirst(op, &OpRule::results) == Placement::Device ||
+         (isa<HostSyncOpInterface>(op) &&
+          llvm::any_of(op->getResults(), isOnDevice)) ||
          getRegionRole(op) == RegionRole::Kernel;
 }
 
 bool RuleMatcher::decidesPlacement(OpOperand &use) {
   Operation *op = use.getOwner();
-  const OpRule *rule = findWith(op, &OpRule::follows);
-  return !rule ||
-         llvm::is_contained(selectValues(op, rule->follows), use.get());
+  if (llvm::all_of(getCandidates(op),
+                   [](const OpRule *rule) { return rule->follows.empty(); }))
+    return true;
+  auto [entry, isNew] = followed.try_emplace(op);
+  if (const OpRule *rule = isNew ? findWith(op, &OpRule::follows) : nullptr)
+    entry->second.emplace(llvm::from_range, selectValues(op, rule->follows));
+  return !entry->second || entry->second->contains(use.get());
 }
 
 SmallVector<Value> RuleMatcher::getContainers(Operation *op) {

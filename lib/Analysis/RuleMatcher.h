@@ -56,6 +56,9 @@ private:
       candidates;
   llvm::DenseMap<std::pair<mlir::Block *, const Condition *>, mlir::Operation *>
       firstMatches;
+  /// An op is asked once for each of its operands, and can have thousands.
+  llvm::DenseMap<mlir::Operation *, std::optional<llvm::DenseSet<mlir::Value>>>
+      followed;
   llvm::DenseMap<mlir::Type, std::string> typeTexts;
   llvm::DenseMap<mlir::Type, TypeRole> typeRoles;
 };

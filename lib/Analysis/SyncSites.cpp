@@ -1,6 +1,7 @@
 //===- SyncSites.cpp - The ops at which the host waits --------------------===//
 
 #include "Analysis/SyncSites.h"
+#include "Support/Walks.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
@@ -14,8 +15,7 @@ SyncAnalysis::SyncAnalysis(Operation *root, const RuleSet &ruleSet,
   // Placement needs all that is known of sequences, so that is solved first.
   // Neither analysis can fail.
   const SequenceAnalysis *sequences = nullptr;
-  if (root->walk([](UnpackSequenceOp) { return WalkResult::interrupt(); })
-          .wasInterrupted()) {
+  if (containsOp(root, llvm::IsaPred<UnpackSequenceOp>)) {
     sequences = sequenceSolver.load<SequenceAnalysis>(flow);
     (void)sequenceSolver.initializeAndRun(root);
   }

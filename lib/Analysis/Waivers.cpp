@@ -117,6 +117,8 @@ void Waivers::addComments(Location loc) {
       addComment(statement->source, *reason);
   } else if (auto name = dyn_cast<NameLoc>(loc)) {
     addComments(name.getChildLoc());
+  } else if (auto opaque = dyn_cast<OpaqueLoc>(loc)) {
+    addComments(opaque.getFallbackLocation());
   } else if (auto fused = dyn_cast<FusedLoc>(loc)) {
     for (Location part : fused.getLocations())
       addComments(part);
@@ -131,8 +133,10 @@ LogicalResult Waivers::addProgram(Operation *root) {
     if (Attribute attr =
             op->getDiscardableAttr(trace::TraceDialect::kAllowSyncAttrName)) {
       // A recording puts one waiver on each call in a block of Python.
-      if (Operation *before = op->getPrevNode();
-          isa_and_nonnull<trace::SymbolOp>(before) &&
+      Operation *before = op->getPrevNode();
+      while (isa_and_nonnull<trace::DebugOp>(before))
+        before = before->getPrevNode();
+      if (isa_and_nonnull<trace::SymbolOp>(before) &&
           before->getDiscardableAttr(trace::TraceDialect::kAllowSyncAttrName) ==
               attr) {
         Stated *shared = onOps.lookup(before);
@@ -146,11 +150,16 @@ LogicalResult Waivers::addProgram(Operation *root) {
   });
 
   LogicalResult result = success();
-  for (const Stated &added : llvm::drop_begin(stated, firstNew))
-    if (StringRef(added.waiver.reason).trim().empty())
-      result = emitError(added.waiver.frame.getLoc(root->getContext()))
-               << "a waiver needs a reason, as in '" << kMarker
-               << "(logged once a day)'";
+  for (const Stated &added : llvm::drop_begin(stated, firstNew)) {
+    const auto &[reason, frame] = added.waiver;
+    if (!StringRef(reason).trim().empty())
+      continue;
+    result = emitError(frame.getLoc(root->getContext()))
+             << "a waiver needs a reason, as in '" << kMarker
+             << "(logged once a day)'";
+    // The next program with this line has to fail too.
+    onLines.erase({frame.file, frame.line});
+  }
   return result;
 }
 
@@ -177,10 +186,18 @@ std::optional<std::string> Waivers::waive(const HostSync &sync, Operation *op) {
     if (!reason)
       reason = waiver.waiver.reason;
   };
-  for (const Frame &frame : sync.frames)
-    if (auto found = onLines.find({frame.file, frame.line});
-        found != onLines.end())
+  auto useLine = [&](const std::string &file, unsigned line) {
+    if (auto found = onLines.find({file, line}); found != onLines.end())
       use(*found->second);
+  };
+  for (const Frame &frame : sync.frames)
+    useLine(frame.file, frame.line);
+  // Ops that were merged have several lines, and the frames show only one.
+  op->getLoc()->walk([&](Location part) {
+    if (auto line = dyn_cast<FileLineColRange>(part))
+      useLine(line.getFilename().str(), line.getStartLine());
+    return WalkResult::advance();
+  });
   for (; op; op = op->getParentOp())
     if (Stated *waiver = onOps.lookup(op))
       use(*waiver);

@@ -7,6 +7,15 @@
 
 using namespace mlir;
 
+namespace {
+/// The last position whose line is known, so that no text is counted again.
+struct Cursor {
+  StringRef file;
+  const char *position;
+  unsigned line;
+};
+} // namespace
+
 LogicalResult sonde::readYaml(llvm::MemoryBufferRef text, MLIRContext *context,
                               function_ref<void(llvm::yaml::Input &)> read) {
   if (failed(checkNesting(text, Syntax::Yaml, context)))
@@ -22,7 +31,8 @@ LogicalResult sonde::readYaml(llvm::MemoryBufferRef text, MLIRContext *context,
                                     diag.getLineNo(), diag.getColumnNo() + 1),
                 diag.getMessage());
   };
-  llvm::yaml::Input input(text, &text, report, &reporter);
+  Cursor cursor{text.getBufferIdentifier(), text.getBufferStart(), 1};
+  llvm::yaml::Input input(text, &cursor, report, &reporter);
   read(input);
   if (reporter.hasError)
     return failure();
@@ -37,14 +47,19 @@ LogicalResult sonde::readYaml(llvm::MemoryBufferRef text, MLIRContext *context,
 }
 
 sonde::Frame sonde::getYamlFrame(llvm::yaml::IO &io) {
-  const auto *file = static_cast<llvm::MemoryBufferRef *>(io.getContext());
+  auto *cursor = static_cast<Cursor *>(io.getContext());
   const char *position = static_cast<llvm::yaml::Input &>(io)
                              .getCurrentNode()
                              ->getSourceRange()
                              .Start.getPointer();
+  if (position < cursor->position)
+    cursor->line -= std::count(position, cursor->position, '\n');
+  else
+    cursor->line += std::count(cursor->position, position, '\n');
+  cursor->position = position;
   Frame frame;
-  frame.file = file->getBufferIdentifier();
-  frame.line = 1 + std::count(file->getBufferStart(), position, '\n');
+  frame.file = cursor->file;
+  frame.line = cursor->line;
   return frame;
 }
 

@@ -82,7 +82,8 @@ Status Bisection::findChange(const fs::path &folder,
   return std::nullopt;
 }
 
-Bisection::Verdict Bisection::tryStage(size_t stage) {
+void Bisection::tryStage(size_t stage) {
+  isTried[stage] = true;
   ++numRuns;
   std::optional<Change> found;
   fs::path folder = tools.scratch / "run";
@@ -90,22 +91,19 @@ Bisection::Verdict Bisection::tryStage(size_t stage) {
       tools.runProgram(getStage(stage), folder, /*dumpsValues=*/false);
   if (status || (status = findChange(folder, found))) {
     obstacles.push_back({stage, /*isPassLeftOut=*/false, status->message});
-    return Verdict::Unusable;
-  }
-  if (!found) {
+  } else if (found) {
+    bad = stage;
+    change = std::move(*found);
+  } else {
     good = stage;
-    return Verdict::Good;
   }
-  bad = stage;
-  change = std::move(*found);
-  return Verdict::Bad;
 }
 
 /// Returns the untried stage between `good` and `end` that is nearest `target`.
 std::optional<size_t> Bisection::findUntried(size_t target, size_t end) const {
   std::optional<size_t> nearest;
   for (size_t stage = good + 1; stage < end; ++stage)
-    if (originals[stage] == stage && verdicts[stage] == Verdict::Untried &&
+    if (originals[stage] == stage && !isTried[stage] &&
         (!nearest || AbsoluteDifference(stage, target) <
                          AbsoluteDifference(*nearest, target)))
       nearest = stage;
@@ -163,12 +161,12 @@ Status Bisection::runBaseline() {
 
 void Bisection::narrowDown() {
   good = 0;
-  verdicts.assign(originals.size(), Verdict::Untried);
+  isTried.assign(originals.size(), false);
   // Until a stage is wrong, the last one that runs decides.
   while (std::optional<size_t> stage =
              bad ? findUntried((good + *bad) / 2, *bad)
-                 : findUntried(passes.size(), verdicts.size()))
-    verdicts[*stage] = tryStage(*stage);
+                 : findUntried(passes.size(), isTried.size()))
+    tryStage(*stage);
 }
 
 /// A stale analysis shows only when the passes run in one process.

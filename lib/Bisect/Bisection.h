@@ -56,8 +56,6 @@ struct Bisection {
   std::string probeFailure;
 
 private:
-  enum class Verdict : uint8_t { Untried, Good, Bad, Unusable };
-
   record::Status readResults(const std::filesystem::path &folder,
                              record::Run &run) const;
   record::Status runBaseline();
@@ -66,14 +64,14 @@ private:
   bool differsAsAWhole();
   record::Status findChange(const std::filesystem::path &folder,
                             std::optional<Change> &found);
-  Verdict tryStage(size_t stage);
+  void tryStage(size_t stage);
   std::optional<size_t> findUntried(size_t target, size_t end) const;
   record::Status probeBeforePass();
   record::Status diffPrograms(const std::filesystem::path &before,
                               const std::filesystem::path &after);
 
   record::Run baseline;
-  std::vector<Verdict> verdicts;
+  std::vector<bool> isTried;
   /// For each stage, the first that has the same text.
   std::vector<size_t> originals;
 };

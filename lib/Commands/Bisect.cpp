@@ -8,6 +8,7 @@
 #include "Report/BisectReport.h"
 #include "Report/TerminalText.h"
 #include "Support/MlirVersions.h"
+#include "Support/TextFile.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -21,12 +22,9 @@ namespace fs = std::filesystem;
 
 static constexpr const char *kInputs = "inputs", *kSummary = "bisect.json";
 
-static Status writeFile(const fs::path &path,
-                        function_ref<void(raw_ostream &)> print) {
-  llvm::Error error = llvm::writeToOutput(path.string(), [&](raw_ostream &os) {
-    print(os);
-    return llvm::Error::success();
-  });
+static Status save(const fs::path &path,
+                   function_ref<void(raw_ostream &)> print) {
+  llvm::Error error = writeFile(path.string(), print);
   return error ? record::Error{toString(std::move(error))} : Status();
 }
 
@@ -54,22 +52,19 @@ static Status findTools(const BisectOptions &options, bisect::Tools &tools) {
 /// the arguments' names.
 static LogicalResult writeProgram(const BisectOptions &options,
                                   Bisection &bisection, raw_ostream &err) {
-  MLIRContext context;
-  prepareContext(context);
-  llvm::SourceMgr sources;
-  DiagnosticPrinter printer(sources, &context, err);
-  OwningOpRef<ModuleOp> module =
-      loadPrograms(options.programs, sources, &context);
+  Workspace workspace(err);
+  OwningOpRef<ModuleOp> module = loadPrograms(options.programs, workspace);
   if (!module)
     return failure();
-  Status status = writeFile(bisection.getStage(0), [&](raw_ostream &os) {
+  Status status = save(bisection.getStage(0), [&](raw_ostream &os) {
     module->print(os, OpPrintingFlags().enableDebugInfo());
     os << '\n';
   });
   func::FuncOp entry = selectEntry(*module, options.entry);
   if (!entry)
     return failure();
-  FailureOr<launch::Signature> ports = lowerEntry(entry, options.seed, sources);
+  FailureOr<launch::Signature> ports =
+      lowerEntry(entry, options.seed, workspace.sources);
   if (failed(ports))
     return failure();
   FailureOr<std::vector<record::Array>> inputs = loadInputs(
@@ -100,8 +95,9 @@ static LogicalResult writeProgram(const BisectOptions &options,
   bisection.tools.run.push_back("--entry=" + entry.getName().str());
   if (!inputs->empty())
     bisection.tools.run.push_back("--input=" + folder.string());
-  return status ? emitError(UnknownLoc::get(&context), status->message)
-                : success();
+  return status
+             ? emitError(UnknownLoc::get(&workspace.context), status->message)
+             : success();
 }
 
 static bool holdsReproducer(const fs::path &folder) {
@@ -129,9 +125,8 @@ static Status writeReproducer(const Bisection &bisection,
   for (unsigned index = 0; fs::remove(
            folder / kInputs / ("arg" + std::to_string(index) + ".npy"), code);)
     ++index;
-  if (Status status = writeFile(folder / kSummary, [&](raw_ostream &os) {
-        printJson(bisection, os);
-      }))
+  if (Status status = save(folder / kSummary,
+                           [&](raw_ostream &os) { printJson(bisection, os); }))
     return status;
   for (const auto &[from, name] :
        {std::pair(bisection.getStage(bisection.good), "before.mlir"),

@@ -3,8 +3,9 @@
 #ifndef SONDE_COMMANDS_BISECT_H
 #define SONDE_COMMANDS_BISECT_H
 
-#include "Commands/Report.h"
-#include "Commands/Run.h"
+#include "Commands/ExitStatus.h"
+#include "Commands/Options.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace sonde {
 

@@ -3,10 +3,12 @@ sonde_add_library(SondeCommands
   Check.cpp
   Collect.cpp
   Compile.cpp
+  DefaultProbes.cpp
   Diff.cpp
   Exhaustion.cpp
   LoadProgram.cpp
   Report.cpp
   Run.cpp
+  Workspace.cpp
   LINK SondeExecution SondeReport SondeTargetThunder
   )

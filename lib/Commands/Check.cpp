@@ -47,15 +47,16 @@ private:
 };
 } // namespace
 
-static void checkInputs(const CheckOptions &options, llvm::SourceMgr &sources,
-                        MLIRContext &context, SyncReport &report) {
+static void checkInputs(const CheckOptions &options, Workspace &workspace,
+                        SyncReport &report) {
+  MLIRContext &context = workspace.context;
   FailureOr<HostSyncChecker> checker =
       HostSyncChecker::create(&context, options.analysis);
   if (failed(checker))
     return;
-  SourceLines lines(sources, options.analysis.sourceRoot);
+  SourceLines lines(workspace.sources, options.analysis.sourceRoot);
   for (const std::string &input : options.inputs) {
-    OwningOpRef<ModuleOp> module = loadProgram(input, sources, &context);
+    OwningOpRef<ModuleOp> module = loadProgram(input, workspace);
     if (!module)
       continue;
     ++report.numInputs;
@@ -82,11 +83,12 @@ static void checkInputs(const CheckOptions &options, llvm::SourceMgr &sources,
     (void)writeBaseline(options.newBaseline, report, &context);
 }
 
-static void printDiagnostics(const SyncReport &report, llvm::SourceMgr &sources,
-                             MLIRContext &context, raw_ostream &out) {
+static void printDiagnostics(const SyncReport &report, Workspace &workspace,
+                             raw_ostream &out) {
+  MLIRContext &context = workspace.context;
   if (report.level == SyncLevel::Off)
     return;
-  SourceMgrDiagnosticHandler printer(sources, &context, out);
+  SourceMgrDiagnosticHandler printer(workspace.sources, &context, out);
   for (const SyncReport::Finding &finding : report.findings)
     if (finding.counts())
       emitHostSync(&context, finding.sync,
@@ -100,12 +102,10 @@ static void printDiagnostics(const SyncReport &report, llvm::SourceMgr &sources,
 
 ExitStatus sonde::runCheck(const CheckOptions &options, raw_ostream &out,
                            raw_ostream &err) {
-  MLIRContext context;
-  prepareContext(context);
-  llvm::SourceMgr sources;
+  Workspace workspace(err);
+  MLIRContext &context = workspace.context;
   if (!options.analysis.sourceRoot.empty())
-    sources.setIncludeDirs({options.analysis.sourceRoot});
-  SourceMgrDiagnosticHandler printer(sources, &context, err);
+    workspace.sources.setIncludeDirs({options.analysis.sourceRoot});
   SyncReport report;
   report.level = options.level;
   {
@@ -118,7 +118,7 @@ ExitStatus sonde::runCheck(const CheckOptions &options, raw_ostream &out,
       emitError(UnknownLoc::get(&context),
                 "level 0 finds nothing to write to a baseline");
     else
-      checkInputs(options, sources, context, report);
+      checkInputs(options, workspace, report);
   }
 
   if (options.format == CheckFormat::Json)
@@ -126,7 +126,7 @@ ExitStatus sonde::runCheck(const CheckOptions &options, raw_ostream &out,
   else if (options.format == CheckFormat::Sarif)
     printSarif(report, out);
   else
-    printDiagnostics(report, sources, context, out);
+    printDiagnostics(report, workspace, out);
 
   if (!report.errors.empty())
     return ExitStatus::Failure;

@@ -1,6 +1,7 @@
 //===- Compile.cpp - The compile command ----------------------------------===//
 
 #include "Commands/Compile.h"
+#include "Commands/DefaultProbes.h"
 #include "Commands/LoadProgram.h"
 #include "Execution/Progress.h"
 #include "sonde/Runtime/Runtime.h"
@@ -30,15 +31,11 @@ static record::Status checkOptions(const CompileOptions &options) {
 }
 
 static LogicalResult compile(const CompileOptions &options, raw_ostream &err) {
-  MLIRContext context(MLIRContext::Threading::DISABLED);
-  prepareContext(context);
-  llvm::SourceMgr sources;
-  DiagnosticPrinter printer(sources, &context, err);
-  Progress progress(&context);
+  Workspace workspace(err, MLIRContext::Threading::DISABLED);
+  Progress progress(&workspace.context);
 
   progress.setStage("reading");
-  OwningOpRef<ModuleOp> module =
-      loadPrograms(options.programs, sources, &context);
+  OwningOpRef<ModuleOp> module = loadPrograms(options.programs, workspace);
   if (!module || (!options.probes.empty() &&
                   failed(addDefaultProbes(*module, options.probes))))
     return failure();
@@ -47,7 +44,7 @@ static LogicalResult compile(const CompileOptions &options, raw_ostream &err) {
     return failure();
   progress.setStage("lowering traces");
   FailureOr<launch::Signature> signature =
-      lowerEntry(entry, options.seed, sources,
+      lowerEntry(entry, options.seed, workspace.sources,
                  options.executable.target == ExecutableTarget::Cuda
                      ? DebugLowering::Results
                      : DebugLowering::Calls);

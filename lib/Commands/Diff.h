@@ -3,7 +3,9 @@
 #ifndef SONDE_COMMANDS_DIFF_H
 #define SONDE_COMMANDS_DIFF_H
 
-#include "Commands/Report.h"
+#include "Commands/ExitStatus.h"
+#include "Commands/Options.h"
+#include "llvm/Support/raw_ostream.h"
 
 #include <vector>
 

@@ -1,5 +1,4 @@
-//===- Exhaustion.h - Running out of stack or memory is an error -*- C++
-//-*-===//
+//===- Exhaustion.h - Reports running out of stack or memory ----*- C++ -*-===//
 
 #ifndef SONDE_COMMANDS_EXHAUSTION_H
 #define SONDE_COMMANDS_EXHAUSTION_H

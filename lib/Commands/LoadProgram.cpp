@@ -1,48 +1,16 @@
 //===- LoadProgram.cpp - Reads a program of any kind ----------------------===//
 
 #include "Commands/LoadProgram.h"
-#include "Analysis/Probes.h"
 #include "Support/Nesting.h"
 #include "Support/TextFile.h"
 #include "Target/Thunder/Link.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/InitAllDialects.h"
-#include "mlir/InitAllExtensions.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Pass/PassManager.h"
-#include "sonde/Dialect/Trace/Transforms/Passes.h"
-#include "sonde/Pipelines/Registration.h"
 #include "sonde/Target/Thunder/Thunder.h"
 
 using namespace mlir;
 using llvm::MemoryBuffer;
-
-void sonde::prepareContext(MLIRContext &context) {
-  DialectRegistry registry;
-  registerAllDialects(registry);
-  registerAllExtensions(registry);
-  registerDialects(registry);
-  context.appendDialectRegistry(registry);
-  context.allowUnregisteredDialects();
-  context.printOpOnDiagnostic(false);
-}
-
-sonde::DiagnosticPrinter::DiagnosticPrinter(llvm::SourceMgr &sources,
-                                            MLIRContext *context,
-                                            raw_ostream &os)
-    : located(sources, context, os),
-      placeless(context, [this, &os](Diagnostic &diag) {
-        if (!isa<UnknownLoc>(diag.getLocation()))
-          return failure();
-        os << (diag.getSeverity() == DiagnosticSeverity::Error ? "error: "
-                                                               : "warning: ")
-           << diag << '\n';
-        for (Diagnostic &note : diag.getNotes())
-          located.emitDiagnostic(note.getLocation(), note.str(),
-                                 note.getSeverity());
-        return success();
-      }) {}
 
 /// MLIR can read a dialect that it does not know only in generic form.
 static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
@@ -66,9 +34,9 @@ static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
          "enable_debug_info=True)";
 }
 
-OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path,
-                                         llvm::SourceMgr &sources,
-                                         MLIRContext *context) {
+OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path, Workspace &workspace) {
+  MLIRContext *context = &workspace.context;
+  llvm::SourceMgr &sources = workspace.sources;
   std::unique_ptr<MemoryBuffer> file = openFile(path, "program", context);
   if (!file)
     return nullptr;
@@ -103,15 +71,13 @@ OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path,
 }
 
 OwningOpRef<ModuleOp> sonde::loadPrograms(ArrayRef<std::string> paths,
-                                          llvm::SourceMgr &sources,
-                                          MLIRContext *context) {
-  OwningOpRef<ModuleOp> whole =
-      loadProgram(paths.consume_front(), sources, context);
+                                          Workspace &workspace) {
+  OwningOpRef<ModuleOp> whole = loadProgram(paths.consume_front(), workspace);
   if (!whole || paths.empty())
     return whole;
   SymbolTable symbols(*whole);
   for (const std::string &path : paths) {
-    OwningOpRef<ModuleOp> part = loadProgram(path, sources, context);
+    OwningOpRef<ModuleOp> part = loadProgram(path, workspace);
     if (!part)
       return nullptr;
     for (Operation &op : llvm::make_early_inc_range(*part->getBody())) {
@@ -134,22 +100,4 @@ OwningOpRef<ModuleOp> sonde::loadPrograms(ArrayRef<std::string> paths,
     return nullptr;
   thunder::linkBackwardTraces(*whole);
   return whole;
-}
-
-LogicalResult sonde::addDefaultProbes(ModuleOp module,
-                                      ArrayRef<std::string> builtins) {
-  if (!listProbes(module).empty())
-    return success();
-  // Blame looks at an operand before its op only if the op may overwrite it.
-  auto findBuffer = [](Operation *op) {
-    return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
-  trace::InsertDebugPassOptions insertion;
-  insertion.pre = builtins.size() != 1 || builtins[0] != "nan" ||
-                  module.walk(findBuffer).wasInterrupted();
-  PassManager passes(module.getContext());
-  passes.addPass(trace::createInsertDebugPass(insertion));
-  return passes.run(module);
 }

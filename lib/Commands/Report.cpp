@@ -1,6 +1,7 @@
 //===- Report.cpp - The report command ------------------------------------===//
 
 #include "Commands/Report.h"
+#include "Commands/DefaultProbes.h"
 #include "Commands/LoadProgram.h"
 #include "Execution/Reproducer.h"
 #include "Report/RunReport.h"
@@ -10,11 +11,8 @@ using namespace sonde;
 
 static LogicalResult addReproducers(const RunReport &report, StringRef path,
                                     raw_ostream &err) {
-  MLIRContext context;
-  prepareContext(context);
-  llvm::SourceMgr sources;
-  DiagnosticPrinter printer(sources, &context, err);
-  OwningOpRef<ModuleOp> program = loadProgram(path, sources, &context);
+  Workspace workspace(err);
+  OwningOpRef<ModuleOp> program = loadProgram(path, workspace);
   return success(program && succeeded(addDefaultProbes(*program, {"nan"})) &&
                  llvm::all_of(report.parts, [&](const RunReport::Part &part) {
                    return succeeded(writeReproducer(*program, part.run));

@@ -4,11 +4,10 @@
 #define SONDE_COMMANDS_REPORT_H
 
 #include "Commands/ExitStatus.h"
+#include "Commands/Options.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace sonde {
-
-enum class ReportFormat : uint8_t { Text, Json, Html, Perfetto };
 
 struct ReportOptions {
   std::string folder;

@@ -2,6 +2,7 @@
 
 #include "Commands/Run.h"
 #include "Analysis/Probes.h"
+#include "Commands/DefaultProbes.h"
 #include "Commands/LoadProgram.h"
 #include "Execution/Jit.h"
 #include "Execution/Progress.h"
@@ -22,9 +23,7 @@ namespace {
 class Runner {
 public:
   Runner(const RunOptions &options, raw_ostream &err)
-      : options(options), printer(sources, &context, err) {
-    prepareContext(context);
-  }
+      : options(options), workspace(err, MLIRContext::Threading::DISABLED) {}
 
   LogicalResult compile();
   LogicalResult run();
@@ -39,13 +38,12 @@ private:
     return status ? check(status->message.c_str()) : success();
   }
   LogicalResult check(const char *error) {
-    return error ? emitError(UnknownLoc::get(&context), error) : success();
+    return error ? emitError(UnknownLoc::get(&workspace.context), error)
+                 : success();
   }
 
   const RunOptions &options;
-  MLIRContext context{MLIRContext::Threading::DISABLED};
-  llvm::SourceMgr sources;
-  DiagnosticPrinter printer;
+  Workspace workspace;
   /// With the nan probe, the program as it is before it is lowered.
   OwningOpRef<ModuleOp> original;
   std::vector<record::Array> inputs;
@@ -95,7 +93,7 @@ LogicalResult Runner::checkSelection(ModuleOp module) {
       if (llvm::none_of(probes, [&](const NamedProbe &probe) {
             return fnmatch(pattern.c_str(), probe.name.c_str(), 0) == 0;
           }))
-        return emitError(UnknownLoc::get(&context))
+        return emitError(UnknownLoc::get(&workspace.context))
                << "--select '" << pattern << "' matches the name of no probe";
     }
   }
@@ -105,12 +103,11 @@ LogicalResult Runner::checkSelection(ModuleOp module) {
 LogicalResult Runner::compile() {
   if (failed(configureRuntime()))
     return failure();
-  Progress progress(&context);
+  Progress progress(&workspace.context);
 
   Clock::time_point start = Clock::now();
   progress.setStage("reading");
-  OwningOpRef<ModuleOp> module =
-      loadPrograms(options.programs, sources, &context);
+  OwningOpRef<ModuleOp> module = loadPrograms(options.programs, workspace);
   if (!module || failed(addProbes(*module)))
     return failure();
   func::FuncOp entry = selectEntry(*module, options.entry);
@@ -118,7 +115,8 @@ LogicalResult Runner::compile() {
     return failure();
 
   progress.setStage("lowering traces");
-  FailureOr<launch::Signature> ports = lowerEntry(entry, options.seed, sources);
+  FailureOr<launch::Signature> ports =
+      lowerEntry(entry, options.seed, workspace.sources);
   if (failed(ports))
     return failure();
   compileSeconds = getSecondsSince(start);

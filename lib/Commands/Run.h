@@ -4,20 +4,12 @@
 #define SONDE_COMMANDS_RUN_H
 
 #include "Commands/ExitStatus.h"
+#include "Commands/Options.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <vector>
 
 namespace sonde {
-
-/// What to run, and on what.
-struct ProgramOptions {
-  std::vector<std::string> programs;
-  std::string entry;
-  std::vector<std::string> inputs, libraries;
-  bool fillsRandomly = false;
-  int64_t seed = 0;
-};
 
 struct RunOptions : ProgramOptions {
   std::string folder;

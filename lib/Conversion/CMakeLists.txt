@@ -3,16 +3,17 @@ add_subdirectory(Cpu)
 add_subdirectory(Gpu)
 
 sonde_add_library(SondeConversion
-  DebugToCalls.cpp
-  DebugToResults/DebugToResults.cpp
-  DebugToResults/Summary.cpp
-  DebugToResults/TableBuilder.cpp
-  DebugToResults/Threading.cpp
-  LowerDebug.cpp
-  ProbeDescriber.cpp
-  ProbeIdentity.cpp
-  ProbeSources.cpp
-  ProbedOps.cpp
+  LowerDebug/DebugToCalls.cpp
+  LowerDebug/DebugToResults.cpp
+  LowerDebug/LowerDebug.cpp
+  LowerDebug/ProbeDescriber.cpp
+  LowerDebug/ProbeIdentity.cpp
+  LowerDebug/ProbeSources.cpp
+  LowerDebug/ProbedOps.cpp
+  LowerDebug/Summary.cpp
+  LowerDebug/TableBuilder.cpp
+  LowerDebug/Threading.cpp
+  LowerDebug/ValueLayout.cpp
   TraceToLinalg/Call.cpp
   TraceToLinalg/Composites.cpp
   TraceToLinalg/Convolution.cpp
@@ -35,7 +36,6 @@ sonde_add_library(SondeConversion
   TraceToLinalg/TensorObjects.cpp
   TraceToLinalg/TraceToLinalg.cpp
   TraceToLinalg/Views.cpp
-  ValueLayout.cpp
   LINK SondeCommonLowering SondeTraceTransforms
   )
 sonde_export(SondeConversion Conversion)

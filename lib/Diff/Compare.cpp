@@ -19,8 +19,8 @@ using runtime::kBlockSize;
 /// Masks hold numbers this large, which say nothing of the rest.
 static constexpr double kMaxTypical = 1e4;
 
-static bool isComplex(StringRef dtype) { return dtype.starts_with("complex"); }
-static bool isInteger(StringRef dtype) { return !dtype.contains('f'); }
+using record::holdsFloats;
+using record::isComplex;
 
 static record::Status findElements(const std::filesystem::path &path,
                                    const record::Observation &seen,
@@ -171,7 +171,7 @@ static record::Status compareElements(StoredValue first, StoredValue second,
   result.scale = measureScale(lhs);
   ErrorTally tally{result, tolerance.relative,
                    tolerance.getAbsolute(std::max(result.scale, minScale))};
-  bool areIntegers = isInteger(first.seen.dtype) &&
+  bool areIntegers = !holdsFloats(first.seen.dtype) &&
                      first.seen.dtype == second.seen.dtype &&
                      first.seen.dtype != "i1";
   int64_t start = 0, worst = 0;

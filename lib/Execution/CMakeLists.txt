@@ -2,15 +2,18 @@ sonde_add_library(SondeExecution
   Entry.cpp
   Executable.cpp
   Jit.cpp
+  Libraries.cpp
   Linker.cpp
-  MachineCode.cpp
+  LowerToLlvm.cpp
   MainFunction.cpp
+  Optimize.cpp
   Progress.cpp
   Reproducer.cpp
+  SelectEntry.cpp
 
   LINK MLIRExecutionEngineShared SondeLaunch SondePipelines sonde_runtime
   )
 add_dependencies(SondeExecution SondeMainForCpu SondeMainForCuda sonde_cuda)
-set_source_files_properties(MachineCode.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(Libraries.cpp PROPERTIES COMPILE_DEFINITIONS
   "SONDE_RUNNER_UTILS=\"$<TARGET_FILE:mlir_runner_utils>\";SONDE_C_RUNNER_UTILS=\"$<TARGET_FILE:mlir_c_runner_utils>\"")
 sonde_compile_alone(Linker.cpp)

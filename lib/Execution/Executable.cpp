@@ -1,8 +1,10 @@
 //===- Executable.cpp - Compiles a program ahead of time ------------------===//
 
 #include "Execution/Executable.h"
+#include "Execution/Libraries.h"
 #include "Execution/Linker.h"
-#include "Execution/MachineCode.h"
+#include "Execution/LowerToLlvm.h"
+#include "Execution/Optimize.h"
 #include "Launch/Main.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"

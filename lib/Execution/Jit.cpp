@@ -1,7 +1,9 @@
 //===- Jit.cpp - Turns the LLVM dialect into machine code -----------------===//
 
 #include "Execution/Jit.h"
-#include "Execution/MachineCode.h"
+#include "Execution/Libraries.h"
+#include "Execution/LowerToLlvm.h"
+#include "Execution/Optimize.h"
 #include "Launch/Heap.h"
 #include "Support/MlirVersions.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"

@@ -1,6 +1,7 @@
 //===- Linker.cpp - Links an object with Sonde's libraries ----------------===//
 
 #include "Execution/Linker.h"
+#include "Support/TextFile.h"
 #include "sonde/Runtime/Runtime.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Process.h"
@@ -45,10 +46,8 @@ Error sonde::link(StringRef object, StringRef mainArchive,
           sys::fs::createTemporaryFile("sonde", "o", objectPath))
     return errorCodeToError(code);
   FileRemover remover(objectPath);
-  if (Error error = writeToOutput(objectPath, [&](raw_ostream &os) {
-        os << object;
-        return Error::success();
-      }))
+  if (Error error =
+          writeFile(objectPath, [&](raw_ostream &os) { os << object; }))
     return error;
 
   std::vector<std::string> command = {

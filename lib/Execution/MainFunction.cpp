@@ -77,9 +77,10 @@ LogicalResult sonde::addMainFunction(func::FuncOp entry, ArrayRef<Port> ports) {
   func::ReturnOp::create(builder, results);
   main.setType(builder.getFunctionType(body->getArgumentTypes(),
                                        ValueRange(results).getTypes()));
-  for (auto [index, port] : llvm::enumerate(ports))
-    main.setArgAttr(
-        index, kNameAttrName,
-        builder.getStringAttr(port.isCotangent ? port.role : port.name));
+  main.setAllArgAttrs(llvm::map_to_vector(ports, [&](const Port &port) {
+    return builder.getDictionaryAttr(builder.getNamedAttr(
+        kNameAttrName,
+        builder.getStringAttr(port.isCotangent ? port.role : port.name)));
+  }));
   return success();
 }

@@ -2,6 +2,7 @@
 
 #include "Execution/Reproducer.h"
 #include "Analysis/Probes.h"
+#include "Support/TextFile.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -74,7 +75,7 @@ LogicalResult sonde::writeReproducer(ModuleOp program, const record::Run &run) {
   std::filesystem::path folder = run.folder / record::kNanFolder;
   for (unsigned index = 0; index < op->getNumOperands(); ++index)
     if (std::error_code code;
-        !exists(folder / ("arg" + std::to_string(index) + ".npy"), code))
+        !exists(folder / record::getOperandFile(index), code))
       return skip("operand " + Twine(index) +
                   " is overwritten, or is no array");
   OwningOpRef<ModuleOp> module = isolate(op);
@@ -82,9 +83,8 @@ LogicalResult sonde::writeReproducer(ModuleOp program, const record::Run &run) {
     return skip("the op's body uses a value that is not among its operands");
 
   std::string path = folder / record::kReproducerFile;
-  llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &os) {
+  llvm::Error error = writeFile(path, [&](raw_ostream &os) {
     module->print(os, OpPrintingFlags().enableDebugInfo());
-    return llvm::Error::success();
   });
   return error ? emitError(nowhere, toString(std::move(error))) : success();
 }

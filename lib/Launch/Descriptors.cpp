@@ -48,7 +48,7 @@ bool launch::canonicalize(Array &array) {
     for (char &byte : array.data)
       byte &= 1;
   record::ElementType number = getNumberType(*array.type);
-  switch (isFloat(number) ? number.bytes : 0) {
+  switch (record::holdsFloats(number.name) ? number.bytes : 0) {
   case 2:
     return canonicalizeNans<uint16_t>(array, number);
   case 4:

@@ -55,10 +55,11 @@ std::optional<record::Array> launch::makeConstant(const Port &argument,
                                                   const std::string &text) {
   record::ElementType type = getNumberType(*argument.elementType);
   std::optional<uint64_t> bits;
-  if (std::optional<double> real = parseReal(text); real && isFloat(type))
+  if (std::optional<double> real = parseReal(text);
+      real && record::holdsFloats(type.name))
     bits = encode(type, *real);
   else if (std::optional<int64_t> integer = parseInteger(text);
-           integer && !isFloat(type) && holds(type, *integer))
+           integer && !record::holdsFloats(type.name) && holds(type, *integer))
     bits = *integer;
   if (!bits)
     return std::nullopt;
@@ -74,7 +75,7 @@ record::Array launch::makeRandom(const Port &argument, size_t position,
   auto draw = [&] { return static_cast<double>(generator() >> 11) * 0x1p-53; };
   record::ElementType type = getNumberType(*argument.elementType);
   return fill(argument, [&](bool) {
-    if (!isFloat(type))
+    if (!record::holdsFloats(type.name))
       return encode(type, draw() * (type.name == "i1" ? 2 : scale.value_or(2)));
     double radius = std::sqrt(-2 * std::log(1 - draw()));
     return encode(type,

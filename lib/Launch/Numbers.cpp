@@ -40,10 +40,6 @@ ElementType launch::getNumberType(const ElementType &element) {
              : element;
 }
 
-bool launch::isFloat(const ElementType &number) {
-  return number.name.find('f') != std::string_view::npos;
-}
-
 static uint64_t encodeFloat(const FloatFormat &format, uint64_t signBit,
                             double value) {
   if (std::isnan(value))
@@ -68,7 +64,7 @@ static uint64_t encodeFloat(const FloatFormat &format, uint64_t signBit,
 }
 
 uint64_t launch::encode(const ElementType &number, double value) {
-  if (!isFloat(number))
+  if (!record::holdsFloats(number.name))
     return static_cast<uint64_t>(value);
   for (const FloatFormat &format : kFormats)
     if (format.name == number.name)

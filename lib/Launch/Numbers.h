@@ -10,8 +10,6 @@ namespace sonde::launch {
 /// Returns the type of one number of an element: a complex one is two.
 record::ElementType getNumberType(const record::ElementType &element);
 
-bool isFloat(const record::ElementType &number);
-
 /// Rounds to the nearest float, or else towards zero.
 uint64_t encode(const record::ElementType &number, double value);
 

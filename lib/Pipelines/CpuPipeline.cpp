@@ -26,7 +26,7 @@ static void addLoweringToLlvm(OpPassManager &passes) {
   passes.addPass(codegen::createInsertChecksPass());
   passes.addPass(cpu::createOutlineKernelsPass());
   addLoweringToScalars(passes);
-  passes.addPass(cpu::createLowerMathPass());
+  passes.addPass(codegen::createLowerMathPass());
   passes.addPass(createConvertMathToFuncs());
   passes.addPass(createSCFToControlFlowPass());
   passes.addPass(createConvertVectorToLLVMPass());

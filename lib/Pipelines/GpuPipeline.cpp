@@ -2,7 +2,6 @@
 
 #include "Analysis/HostSyncFlags.h"
 #include "Conversion/Common/Passes.h"
-#include "Conversion/Cpu/Passes.h"
 #include "Conversion/Gpu/Passes.h"
 #include "Pipelines/Stages.h"
 #include "mlir/Conversion/GPUCommon/GPUCommonPass.h"
@@ -73,7 +72,7 @@ void sonde::buildGpuPipeline(OpPassManager &passes,
   passes.addPass(createSCFToControlFlowPass());
   passes.addPass(
       device::createEmitPtxPass({options.chip, options.ptx, options.toolkit}));
-  passes.addPass(cpu::createLowerMathPass());
+  passes.addPass(codegen::createLowerMathPass());
   passes.addPass(createGpuToLLVMConversionPass());
   passes.addPass(createReconcileUnrealizedCastsPass());
   passes.addPass(codegen::createVerifyLoweredPass({/*forGpu=*/true}));

@@ -51,6 +51,14 @@ struct Array {
   std::vector<char> data;
 };
 
+/// These take the name of an element type. A complex type holds floats.
+inline bool holdsFloats(std::string_view dtype) {
+  return dtype.find('f') != std::string_view::npos;
+}
+inline bool isComplex(std::string_view dtype) {
+  return dtype.rfind("complex", 0) == 0;
+}
+
 /// Returns text such as `f32[2, 3]`.
 std::string describeShape(std::string_view dtype,
                           const std::vector<int64_t> &shape);

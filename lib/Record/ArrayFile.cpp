@@ -37,16 +37,17 @@ static Status listFolder(const fs::path &folder, Entries &entries) {
   return code ? Error{code.message()} : Status();
 }
 
-static Status readSafetensor(nlohmann::json entry, std::string_view data,
+static Status readSafetensor(const nlohmann::json &entry, std::string_view data,
                              Array &array) {
-  auto isSizes = [](const nlohmann::json &list) {
-    return list.is_array() &&
-           std::all_of(list.begin(), list.end(), [](const auto &size) {
+  auto hasSizes = [&](const char *key) {
+    auto list = entry.find(key);
+    return list != entry.end() && list->is_array() &&
+           std::all_of(list->begin(), list->end(), [](const auto &size) {
              return size.is_number_unsigned();
            });
   };
-  if (!entry.is_object() || !entry["dtype"].is_string() ||
-      !isSizes(entry["shape"]) || !isSizes(entry["data_offsets"]) ||
+  if (!entry.contains("dtype") || !entry["dtype"].is_string() ||
+      !hasSizes("shape") || !hasSizes("data_offsets") ||
       entry["data_offsets"].size() != 2)
     return Error{"its entry lacks a valid 'dtype', 'shape' or 'data_offsets'"};
   std::string dtype = entry["dtype"];
@@ -69,20 +70,18 @@ static Status listSafetensors(const Bytes &bytes, Entries &entries) {
   for (size_t index = 8; index-- > 0;)
     length = length << 8 | static_cast<uint8_t>((*bytes)[index]);
   std::string_view rest = std::string_view(*bytes).substr(8);
-  // Only the top three levels mean anything.
-  auto header = nlohmann::json::parse(
-      rest.substr(0, length),
-      [](int depth, auto, auto &) { return depth <= 3; },
-      /*allow_exceptions=*/false);
-  if (length > rest.size() || !header.is_object())
+  // It is shared, as a copy would recurse as deep as the text nests.
+  auto header = std::make_shared<const nlohmann::json>(nlohmann::json::parse(
+      rest.substr(0, length), nullptr, /*allow_exceptions=*/false));
+  if (length > rest.size() || !header->is_object())
     return Error{
         "its safetensors header is not a JSON object; is it cut short?"};
-  for (const auto &item : header.items())
+  for (const auto &item : header->items())
     if (item.key() != "__metadata__")
       entries.push_back(
           {item.key(),
-           [bytes, entry = item.value(), data = rest.substr(length)](
-               Array &array) { return readSafetensor(entry, data, array); }});
+           [bytes, header, entry = &item.value(), data = rest.substr(length)](
+               Array &array) { return readSafetensor(*entry, data, array); }});
   return std::nullopt;
 }
 

@@ -13,16 +13,17 @@ static void print(std::ostream &os, const Observation &seen) {
   os << describeShape(seen.dtype, seen.shape);
   const Statistics &statistics = *seen.statistics;
   // An integer keeps its digits.
-  os.precision(seen.dtype.find('f') == std::string::npos ? 15 : 6);
-  bool isComplex = seen.dtype.rfind("complex", 0) == 0;
-  if (statistics.elements == 1 && statistics.countFinite() == 1 && !isComplex) {
+  os.precision(holdsFloats(seen.dtype) ? 6 : 15);
+  if (statistics.elements == 1 && statistics.countFinite() == 1 &&
+      !isComplex(seen.dtype)) {
     os << " = " << statistics.min;
     return;
   }
   if (statistics.countFinite() > 0)
-    os << (isComplex ? " magnitudes" : "") << " min " << statistics.min
-       << ", max " << statistics.max << std::setprecision(6) << ", mean "
-       << statistics.mean << ", std " << statistics.deviation << ',';
+    os << (isComplex(seen.dtype) ? " magnitudes" : "") << " min "
+       << statistics.min << ", max " << statistics.max << std::setprecision(6)
+       << ", mean " << statistics.mean << ", std " << statistics.deviation
+       << ',';
   os << " nan " << statistics.nans << ", inf " << statistics.infinities
      << ", zero " << statistics.zeros
      << (statistics.isChecksum ? ", checksum " : ", hash ")

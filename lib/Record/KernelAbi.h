@@ -1,4 +1,4 @@
-//===- KernelAbi.h - What CPU code calls, besides probes --------*- C++ -*-===//
+//===- KernelAbi.h - What compiled code calls -------------------*- C++ -*-===//
 //
 // This is private to the pipelines and the runtime. A change here needs a new
 // symbol, so that old programs keep running.

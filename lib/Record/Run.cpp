@@ -3,6 +3,8 @@
 #include "Record/Run.h"
 
 #include <algorithm>
+#include <cinttypes>
+#include <cstdio>
 #include <unordered_map>
 
 using namespace sonde::record;
@@ -36,4 +38,10 @@ sonde::record::pairProbes(const std::vector<const ProbeInfo *> &probes) {
     }
   }
   return pairs;
+}
+
+std::string sonde::record::formatHash(uint64_t hash) {
+  char text[17];
+  std::snprintf(text, sizeof text, "%016" PRIx64, hash);
+  return text;
 }

@@ -81,6 +81,8 @@ struct Statistics {
   bool isChecksum = false;
 };
 
+std::string formatHash(uint64_t hash);
+
 /// What one hit saw of one value.
 struct Observation {
   size_t value = 0;

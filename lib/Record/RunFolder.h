@@ -22,6 +22,11 @@ inline constexpr const char *kDumpFolder = "dumps";
 inline constexpr const char *kNanFolder = "nan";
 inline constexpr const char *kReproducerFile = "reproducer.mlir";
 
+/// Returns the name of an operand's file in `kNanFolder`.
+inline std::string getOperandFile(size_t index) {
+  return "arg" + std::to_string(index) + ".npy";
+}
+
 /// A process among those that a launcher such as `mpirun` started.
 struct Rank {
   /// Reads the launcher's variables. Without one, this is rank 0 of 1.
@@ -42,13 +47,12 @@ listParts(const std::filesystem::path &folder);
 /// Fails if `folder` holds anything but a run.
 Status checkIsWritable(const std::filesystem::path &folder);
 
-/// Removes the files of the run in `folder`, and none that a user put there.
+/// Removes the run in `folder`. A user's files stay, unless they are in
+/// `kDumpFolder` or `kNanFolder`.
 void removeRun(const std::filesystem::path &folder);
 
 /// Returns `name`, which is a user's text, as part of a file's name.
 std::string toFileName(std::string name);
-
-std::string formatHash(uint64_t hash);
 
 } // namespace sonde::record
 

@@ -3,7 +3,6 @@
 #include "Record/RunJson.h"
 #include "Record/RunFolder.h"
 
-#include <cinttypes>
 #include <fstream>
 
 namespace fs = std::filesystem;
@@ -81,12 +80,6 @@ void fromJson(const Json &json, ProbeInfo &probe) {
   getIfPresent(json, "trace_line", probe.traceLine);
   getIfPresent(json, "signature", probe.signature);
   getIfPresent(json, "dependence", probe.dependence);
-}
-
-std::string formatHash(uint64_t hash) {
-  char text[17];
-  std::snprintf(text, sizeof text, "%016" PRIx64, hash);
-  return text;
 }
 
 static Json toJson(const Statistics &statistics) {

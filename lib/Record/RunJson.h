@@ -1,8 +1,7 @@
 //===- RunJson.h - The JSON of what a run records ---------------*- C++ -*-===//
 //
-// The reader, the writer and the probe table share these, and nothing else
-// includes them. Stored runs and compiled programs hold the keys, so none may
-// change. A new key needs a default, which is the struct's.
+// These are private to Record/. Stored runs and compiled programs hold the
+// keys, so none may change. A new key needs a default, which is the struct's.
 //
 //===----------------------------------------------------------------------===//
 

@@ -88,8 +88,7 @@ bool InfinityTracer::placesInfinities(size_t probe) const {
     const std::string &dtype = entry.values[value].dtype;
     if (dtype == "i1")
       return true;
-    readsFloats |=
-        entry.info.values[value].isRead && dtype.find('f') != std::string::npos;
+    readsFloats |= entry.info.values[value].isRead && holdsFloats(dtype);
   }
   return !readsFloats;
 }

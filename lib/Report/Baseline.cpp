@@ -134,11 +134,11 @@ LogicalResult sonde::applyBaseline(StringRef path, SyncReport &report,
       Entry sync = toEntry(finding);
       std::vector<Entry *> &entries = unused[sync.getKey()];
       auto match = llvm::find_if(llvm::reverse(entries), [&](Entry *entry) {
-        return isSameFile(entry->file, sync.file) &&
-               (entry->isInLoop == sync.isInLoop ||
+        return (entry->isInLoop == sync.isInLoop ||
                 (!isExact && entry->isInLoop)) &&
                (entry->code == sync.code ||
-                (!isExact && (entry->code.empty() || sync.code.empty())));
+                (!isExact && (entry->code.empty() || sync.code.empty()))) &&
+               isSameFile(entry->file, sync.file);
       });
       if (match == entries.rend())
         continue;
@@ -172,10 +172,8 @@ LogicalResult sonde::writeBaseline(StringRef path, const SyncReport &report,
   }
   json::Value root =
       json::Object{{"version", kVersion}, {"syncs", std::move(syncs)}};
-  if (llvm::Error error = llvm::writeToOutput(path, [&](raw_ostream &os) {
-        os << llvm::formatv("{0:2}\n", root);
-        return llvm::Error::success();
-      }))
+  if (llvm::Error error = writeFile(
+          path, [&](raw_ostream &os) { os << llvm::formatv("{0:2}\n", root); }))
     return emitError(UnknownLoc::get(context))
            << "cannot write the baseline " + llvm::toString(std::move(error));
   return success();

@@ -21,6 +21,10 @@ Probe::Probe(record::ProbeEntry entry) : info(std::move(entry.info)) {
                         : record::ElementType{value.layout.elementType, "", "",
                                               layout.elementBytes};
     descriptor += layout.hasData();
+    if (size_t index = values.size() - 1; index >= info.numResults &&
+                                          info.values[index].isWritten &&
+                                          layout.hasData())
+      writtenOperands.push_back(index);
   }
 }
 

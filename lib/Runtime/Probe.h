@@ -27,6 +27,8 @@ struct Probe {
 
   record::ProbeInfo info;
   std::vector<Value> values;
+  /// The operands that the op overwrites, of those with data.
+  std::vector<size_t> writtenOperands;
   /// For a pre probe, the post probe of its op.
   const Probe *partner = nullptr;
   /// Whether it is one of several sources of a value.

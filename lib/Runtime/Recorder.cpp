@@ -51,8 +51,7 @@ void Recorder::addFirstNan(const SondeHit &hit, const record::FirstNan &nan) {
   const Probe &probe = hit.probe;
   for (size_t value = probe.info.numResults; value < probe.values.size();
        ++value) {
-    std::string name =
-        "arg" + std::to_string(value - probe.info.numResults) + ".npy";
+    std::string name = record::getOperandFile(value - probe.info.numResults);
     bool isLost = probe.info.values[value].isRead && isOverwritten(hit, value);
     if (!isLost && !probe.values[value].type.numpy.empty())
       if (Status status = record::writeNpy(folder / name, hit.getView(value)))
@@ -94,6 +93,8 @@ void Recorder::write(const Probe &probe, record::Hit hit) {
 
 void Recorder::addHit(const SondeHit &hit, const char *header,
                       const std::optional<record::Timing> &timing) {
+  if (isClosed)
+    return;
   Probe &probe = hit.probe;
   writer.markLastHit(probe.id, hit.number);
   if (nanBlame)

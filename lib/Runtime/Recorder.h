@@ -38,7 +38,7 @@ private:
 
   std::mutex mutex;
   record::RunWriter writer;
-  bool isClosed = false;
+  std::atomic<bool> isClosed = false;
   std::vector<std::deque<Probe> *> modules;
   std::optional<NanBlame> nanBlame;
   std::optional<Dumper> dumper;

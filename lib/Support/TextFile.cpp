@@ -1,4 +1,4 @@
-//===- TextFile.cpp - Reads text as editors save it -----------------------===//
+//===- TextFile.cpp - Reads and writes text files -------------------------===//
 
 #include "Support/TextFile.h"
 #include "mlir/IR/Diagnostics.h"
@@ -48,4 +48,12 @@ std::unique_ptr<MemoryBuffer> sonde::openSourceFile(StringRef path,
   auto file = MemoryBuffer::getFile(found);
   return file ? MemoryBuffer::getMemBufferCopy((*file)->getBuffer(), path)
               : nullptr;
+}
+
+llvm::Error sonde::writeFile(StringRef path,
+                             function_ref<void(raw_ostream &)> print) {
+  return llvm::writeToOutput(path, [&](raw_ostream &os) {
+    print(os);
+    return llvm::Error::success();
+  });
 }

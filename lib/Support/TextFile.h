@@ -1,8 +1,9 @@
-//===- TextFile.h - Reads text as editors save it ---------------*- C++ -*-===//
+//===- TextFile.h - Reads and writes text files -----------------*- C++ -*-===//
 
 #ifndef SONDE_SUPPORT_TEXTFILE_H
 #define SONDE_SUPPORT_TEXTFILE_H
 
+#include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir {
@@ -30,6 +31,10 @@ std::unique_ptr<llvm::MemoryBuffer> openTextFile(llvm::StringRef path,
 /// but a regular file: a pipe must not be read again.
 std::unique_ptr<llvm::MemoryBuffer> openSourceFile(llvm::StringRef path,
                                                    llvm::StringRef root);
+
+/// Replaces the file at `path` with what `print` writes, wholly or not at all.
+llvm::Error writeFile(llvm::StringRef path,
+                      llvm::function_ref<void(llvm::raw_ostream &)> print);
 
 } // namespace sonde
 

@@ -11,6 +11,7 @@
 #include "Conversion/Common/FreeBuffers.h"
 #include "Conversion/Common/Passes.h"
 #include "Conversion/Common/PrepareTensors.h"
+#include "Support/Walks.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
@@ -52,16 +53,35 @@ public:
 } // namespace
 
 static bool needsAnalysis(func::FuncOp function) {
-  auto findObstacle = [](Operation *op) {
+  auto isObstacle = [](Operation *op) {
     auto toBuffer = dyn_cast<ToBufferOp>(op);
     return sonde::codegen::isTensorControlFlow(op) ||
-                   (toBuffer && !toBuffer.getReadOnly()) ||
-                   isa<ToTensorOp, MaterializeInDestinationOp>(op)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
+           (toBuffer && !toBuffer.getReadOnly()) ||
+           isa<ToTensorOp, MaterializeInDestinationOp>(op);
   };
   return !function.getBody().hasOneBlock() ||
-         function.walk(findObstacle).wasInterrupted();
+         sonde::containsOp(function, isObstacle);
+}
+
+/// Makes the tensor arguments read-only, or takes that mark off again. MLIR
+/// would copy all the arguments' attributes for each one that changes.
+static void markArguments(func::FuncOp function, bool isReadOnly) {
+  Builder builder(function);
+  NamedAttribute mark =
+      function.isExternal()
+          ? builder.getNamedAttr(BufferizationDialect::kBufferAccessAttrName,
+                                 builder.getStringAttr("read"))
+          : builder.getNamedAttr(BufferizationDialect::kWritableAttrName,
+                                 builder.getBoolAttr(false));
+  SmallVector<DictionaryAttr> all;
+  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
+    NamedAttrList attrs(function.getArgAttrDict(index));
+    attrs.erase(mark.getName());
+    if (isReadOnly && isa<TensorType>(type))
+      attrs.push_back(mark);
+    all.push_back(attrs.getDictionary(builder.getContext()));
+  }
+  function.setAllArgAttrs(all);
 }
 
 /// Marks the program's own allocations, and returns false if it hands them on
@@ -118,18 +138,7 @@ static LogicalResult bufferize(ModuleOp module, bool onDevice) {
   BufferizationState state;
   DenseSet<Operation *> resolved;
   for (auto function : module.getOps<func::FuncOp>()) {
-    for (auto [index, type] : llvm::enumerate(function.getArgumentTypes())) {
-      if (!isa<TensorType>(type))
-        continue;
-      bool isExternal = function.isExternal();
-      Builder builder(module);
-      function.setArgAttr(index,
-                          isExternal
-                              ? BufferizationDialect::kBufferAccessAttrName
-                              : BufferizationDialect::kWritableAttrName,
-                          isExternal ? Attribute(builder.getStringAttr("read"))
-                                     : builder.getBoolAttr(false));
-    }
+    markArguments(function, /*isReadOnly=*/true);
     if (needsAnalysis(function))
       continue;
     if (failed(
@@ -145,12 +154,15 @@ static LogicalResult bufferize(ModuleOp module, bool onDevice) {
   });
   if (failed(insertTensorCopies(module, remaining, state)))
     return failure();
+  auto unmark = [&](bool areExternal) {
+    for (auto function : module.getOps<func::FuncOp>())
+      if (function.isExternal() == areExternal)
+        markArguments(function, /*isReadOnly=*/false);
+  };
+  unmark(/*areExternal=*/false);
   if (failed(bufferizeModuleOp(module, options, state)))
     return failure();
-  for (auto function : module.getOps<func::FuncOp>())
-    for (unsigned index = 0; index < function.getNumArguments(); ++index)
-      function.removeArgAttr(index,
-                             BufferizationDialect::kBufferAccessAttrName);
+  unmark(/*areExternal=*/true);
   return success();
 }
 

@@ -6,6 +6,7 @@ sonde_add_library(SondeCommonLowering
   Fuse.cpp
   InsertChecks.cpp
   LowerAggregates.cpp
+  LowerMath.cpp
   PrepareTensors.cpp
   Rewrites.cpp
   VerifyLowered.cpp

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/Common/FreeBuffers.h"
+#include "Support/Walks.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -19,16 +20,15 @@ static bool givesOwnedBuffers(Operation *op) {
 }
 
 static bool isStraightLine(func::FuncOp function) {
-  auto findObstacle = [&](Operation *op) {
-    if (llvm::none_of(op->getResultTypes(), isBuffer) ||
-        isa<ViewLikeOpInterface, memref::AllocaOp, memref::GetGlobalOp>(op) ||
-        (isa<memref::AllocOp, func::CallOp>(op) &&
-         op->getParentOp() == function))
-      return WalkResult::advance();
-    return WalkResult::interrupt();
+  auto isSimple = [&](Operation *op) {
+    return llvm::none_of(op->getResultTypes(), isBuffer) ||
+           isa<ViewLikeOpInterface, memref::AllocaOp, memref::GetGlobalOp>(
+               op) ||
+           (isa<memref::AllocOp, func::CallOp>(op) &&
+            op->getParentOp() == function);
   };
   return function.getBody().hasOneBlock() &&
-         !function.walk(findObstacle).wasInterrupted();
+         !sonde::containsOp(function, std::not_fn(isSimple));
 }
 
 static void insertDeallocations(Block &body) {

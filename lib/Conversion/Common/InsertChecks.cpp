@@ -98,7 +98,7 @@ void Checker::require(Value condition, ArrayRef<std::string> texts,
         detached, builder.getLoc(),
         LLVM::LLVMArrayType::get(builder.getI8Type(), message.size()),
         /*isConstant=*/true, LLVM::Linkage::Private,
-        "sonde_message_" + std::to_string(messages.size()),
+        (sonde::codegen::kMessagePrefix + Twine(messages.size())).str(),
         builder.getStringAttr(message));
     symbols.insert(global);
   }

@@ -61,6 +61,15 @@ def InsertChecksPass : Common_Pass<"insert-checks"> {
   ];
 }
 
+def LowerMathPass : Common_Pass<"lower-math"> {
+  let summary = "Choose polynomials or libm for math functions";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::func::FuncDialect",
+    "::mlir::vector::VectorDialect",
+  ];
+}
+
 def VerifyLoweredPass : Common_Pass<"verify-lowered"> {
   let summary = "Report the ops that no step could lower";
   let options = [DeviceOption];

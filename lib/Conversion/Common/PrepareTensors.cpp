@@ -1,6 +1,7 @@
 //===- PrepareTensors.cpp - Readies tensor code for bufferization ---------===//
 
 #include "Conversion/Common/PrepareTensors.h"
+#include "Support/Walks.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -13,13 +14,11 @@ using namespace mlir;
 using namespace sonde;
 
 bool codegen::isTensorControlFlow(Operation *op) {
-  auto findTensor = [](Operation *nested) {
-    return llvm::any_of(nested->getResultTypes(), llvm::IsaPred<TensorType>)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
   return isa<RegionBranchOpInterface>(op) &&
-         op->walk(findTensor).wasInterrupted();
+         containsOp(op, [](Operation *nested) {
+           return llvm::any_of(nested->getResultTypes(),
+                               llvm::IsaPred<TensorType>);
+         });
 }
 
 /// Returns true if `value` is as cheap to make again as it is to copy.

@@ -8,6 +8,9 @@
 
 namespace sonde::codegen {
 
+/// Starts the name of each global that holds the message of a check.
+inline constexpr llvm::StringLiteral kMessagePrefix = "sonde_message_";
+
 /// Calls a function, and declares it on first use. Returns its result, if it
 /// has a `resultType`.
 inline mlir::Value callRuntime(mlir::OpBuilder &builder, mlir::Location loc,

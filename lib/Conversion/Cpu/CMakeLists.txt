@@ -3,7 +3,6 @@ sonde_tablegen(Passes.td Passes.h.inc -gen-pass-decls)
 sonde_add_library(SondeCpuLowering
   Kernel.cpp
   LoopNest.cpp
-  LowerMath.cpp
   OutlineKernels.cpp
 
   LINK SondeCommonLowering

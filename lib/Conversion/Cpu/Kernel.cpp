@@ -3,6 +3,7 @@
 #include "Conversion/Cpu/Kernel.h"
 #include "Conversion/Common/RuntimeCalls.h"
 #include "Support/MlirVersions.h"
+#include "Support/Walks.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -55,12 +56,6 @@ static Value castTo(ImplicitLocOpBuilder &builder, Value value, Type type) {
   return UnrealizedConversionCastOp::create(builder, type, value).getResult(0);
 }
 
-static Value getAllocation(Value buffer) {
-  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
-    buffer = view.getViewSource();
-  return buffer;
-}
-
 /// Returns true if the op reaches each buffer that it writes in only that way.
 static bool hasPrivateOutputs(linalg::LinalgOp op) {
   SetVector<Value> captured;
@@ -69,9 +64,9 @@ static bool hasPrivateOutputs(linalg::LinalgOp op) {
   for (Value value :
        llvm::concat<const Value>(llvm::to_vector(op->getOperands()), captured))
     if (isa<BaseMemRefType>(value.getType()))
-      buffers.push_back(getAllocation(value));
+      buffers.push_back(skipViews(value));
   return llvm::all_of(op.getDpsInits(), [&](Value output) {
-    auto written = getAllocation(output).getDefiningOp<memref::AllocOp>();
+    auto written = skipViews(output).getDefiningOp<memref::AllocOp>();
     return written && llvm::count(buffers, written.getResult()) == 1 &&
            llvm::all_of(buffers, [&](Value other) {
              // Calls and branches could hand back the same buffer, but only

@@ -5,9 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Conversion/Common/CanonicalText.h"
 #include "Conversion/Common/RuntimeCalls.h"
 #include "Conversion/Cpu/Kernel.h"
 #include "Conversion/Cpu/Passes.h"
+#include "Support/Walks.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -77,14 +79,10 @@ static LLVMFuncOp addLauncher(LLVMFuncOp kernel, SymbolTable &symbols) {
 
 /// A kernel may run the body in any order, and on any thread.
 static bool canReorder(linalg::LinalgOp op) {
-  auto findEffect = [](Operation *nested) {
-    bool isHarmless =
-        isa<memref::LoadOp>(nested) || codegen::onlyComputes(nested);
-    return isHarmless && !isa<linalg::LinalgOp>(nested)
-               ? WalkResult::advance()
-               : WalkResult::interrupt();
-  };
-  return !op.getBlock()->walk(findEffect).wasInterrupted();
+  return !containsOp(op.getBlock(), [](Operation *nested) {
+    return isa<linalg::LinalgOp>(nested) ||
+           !(isa<memref::LoadOp>(nested) || codegen::onlyComputes(nested));
+  });
 }
 
 namespace {
@@ -101,13 +99,7 @@ struct OutlineKernelsPass
       if (!nest)
         return WalkResult::skip();
       Kernel kernel = buildKernel(op, *nest, converter, symbols);
-      std::string text;
-      llvm::raw_string_ostream stream(text);
-      kernel.function.get()->print(stream, OpPrintingFlags()
-                                               .printGenericOpForm()
-                                               .useLocalScope()
-                                               .enableDebugInfo(false));
-      LLVMFuncOp &callee = byText[text];
+      LLVMFuncOp &callee = byText[codegen::getCanonicalText(*kernel.function)];
       if (!callee) {
         callee = kernel.function.release();
         callee.setName("sonde_kernel_" + std::to_string(byText.size()));

@@ -21,13 +21,4 @@ def OutlineKernelsPass : Cpu_Pass<"outline-kernels"> {
   ];
 }
 
-def LowerMathPass : Cpu_Pass<"lower-math"> {
-  let summary = "Choose polynomials or libm for math functions";
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect",
-    "::mlir::func::FuncDialect",
-    "::mlir::vector::VectorDialect",
-  ];
-}
-
 #endif // SONDE_CONVERSION_CPU_PASSES_TD

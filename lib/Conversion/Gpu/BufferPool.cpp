@@ -5,6 +5,9 @@
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Gpu/Launch.h"
 #include "Support/MlirVersions.h"
+#include "Support/Walks.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -49,7 +52,7 @@ BufferPool::BufferPool(Block &block) {
 Value BufferPool::relocate(Value value) {
   auto extraction =
       value.getDefiningOp<memref::ExtractAlignedPointerAsIndexOp>();
-  auto *entry = extraction ? offsets.find(getRoot(extraction.getSource()))
+  auto *entry = extraction ? offsets.find(skipViews(extraction.getSource()))
                            : offsets.end();
   if (entry == offsets.end())
     return value;

@@ -1,5 +1,4 @@
 //===- BufferPool.h - One allocation for small buffers ----------*- C++ -*-===//
-//-*-===//
 
 #ifndef SONDE_CONVERSION_GPU_BUFFERPOOL_H
 #define SONDE_CONVERSION_GPU_BUFFERPOOL_H

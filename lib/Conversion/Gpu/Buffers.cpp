@@ -3,6 +3,7 @@
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Common/DeviceMemory.h"
 #include "Support/MlirVersions.h"
+#include "Support/Walks.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -11,17 +12,11 @@
 using namespace mlir;
 using namespace sonde;
 
-Value device::getRoot(Value buffer) {
-  while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
-    buffer = view.getViewSource();
-  return buffer;
-}
-
 bool device::isOnDevice(Value value) {
   auto type = dyn_cast<BaseMemRefType>(value.getType());
   if (!type)
     return false;
-  auto allocation = getRoot(value).getDefiningOp<gpu::AllocOp>();
+  auto allocation = skipViews(value).getDefiningOp<gpu::AllocOp>();
   return isGlobalMemory(type) || (allocation && !allocation.getHostShared());
 }
 

@@ -7,9 +7,6 @@
 
 namespace sonde::device {
 
-/// Returns the buffer that `buffer` is a view of.
-mlir::Value getRoot(mlir::Value buffer);
-
 /// Returns true for a memref in global memory, or from `gpu.alloc`.
 bool isOnDevice(mlir::Value value);
 

@@ -1,11 +1,15 @@
 //===- DeviceModule.cpp - The kernels of one program ----------------------===//
 
 #include "Conversion/Gpu/DeviceModule.h"
+#include "Conversion/Common/CanonicalText.h"
+#include "Conversion/Common/RuntimeCalls.h"
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Gpu/Launch.h"
 #include "Record/KernelAbi.h"
 #include "Support/MlirVersions.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Parser/Parser.h"
@@ -68,13 +72,7 @@ SymbolTable &DeviceModule::getSymbols() {
 }
 
 Operation *DeviceModule::share(Operation *function, StringRef prefix) {
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  function->print(
-      stream,
-      OpPrintingFlags().printGenericOpForm().useLocalScope().enableDebugInfo(
-          false));
-  Operation *&known = byText[text];
+  Operation *&known = byText[codegen::getCanonicalText(function)];
   if (known) {
     function->erase();
     return known;
@@ -82,6 +80,24 @@ Operation *DeviceModule::share(Operation *function, StringRef prefix) {
   SymbolTable::setSymbolName(function, (prefix + Twine(byText.size())).str());
   getSymbols().insert(function);
   return known = function;
+}
+
+/// Only a launch can pass on an address of the host's, so a check in a function
+/// that a kernel calls has no message.
+static LogicalResult dropMessages(Operation *function) {
+  auto drop = [](LLVM::AddressOfOp address) -> WalkResult {
+    if (!address.getGlobalName().starts_with(codegen::kMessagePrefix))
+      return emitError(address.getLoc())
+             << "a kernel cannot use " << address.getGlobalNameAttr()
+             << ", which is on the host";
+    OpBuilder builder(address);
+    address.replaceAllUsesWith(
+        LLVM::ZeroOp::create(builder, address.getLoc(), address.getType())
+            .getResult());
+    address.erase();
+    return success();
+  };
+  return failure(function->walk(drop).wasInterrupted());
 }
 
 LogicalResult DeviceModule::addCallees(Operation *function) {
@@ -108,14 +124,8 @@ LogicalResult DeviceModule::addCallees(Operation *function) {
              << "a kernel cannot call " << name << ", which is on the host";
     Operation *copy = callee->clone();
     symbols->insert(copy);
-    // Only a launch can pass on the address of a check's message.
-    copy->walk([](LLVM::AddressOfOp address) {
-      OpBuilder builder(address);
-      address.replaceAllUsesWith(
-          LLVM::ZeroOp::create(builder, address.getLoc(), address.getType())
-              .getResult());
-      address.erase();
-    });
+    if (failed(dropMessages(copy)))
+      return failure();
     return addCallees(copy);
   });
   return failure(result.wasInterrupted());

@@ -3,6 +3,7 @@
 #include "Conversion/Gpu/Launch.h"
 #include "Support/MlirVersions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace sonde;

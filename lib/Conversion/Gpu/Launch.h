@@ -4,8 +4,6 @@
 #define SONDE_CONVERSION_GPU_LAUNCH_H
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace sonde::device {
 
@@ -29,16 +27,6 @@ struct Box {
 /// It gets the thread's number.
 void buildLaunch(mlir::ImplicitLocOpBuilder &builder, mlir::Value numThreads,
                  llvm::function_ref<void(mlir::Value)> buildBody);
-
-/// Returns the constant that `op` fills its one output with, or null.
-mlir::Value getFilling(mlir::Operation *op);
-
-/// Replaces an op on device buffers by one launch, or two for a long reduction.
-void mapLinalg(mlir::linalg::LinalgOp op);
-
-/// Moves a loop over elements of device buffers into a launch. Returns false,
-/// and leaves it, if it does anything that only the host can.
-bool mapLoop(mlir::scf::ForOp loop);
 
 } // namespace sonde::device
 

@@ -9,6 +9,7 @@
 
 #include "Conversion/Common/DeviceMemory.h"
 #include "Conversion/Gpu/Launch.h"
+#include "Conversion/Gpu/Mapping.h"
 #include "Support/MlirVersions.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

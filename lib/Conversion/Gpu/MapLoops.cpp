@@ -8,7 +8,9 @@
 #include "Conversion/Common/RuntimeCalls.h"
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Gpu/Launch.h"
+#include "Conversion/Gpu/Mapping.h"
 #include "Support/MlirVersions.h"
+#include "Support/Walks.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -47,7 +49,7 @@ static FailureOr<SmallVector<ElementAccess>> listAccesses(scf::ForOp loop) {
 /// is written: one axis of it is always indexed by the step.
 static bool isParallel(scf::ForOp loop, ArrayRef<ElementAccess> accesses) {
   auto mayAlias = [](Value lhs, Value rhs) {
-    lhs = getRoot(lhs), rhs = getRoot(rhs);
+    lhs = skipViews(lhs), rhs = skipViews(rhs);
     // An argument is older than any allocation in its function.
     auto isKnown = [](Value root) {
       auto argument = dyn_cast<BlockArgument>(root);

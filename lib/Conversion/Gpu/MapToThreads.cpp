@@ -8,6 +8,7 @@
 #include "Conversion/Common/DeviceMemory.h"
 #include "Conversion/Gpu/Buffers.h"
 #include "Conversion/Gpu/Launch.h"
+#include "Conversion/Gpu/Mapping.h"
 #include "Conversion/Gpu/Passes.h"
 #include "Support/MlirVersions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

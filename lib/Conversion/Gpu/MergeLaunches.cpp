@@ -13,6 +13,7 @@
 #include "Conversion/Gpu/DeviceModule.h"
 #include "Conversion/Gpu/Launch.h"
 #include "Conversion/Gpu/Passes.h"
+#include "Support/Walks.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -88,7 +89,7 @@ static bool mayEscape(Value buffer) {
 }
 
 Access Scheduler::describe(Value buffer, bool writes) {
-  Value root = getRoot(buffer);
+  Value root = skipViews(buffer);
   auto [known, isNew] = escapes.try_emplace(root);
   if (isNew)
     known->second = !root.getDefiningOp<memref::AllocOp>() || mayEscape(root);
@@ -163,16 +164,14 @@ void Scheduler::emitUntil(size_t numLeft, Operation *next) {
 
 /// Returns true if `op` can run before the device work that precedes it.
 static bool ignoresDevice(Operation *op) {
-  auto findDeviceUse = [](Operation *nested) {
+  auto staysOnHost = [](Operation *nested) {
     bool isHostAccess = isa<memref::LoadOp, memref::StoreOp>(nested) &&
                         llvm::none_of(nested->getOperands(), isOnDevice);
     return isHostAccess || isa<memref::AllocOp>(nested) ||
-                   codegen::onlyComputes(nested)
-               ? WalkResult::advance()
-               : WalkResult::interrupt();
+           codegen::onlyComputes(nested);
   };
   return !op->hasTrait<OpTrait::IsTerminator>() &&
-         !op->walk(findDeviceUse).wasInterrupted();
+         !containsOp(op, std::not_fn(staysOnHost));
 }
 
 LogicalResult Scheduler::run() {

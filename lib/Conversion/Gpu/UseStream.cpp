@@ -13,6 +13,8 @@
 #include "Conversion/Gpu/Launch.h"
 #include "Conversion/Gpu/Passes.h"
 #include "Support/MlirVersions.h"
+#include "Support/Walks.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
@@ -101,12 +103,8 @@ static bool isOwnLaunch(Operation *op, SymbolTable &symbols) {
 
 /// A terminator counts, as the next block does not know of the download.
 static bool mayReadHostMemory(Operation *op) {
-  auto findEffect = [](Operation *nested) {
-    return codegen::onlyComputes(nested) ? WalkResult::advance()
-                                         : WalkResult::interrupt();
-  };
   return op->hasTrait<OpTrait::IsTerminator>() ||
-         op->walk(findEffect).wasInterrupted();
+         containsOp(op, std::not_fn(codegen::onlyComputes));
 }
 
 LogicalResult BlockLowering::lower(Operation *op) {

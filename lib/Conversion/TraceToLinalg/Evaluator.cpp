@@ -6,6 +6,7 @@
 #include "Dialect/Trace/IR/Locations.h"
 #include "Dialect/Trace/IR/PythonTypes.h"
 #include "Dialect/Trace/IR/Variables.h"
+#include "Support/Walks.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -180,11 +181,11 @@ void Evaluator::lowerSymbol(SymbolOp op) {
   bool isDecomposed = !op.getDecomposition().empty();
   if (const Lowering *correction = lowerings.lookupCorrection(op.getCallee())) {
     // Probes inside still see what the trace says, unless that changes things.
-    auto findWrite = [](SymbolOp child) {
-      return child.getCallee().ends_with("copy_") ? WalkResult::interrupt()
-                                                  : WalkResult::advance();
+    auto writes = [](Operation *nested) {
+      auto child = dyn_cast<SymbolOp>(nested);
+      return child && child.getCallee().ends_with("copy_");
     };
-    if (isDecomposed && !op.walk(findWrite).wasInterrupted())
+    if (isDecomposed && !containsOp(op, writes))
       lowerDecomposition(op);
     return lowerCall(op, *correction);
   }

@@ -27,9 +27,6 @@ public:
   /// Returns what `value` stands for at the builder's insertion point.
   Object lookup(mlir::Value value);
 
-  /// Brings the tensors in `object` up to date with the writes so far.
-  void refresh(Object &object);
-
   /// Lowers `op` if it is a statement, and otherwise its operands and regions.
   /// It goes on after an error, so that every op at fault is listed.
   void lower(mlir::Operation *op);
@@ -41,6 +38,8 @@ public:
   unsigned numErrors = 0;
 
 private:
+  /// Brings the tensors in `object` up to date with the writes so far.
+  void refresh(Object &object);
   void lowerStatement(mlir::Operation *op);
   void lowerForeign(mlir::Operation *op);
   void lowerProbe(trace::DebugOp op);

@@ -1,7 +1,7 @@
 //===- Indexing.cpp - Lowers gathers, scatters and embeddings -------------===//
 //
-// Indices are not checked here, as a check would be a host sync on a device.
-// The CPU pipeline checks each one that comes from data.
+// An index that comes from data is checked where it is used, by the pipelines:
+// a check before the op would be a host sync on a device.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,8 +1,7 @@
 //===- SpecialFunctions.h - What the math dialect lacks ---------*- C++ -*-===//
-//-*-===//
 //
 // They are built from its ops, so that they run wherever those do. Each takes
-// any float type, and all but the last two compute in f64.
+// any float type, and all but `nextAfter` compute in f64.
 //
 //===----------------------------------------------------------------------===//
 

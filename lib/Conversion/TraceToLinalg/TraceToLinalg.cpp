@@ -1,5 +1,6 @@
 //===- TraceToLinalg.cpp - Lowers traces to upstream dialects -------------===//
 
+#include "Conversion/Common/Statements.h"
 #include "Conversion/Signature.h"
 #include "Conversion/TraceToLinalg/Evaluator.h"
 #include "Dialect/Trace/IR/PythonTypes.h"
@@ -257,17 +258,6 @@ static bool hasPythonSignature(func::FuncOp function) {
           !function.getOps<SymbolOp>().empty());
 }
 
-static bool holdsStatements(Operation *op) {
-  return op
-      ->walk([](Operation *nested) {
-        return isa_and_nonnull<TraceDialect>(nested->getDialect()) &&
-                       !isa<DebugOp>(nested)
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
 /// Sizes leave many constants behind, and traces many unused results.
 static void eraseDeadOps(Operation *root) {
   root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
@@ -321,7 +311,7 @@ void ConvertTraceToLinalgPass::runOnOperation() {
     evaluator.builder.denseLimit = denseLimit;
     if (hasPythonSignature(function)) {
       TraceLowering(evaluator, function).run(backwards.lookup(function));
-    } else if (holdsStatements(function)) {
+    } else if (sonde::holdsStatements(function)) {
       evaluator.lower(function);
       if (evaluator.numErrors == 0)
         evaluator.eraseStatements();

@@ -76,13 +76,11 @@ bool runtime::isOverwritten(const SondeHit &hit, size_t operand) {
   const Probe &probe = hit.probe;
   if (!probe.info.isPost || !probe.values[operand].layout.hasData())
     return false;
-  for (size_t other = probe.info.numResults; other < probe.values.size();
-       ++other)
-    if (probe.info.values[other].isWritten &&
-        probe.values[other].layout.hasData() &&
-        hit.getView(other).data == hit.getView(operand).data)
-      return true;
-  return false;
+  return std::any_of(probe.writtenOperands.begin(), probe.writtenOperands.end(),
+                     [&](size_t other) {
+                       return hit.getView(other).data ==
+                              hit.getView(operand).data;
+                     });
 }
 
 bool runtime::mayBeInput(const SondeHit &hit, size_t operand) {

@@ -14,8 +14,7 @@ public:
   HitTimer(Probe &probe, unsigned run);
   ~HitTimer();
 
-  /// In a post probe, the op's time: since its pre probe, or else since this
-  /// thread's last hit.
+  /// In a post probe, the time since its op's pre probe, if that was hit.
   std::optional<record::Timing> timing;
 };
 

@@ -70,12 +70,14 @@ static void link(FunctionOpInterface backward,
         return getMismatch(lhs) < getMismatch(rhs);
       });
 
-  bool sharesAName = !unpacked || unpacked->empty() ||
-                     llvm::any_of(*unpacked, [&](Value value) {
-                       return llvm::any_of(best->saved, [&](Value saved) {
-                         return namesAgree(value, saved);
-                       });
-                     });
+  DenseSet<StringAttr> savedNames(llvm::from_range,
+                                  llvm::map_range(best->saved, getName));
+  bool sharesAName =
+      !unpacked || unpacked->empty() ||
+      llvm::any_of(*unpacked, [&](Value value) {
+        return !savedNames.empty() &&
+               (getName(value) == "_" || savedNames.contains(getName(value)));
+      });
   bool hasRival =
       !isOneToOne && llvm::any_of(forwards, [&](const Forward &other) {
         return getMismatch(other) == getMismatch(*best) &&

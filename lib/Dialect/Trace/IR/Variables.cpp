@@ -33,9 +33,10 @@ VariableAttr getVariable(Value value) {
   if (auto result = dyn_cast<OpResult>(value)) {
     unsigned index = result.getResultNumber();
     // An unpack can be too wide to list its variables for each question.
-    auto unpack = dyn_cast<UnpackSequenceOp>(result.getOwner());
-    if (unpack && unpack.getVariables())
-      return cast<VariableAttr>(unpack.getVariablesAttr()[index]);
+    if (auto unpack = dyn_cast<UnpackSequenceOp>(result.getOwner())) {
+      ArrayAttr variables = unpack.getVariablesAttr();
+      return variables ? cast<VariableAttr>(variables[index]) : nullptr;
+    }
     return getResultVariables(result.getOwner())[index];
   }
   auto argument = cast<BlockArgument>(value);

@@ -34,7 +34,7 @@ def Trace_HostSyncOpInterface : OpInterface<"HostSyncOpInterface"> {
   let description = [{
     Tells Sonde how an op divides its work between the host and the device.
     Every method has a default. For an op that implements the interface, these
-    answers take the place of those in any rules file.
+    answers take the place of a rules file's answers to the same questions.
   }];
 
   let methods = [

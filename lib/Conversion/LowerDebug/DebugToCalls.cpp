@@ -1,8 +1,9 @@
 //===- DebugToCalls.cpp - Lowers probes to calls of the runtime -----------===//
 
 #include "Conversion/Common/DeviceMemory.h"
-#include "Conversion/LowerDebug.h"
-#include "Conversion/ValueLayout.h"
+#include "Conversion/Common/RuntimeCalls.h"
+#include "Conversion/LowerDebug/LowerDebug.h"
+#include "Conversion/LowerDebug/ValueLayout.h"
 #include "Dialect/Trace/Transforms/Snapshots.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -33,7 +34,6 @@ private:
   /// An unranked memref: its rank, and a pointer to its descriptor.
   LLVM::LLVMStructType descriptorType;
   LLVM::GlobalOp table, state;
-  LLVM::LLVMFuncOp runtimeHit;
   DenseMap<FunctionType, func::FuncOp> helpers;
 };
 } // namespace
@@ -57,16 +57,6 @@ ModuleLowering::ModuleLowering(ModuleProbes &found)
                                  builder.getI64IntegerAttr(0), /*alignment=*/8);
   symbols.insert(table);
   symbols.insert(state);
-
-  runtimeHit = symbols.lookup<LLVM::LLVMFuncOp>(record::kHitSymbol);
-  if (runtimeHit)
-    return;
-  runtimeHit = LLVM::LLVMFuncOp::create(
-      builder, loc, record::kHitSymbol,
-      LLVM::LLVMFunctionType::get(
-          LLVM::LLVMVoidType::get(builder.getContext()),
-          {pointerType, pointerType, i64, pointerType}));
-  symbols.insert(runtimeHit);
 }
 
 Value ModuleLowering::buildDescriptor(OpBuilder &builder, Value value) {
@@ -119,9 +109,9 @@ func::FuncOp ModuleLowering::getHelper(TypeRange types) {
   }
   Value stateAddress = LLVM::AddressOfOp::create(builder, loc, state);
   Value tableAddress = LLVM::AddressOfOp::create(builder, loc, table);
-  LLVM::CallOp::create(
-      builder, loc, runtimeHit,
-      ValueRange{stateAddress, tableAddress, helper.getArgument(0), array});
+  codegen::callRuntime(
+      builder, loc, symbols, record::kHitSymbol,
+      {stateAddress, tableAddress, helper.getArgument(0), array});
   func::ReturnOp::create(builder, loc);
   return helper;
 }

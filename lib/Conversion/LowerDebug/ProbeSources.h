@@ -1,7 +1,7 @@
 //===- ProbeSources.h - Where probed values come from -----------*- C++ -*-===//
 
-#ifndef SONDE_CONVERSION_PROBESOURCES_H
-#define SONDE_CONVERSION_PROBESOURCES_H
+#ifndef SONDE_CONVERSION_LOWERDEBUG_PROBESOURCES_H
+#define SONDE_CONVERSION_LOWERDEBUG_PROBESOURCES_H
 
 #include "Analysis/Probes.h"
 #include "Analysis/ValueFlow.h"
@@ -17,4 +17,4 @@ void linkSources(llvm::ArrayRef<NamedProbe> probes, const ValueFlow &flow,
 
 } // namespace sonde
 
-#endif // SONDE_CONVERSION_PROBESOURCES_H
+#endif // SONDE_CONVERSION_LOWERDEBUG_PROBESOURCES_H

@@ -1,7 +1,7 @@
 //===- ProbeDescriber.h - What the runtime is told of probes ----*- C++ -*-===//
 
-#ifndef SONDE_CONVERSION_PROBEDESCRIBER_H
-#define SONDE_CONVERSION_PROBEDESCRIBER_H
+#ifndef SONDE_CONVERSION_LOWERDEBUG_PROBEDESCRIBER_H
+#define SONDE_CONVERSION_LOWERDEBUG_PROBEDESCRIBER_H
 
 #include "Analysis/Probes.h"
 #include "Record/ProbeTable.h"
@@ -15,4 +15,4 @@ describeProbes(llvm::ArrayRef<NamedProbe> probes,
 
 } // namespace sonde
 
-#endif // SONDE_CONVERSION_PROBEDESCRIBER_H
+#endif // SONDE_CONVERSION_LOWERDEBUG_PROBEDESCRIBER_H

@@ -1,7 +1,7 @@
 //===- ValueLayout.h - How the runtime finds a value's elements -*- C++ -*-===//
 
-#ifndef SONDE_CONVERSION_VALUELAYOUT_H
-#define SONDE_CONVERSION_VALUELAYOUT_H
+#ifndef SONDE_CONVERSION_LOWERDEBUG_VALUELAYOUT_H
+#define SONDE_CONVERSION_LOWERDEBUG_VALUELAYOUT_H
 
 #include "Record/ProbeTable.h"
 #include "mlir/IR/Types.h"
@@ -14,4 +14,4 @@ record::ValueLayout getValueLayout(mlir::Type type);
 
 } // namespace sonde
 
-#endif // SONDE_CONVERSION_VALUELAYOUT_H
+#endif // SONDE_CONVERSION_LOWERDEBUG_VALUELAYOUT_H

@@ -1,6 +1,6 @@
 //===- TableBuilder.cpp - Builds the ops that keep the table --------------===//
 
-#include "Conversion/DebugToResults/TableBuilder.h"
+#include "Conversion/LowerDebug/TableBuilder.h"
 #include "Support/MlirVersions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/Cpu/Passes.h"
+#include "Conversion/Common/Passes.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -18,10 +18,10 @@
 
 #include <cmath>
 
-namespace sonde::cpu {
+namespace sonde::codegen {
 #define GEN_PASS_DEF_LOWERMATHPASS
-#include "Conversion/Cpu/Passes.h.inc"
-} // namespace sonde::cpu
+#include "Conversion/Common/Passes.h.inc"
+} // namespace sonde::codegen
 
 using namespace mlir;
 
@@ -47,7 +47,7 @@ static void keepSubnormals(math::ExpOp op) {
 }
 
 namespace {
-struct LowerMathPass : sonde::cpu::impl::LowerMathPassBase<LowerMathPass> {
+struct LowerMathPass : sonde::codegen::impl::LowerMathPassBase<LowerMathPass> {
   void runOnOperation() override {
     auto isF32 = [](Operation *op) {
       return op->getResult(0).getType().isF32();

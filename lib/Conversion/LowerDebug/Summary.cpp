@@ -1,6 +1,6 @@
 //===- Summary.cpp - Reduces a value to a row of the table ----------------===//
 
-#include "Conversion/DebugToResults/Summary.h"
+#include "Conversion/LowerDebug/Summary.h"
 #include "Record/Table.h"
 #include "Support/MlirVersions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

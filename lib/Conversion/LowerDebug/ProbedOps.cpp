@@ -1,6 +1,6 @@
 //===- ProbedOps.cpp - What a probed op does ------------------------------===//
 
-#include "Conversion/ProbedOps.h"
+#include "Conversion/LowerDebug/ProbedOps.h"
 #include "mlir/Dialect/Affine/IR/AffineMemoryOpInterfaces.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
@@ -93,9 +93,10 @@ static bool readsElements(OpOperand &operand) {
 static Dependence findDependence(DebugOp probe) {
   constexpr size_t kMaxOps = 64;
   SetVector<Operation *> ops;
+  llvm::SmallDenseSet<Value> inputs(llvm::from_range, probe.getInputs());
   auto addProducer = [&](Value value) {
-    if (!llvm::is_contained(probe.getInputs(), value) &&
-        value.getDefiningOp() && isa<ShapedType>(value.getType()) &&
+    if (!inputs.contains(value) && value.getDefiningOp() &&
+        isa<ShapedType>(value.getType()) &&
         !onlyAllocates(value.getDefiningOp()))
       ops.insert(value.getDefiningOp());
   };

@@ -1,8 +1,10 @@
 //===- LowerDebug.cpp - The trace-lower-debug pass ------------------------===//
 
-#include "Conversion/LowerDebug.h"
-#include "Conversion/ProbeDescriber.h"
-#include "Conversion/ProbeSources.h"
+#include "Conversion/LowerDebug/LowerDebug.h"
+#include "Conversion/Common/Statements.h"
+#include "Conversion/LowerDebug/ProbeDescriber.h"
+#include "Conversion/LowerDebug/ProbeSources.h"
+#include "Support/TextFile.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -27,16 +29,6 @@ void sonde::warnOfNoData(NamedProbe &probe, size_t value, StringRef reason) {
     emitWarning(probe.op.getLoc())
         << "probe '" << probe.name << "' passes no data for value #" << value
         << ": " << reason << " this " << type << " as an array";
-}
-
-static bool holdsTraces(ModuleOp module) {
-  return module
-      .walk([](Operation *op) {
-        return isa<trace::SymbolOp, trace::UnpackSequenceOp>(op)
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
 }
 
 /// A tensor is on the host when it is compiled for one, but a buffer that
@@ -85,10 +77,8 @@ LogicalResult LowerDebugPass::writeManifest(ArrayRef<std::string> manifests) {
                : manifests.empty()
                    ? "there are no probes; run trace-insert-debug first"
                    : "several modules have probes");
-  if (llvm::Error error = llvm::writeToOutput(manifest, [&](raw_ostream &os) {
-        os << manifests[0];
-        return llvm::Error::success();
-      }))
+  if (llvm::Error error =
+          writeFile(manifest, [&](raw_ostream &os) { os << manifests[0]; }))
     return refuse() << toString(std::move(error));
   return success();
 }
@@ -98,7 +88,7 @@ LogicalResult LowerDebugPass::lower() {
   if (failed(ruleSet))
     return failure();
   // A trace's results have a Python structure, with no place for a table.
-  if (to == DebugLowering::Results && holdsTraces(getOperation())) {
+  if (to == DebugLowering::Results && holdsStatements(getOperation())) {
     OpPassManager passes(ModuleOp::getOperationName());
     passes.addPass(createConvertTraceToLinalgPass());
     if (failed(runPipeline(passes, getOperation())))

@@ -1,7 +1,7 @@
 //===- TableBuilder.h - Builds the ops that keep the table ------*- C++ -*-===//
 
-#ifndef SONDE_CONVERSION_DEBUGTORESULTS_TABLEBUILDER_H
-#define SONDE_CONVERSION_DEBUGTORESULTS_TABLEBUILDER_H
+#ifndef SONDE_CONVERSION_LOWERDEBUG_TABLEBUILDER_H
+#define SONDE_CONVERSION_LOWERDEBUG_TABLEBUILDER_H
 
 #include "Record/Table.h"
 #include "mlir/IR/Builders.h"
@@ -31,4 +31,4 @@ private:
 
 } // namespace sonde
 
-#endif // SONDE_CONVERSION_DEBUGTORESULTS_TABLEBUILDER_H
+#endif // SONDE_CONVERSION_LOWERDEBUG_TABLEBUILDER_H

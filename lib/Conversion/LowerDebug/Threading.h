@@ -1,7 +1,7 @@
 //===- Threading.h - Carries one value through a program --------*- C++ -*-===//
 
-#ifndef SONDE_CONVERSION_DEBUGTORESULTS_THREADING_H
-#define SONDE_CONVERSION_DEBUGTORESULTS_THREADING_H
+#ifndef SONDE_CONVERSION_LOWERDEBUG_THREADING_H
+#define SONDE_CONVERSION_LOWERDEBUG_THREADING_H
 
 #include "Analysis/RuleMatcher.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -59,4 +59,4 @@ private:
 
 } // namespace sonde
 
-#endif // SONDE_CONVERSION_DEBUGTORESULTS_THREADING_H
+#endif // SONDE_CONVERSION_LOWERDEBUG_THREADING_H

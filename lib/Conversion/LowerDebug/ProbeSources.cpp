@@ -1,8 +1,9 @@
 //===- ProbeSources.cpp - Which probes see a value's elements made --------===//
 
-#include "Conversion/ProbeSources.h"
-#include "Conversion/ProbedOps.h"
+#include "Conversion/LowerDebug/ProbeSources.h"
+#include "Conversion/LowerDebug/ProbedOps.h"
 #include "Conversion/Signature.h"
+#include "Support/Walks.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
@@ -48,12 +49,6 @@ static void addLast(const SmallVector<T, 1> &found, std::vector<T> &list) {
       list.push_back(entry);
 }
 
-static Value getAllocation(Value value) {
-  while (auto view = value.getDefiningOp<ViewLikeOpInterface>())
-    value = view.getViewSource();
-  return value;
-}
-
 SourceFinder::SourceFinder(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
                            ArrayRef<record::ProbeEntry> entries)
     : flow(flow) {
@@ -69,7 +64,7 @@ SourceFinder::SourceFinder(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
       if (!entry.info.isPost || !info.isWritten)
         continue;
       Value made =
-          isa<BaseMemRefType>(value.getType()) ? getAllocation(value) : value;
+          isa<BaseMemRefType>(value.getType()) ? skipViews(value) : value;
       makers[made].emplace_back(index, position);
       if (entry.info.dependence != record::Dependence::Copy)
         sources[made].push_back(index);

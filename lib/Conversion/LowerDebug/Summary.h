@@ -1,7 +1,7 @@
 //===- Summary.h - Reduces a value to a row of the table --------*- C++ -*-===//
 
-#ifndef SONDE_CONVERSION_DEBUGTORESULTS_SUMMARY_H
-#define SONDE_CONVERSION_DEBUGTORESULTS_SUMMARY_H
+#ifndef SONDE_CONVERSION_LOWERDEBUG_SUMMARY_H
+#define SONDE_CONVERSION_LOWERDEBUG_SUMMARY_H
 
 #include "mlir/IR/Builders.h"
 
@@ -18,4 +18,4 @@ mlir::Value buildSummary(mlir::ImplicitLocOpBuilder &builder, mlir::Value value,
 
 } // namespace sonde
 
-#endif // SONDE_CONVERSION_DEBUGTORESULTS_SUMMARY_H
+#endif // SONDE_CONVERSION_LOWERDEBUG_SUMMARY_H

@@ -1,7 +1,7 @@
 //===- ProbedOps.h - What a probed op does ----------------------*- C++ -*-===//
 
-#ifndef SONDE_CONVERSION_PROBEDOPS_H
-#define SONDE_CONVERSION_PROBEDOPS_H
+#ifndef SONDE_CONVERSION_LOWERDEBUG_PROBEDOPS_H
+#define SONDE_CONVERSION_LOWERDEBUG_PROBEDOPS_H
 
 #include "Record/Run.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
@@ -28,4 +28,4 @@ bool onlyAllocates(mlir::Operation *op);
 
 } // namespace sonde
 
-#endif // SONDE_CONVERSION_PROBEDOPS_H
+#endif // SONDE_CONVERSION_LOWERDEBUG_PROBEDOPS_H

@@ -1,8 +1,7 @@
 //===- ProbeIdentity.h - What tells an op from others -----------*- C++ -*-===//
-//-*-===//
 
-#ifndef SONDE_CONVERSION_PROBEIDENTITY_H
-#define SONDE_CONVERSION_PROBEIDENTITY_H
+#ifndef SONDE_CONVERSION_LOWERDEBUG_PROBEIDENTITY_H
+#define SONDE_CONVERSION_LOWERDEBUG_PROBEIDENTITY_H
 
 #include "Record/Run.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
@@ -14,4 +13,4 @@ void describeIdentity(trace::DebugOp probe, record::ProbeInfo &info);
 
 } // namespace sonde
 
-#endif // SONDE_CONVERSION_PROBEIDENTITY_H
+#endif // SONDE_CONVERSION_LOWERDEBUG_PROBEIDENTITY_H

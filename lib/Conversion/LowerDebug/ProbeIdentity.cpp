@@ -1,7 +1,7 @@
 //===- ProbeIdentity.cpp - What tells an op from others -------------------===//
 
-#include "Conversion/ProbeIdentity.h"
-#include "Conversion/ProbedOps.h"
+#include "Conversion/LowerDebug/ProbeIdentity.h"
+#include "Conversion/LowerDebug/ProbedOps.h"
 #include "Conversion/Signature.h"
 #include "Record/RunFolder.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"

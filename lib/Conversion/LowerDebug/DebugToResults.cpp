@@ -6,10 +6,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/DebugToResults/Summary.h"
-#include "Conversion/DebugToResults/TableBuilder.h"
-#include "Conversion/DebugToResults/Threading.h"
-#include "Conversion/LowerDebug.h"
+#include "Conversion/LowerDebug/LowerDebug.h"
+#include "Conversion/LowerDebug/Summary.h"
+#include "Conversion/LowerDebug/TableBuilder.h"
+#include "Conversion/LowerDebug/Threading.h"
 #include "Conversion/Signature.h"
 #include "Dialect/Trace/Transforms/Snapshots.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

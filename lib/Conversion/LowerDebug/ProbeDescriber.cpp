@@ -1,9 +1,9 @@
 //===- ProbeDescriber.cpp - What the runtime is told of probes ------------===//
 
-#include "Conversion/ProbeDescriber.h"
+#include "Conversion/LowerDebug/ProbeDescriber.h"
 #include "Analysis/Frames.h"
-#include "Conversion/ProbeIdentity.h"
-#include "Conversion/ProbedOps.h"
+#include "Conversion/LowerDebug/ProbeIdentity.h"
+#include "Conversion/LowerDebug/ProbedOps.h"
 #include "Dialect/Trace/IR/Locations.h"
 #include "Dialect/Trace/IR/Variables.h"
 

@@ -1,7 +1,7 @@
 //===- LowerDebug.h - The two things a probe can become ---------*- C++ -*-===//
 
-#ifndef SONDE_CONVERSION_LOWERDEBUG_H
-#define SONDE_CONVERSION_LOWERDEBUG_H
+#ifndef SONDE_CONVERSION_LOWERDEBUG_LOWERDEBUG_H
+#define SONDE_CONVERSION_LOWERDEBUG_LOWERDEBUG_H
 
 #include "Analysis/Probes.h"
 #include "Analysis/SyncSites.h"
@@ -33,4 +33,4 @@ void warnOfNoData(NamedProbe &probe, size_t value, llvm::StringRef reason);
 
 } // namespace sonde
 
-#endif // SONDE_CONVERSION_LOWERDEBUG_H
+#endif // SONDE_CONVERSION_LOWERDEBUG_LOWERDEBUG_H

@@ -1,6 +1,6 @@
 //===- Threading.cpp - Carries one value through a program ----------------===//
 
-#include "Conversion/DebugToResults/Threading.h"
+#include "Conversion/LowerDebug/Threading.h"
 #include "Conversion/Common/Rewrites.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"

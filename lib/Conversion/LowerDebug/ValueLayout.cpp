@@ -1,6 +1,6 @@
 //===- ValueLayout.cpp - How the runtime finds a value's elements ---------===//
 
-#include "Conversion/ValueLayout.h"
+#include "Conversion/LowerDebug/ValueLayout.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "sonde/Dialect/Trace/IR/TraceAttrs.h"
 

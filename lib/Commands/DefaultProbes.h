@@ -1,0 +1,17 @@
+//===- DefaultProbes.h - Probes a program that has no probes ----*- C++ -*-===//
+
+#ifndef SONDE_COMMANDS_DEFAULTPROBES_H
+#define SONDE_COMMANDS_DEFAULTPROBES_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace sonde {
+
+/// Probes every op for the named built-in probes, unless the user has chosen
+/// some.
+mlir::LogicalResult addDefaultProbes(mlir::ModuleOp module,
+                                     llvm::ArrayRef<std::string> builtins);
+
+} // namespace sonde
+
+#endif // SONDE_COMMANDS_DEFAULTPROBES_H

@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${SONDE_BUILD_DIR:-$root/build}
+cmake_flags=()
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
@@ -24,8 +25,19 @@ build_sonde() {
   install_packages ccache cmake g++ libbenchmark-dev libhwy-dev \
     libmlir-22-dev libopenblas0 libxxhash-dev libzip-dev llvm-22-dev \
     llvm-22-tools mlir-22-tools ninja-build nlohmann-json3-dev pkgconf python3
-  [[ -f $build/CMakeCache.txt ]] || cmake -S "$root" -B "$build" -G Ninja >&2
+  [[ -f $build/build.ninja ]] ||
+    cmake -S "$root" -B "$build" -G Ninja "${cmake_flags[@]}" >&2
   cmake --build "$build" --parallel "$(nproc)" --target "$@" >&2
+}
+
+# Makes `build_sonde` work in the folder $1, with clang, assertions and the
+# flags $2. Further arguments go to CMake.
+use_sanitizers() {
+  local flags="-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all $2"
+  install_packages clang-22 libclang-rt-22-dev libomp-22-dev
+  build=$root/$1
+  cmake_flags=(-DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
+    -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS="$flags" "${@:3}")
 }
 
 # Installs the pinned Python packages of utils/requirements-$1.txt into the

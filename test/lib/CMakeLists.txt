@@ -1,3 +1,5 @@
+add_subdirectory(Fuzz)
+
 sonde_add_tool(sonde-embed-test EmbedTest.cpp LINK SondeTraceTransforms)
 
 foreach(name Callbacks Clock)

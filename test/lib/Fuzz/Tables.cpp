@@ -1,0 +1,22 @@
+//===- Tables.cpp - Fuzzes a table of probes and its manifest -------------===//
+
+#include "Fuzz.h"
+#include "Record/Npy.h"
+#include "Record/RunReader.h"
+#include "Record/TableReader.h"
+
+using namespace sonde::record;
+
+bool sonde::fuzz::run(llvm::StringRef input) {
+  auto [json, npy] = input.split(kDivider);
+  table::Manifest manifest;
+  table::Reader reader(manifest);
+  Array array;
+  if (manifest.parse(json.str()) || parseNpy(npy, array) || reader.open(array))
+    return false;
+  std::filesystem::path folder = writeFiles("", {});
+  Run run;
+  require(!table::writeRun(reader, folder) && !readRun(folder, run),
+          "the table's run does not open");
+  return true;
+}

@@ -10,23 +10,36 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import thunder
 import torch
-from benchmark_gpt import make_gpt
+from gpt import make_gpt
+from thunder.dev_utils.debug_transform import debug_execution_trace
 from torch import Tensor
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 
 
+def check_for_nan(
+    symbol: object, output: object, *args: object, **kwargs: object
+) -> str:
+    """What a user of Thunder's debug transform writes in place of `--probe nan`."""
+    values = output if isinstance(output, tuple | list) else [output]
+    tensors = (value for value in values if isinstance(value, Tensor))
+    return "NaN" if any(tensor.isnan().any() for tensor in tensors) else ""
+
+
 class Case:
     def __init__(self, folder: Path, build: Path, batch: int, *sizes: int) -> None:
         self.tokens = torch.randint(sizes[0], (batch, sizes[1]))
-        self.jitted = thunder.jit(make_gpt(*sizes))
+        model = make_gpt(*sizes)
+        self.jitted = thunder.jit(model)
+        self.checked = debug_execution_trace(thunder.jit(model), None, check_for_nan)
         self.inputs: list[Tensor] = []
-        self.first_call = self.step()
+        self.first_call = self.step(self.jitted)
 
         traces = [
             thunder.last_traces(self.jitted)[-1],
@@ -49,13 +62,17 @@ class Case:
         ]
         self.command += ["--input", folder / "inputs.npz", "-o", self.output]
 
-    def step(self) -> float:
+    def step(self, function: Callable[[Tensor], tuple[Tensor, ...]]) -> float:
         for value in self.inputs:
             value.grad = None
         start = time.perf_counter()
-        outputs = self.jitted(self.tokens)
+        outputs = function(self.tokens)
         torch.autograd.backward(outputs, [torch.ones_like(out) for out in outputs])
         return time.perf_counter() - start
+
+    def run_thunder(self, repeats: int, *, is_checked: bool) -> float:
+        function = self.checked if is_checked else self.jitted
+        return statistics.median(self.step(function) for _ in range(repeats))
 
     def run_sonde(self, *flags: str) -> dict[str, float]:
         start = time.perf_counter()
@@ -92,15 +109,20 @@ def main() -> None:
             # The rounds alternate, so that both meet the same machine.
             rounds = [
                 (
-                    statistics.median(case.step() for _ in range(options.repeats)),
+                    case.run_thunder(options.repeats, is_checked=False),
+                    case.run_thunder(options.repeats, is_checked=True),
                     case.run_sonde(*flags)["run"],
                     case.run_sonde(*flags, "--probe=nan")["run"],
                 )
                 for _ in range(9)
             ]
-            theirs, ours, probed = map(statistics.median, zip(*rounds, strict=True))
+            theirs, checked, ours, probed = map(
+                statistics.median, zip(*rounds, strict=True)
+            )
             report(f"gpt_256, a step, threads: {threads}", theirs, ours)
-            report(f"  --probe nan, {probed / ours:.2f} times as long", theirs, probed)
+            report("  with a check for NaN", checked, probed)
+            costs = f"{checked / theirs:>12.2f}{probed / ours:>12.2f}"
+            print(f"{'  the cost of that check':<36}{costs}")
         for name, depth in ("gpt_tiny", 2), ("a deep GPT", 18):
             case = Case(folder, options.build, 2, 40, 8, 16, 2, depth)
             title = f"{name}, {case.ops} ops, first result"

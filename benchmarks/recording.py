@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 import sonde
 import torch
-from benchmark_gpt import make_gpt
+from gpt import make_gpt
 
 
 def measure(run: Callable[[], object]) -> tuple[float, float, float]:

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Builds, installs the peers, and prints every figure of docs/performance.md.
+# Arguments choose among passes, scale, running, probes and recording.
+set -euo pipefail
+# shellcheck source=utils/setup.sh
+source "$(dirname "$0")/../utils/setup.sh"
+names=("$@")
+((${#names[@]})) || names=(passes scale running probes recording)
+
+build_sonde all
+install_pytorch or-pypi
+for name in "${names[@]}"; do
+  printf '\n== %s\n' "$name"
+  PYTHONPATH=$build/python "$build/pytorch/bin/python" -B "$root/benchmarks/$name.py"
+done

@@ -36,6 +36,8 @@ struct llvm::yaml::MappingTraits<WaiverEntry> {
       return "a waiver needs a reason";
     if (entry.file.empty() && !entry.function && !entry.op)
       return "a waiver needs a 'file', a 'function' or an 'op'";
+    if (startsWithCurlyQuote(entry.file))
+      return "a 'file' in these quotes would match nothing";
     return entry.line && entry.file.empty() ? "'line' needs a 'file'" : "";
   }
 };

@@ -5,6 +5,7 @@
 
 #include "Analysis/Frames.h"
 #include "Support/Glob.h"
+#include "Support/PastedText.h"
 #include "mlir/IR/Diagnostics.h"
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
 #include "llvm/Support/YAMLTraits.h"
@@ -53,6 +54,8 @@ template <>
 struct llvm::yaml::ScalarTraits<sonde::Glob>
     : sonde::ReadOnlyScalar<sonde::Glob> {
   static StringRef input(StringRef text, void *, sonde::Glob &glob) {
+    if (sonde::startsWithCurlyQuote(text))
+      return "a pattern in these quotes would match nothing";
     return errorToBool(sonde::Glob::create(text).moveInto(glob))
                ? "malformed pattern"
                : "";

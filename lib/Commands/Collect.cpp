@@ -4,7 +4,7 @@
 #include "Record/ArrayFile.h"
 #include "Record/TableReader.h"
 #include "Report/RunReport.h"
-#include "Support/TextFile.h"
+#include "Support/PastedText.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace sonde;
@@ -14,7 +14,7 @@ namespace table = record::table;
 
 static Status readManifest(const std::string &path, table::Manifest &manifest) {
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  Status status = file ? manifest.parse(decodeText((*file)->getBuffer()))
+  Status status = file ? manifest.parse(cleanText((*file)->getBuffer()))
                        : Error{file.getError().message()};
   return status ? Error{"cannot read the manifest '" + path +
                         "': " + status->message}

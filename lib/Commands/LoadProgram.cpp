@@ -2,6 +2,7 @@
 
 #include "Commands/LoadProgram.h"
 #include "Support/Nesting.h"
+#include "Support/PastedText.h"
 #include "Support/TextFile.h"
 #include "Target/Thunder/Link.h"
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -23,6 +24,13 @@ static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
       isBytecode && message.contains("dialect") && !message.contains("trace");
   if (!isUnknownOp && !isUnknownEncoding)
     return;
+  // Any word parses as the name of an op, but only a dialect's has a dot.
+  if (isUnknownOp &&
+      !message.rsplit("custom op '").second.split('\'').first.contains('.')) {
+    diag.attachNote() << "if this is not MLIR but a title or a tool's output, "
+                         "take it out of the file";
+    return;
+  }
   diag.attachNote()
       << "Sonde reads other projects' dialects as text in generic "
          "form; print the program again with its locations:";
@@ -44,7 +52,7 @@ OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path, Workspace &workspace) {
   bool isBinary = isBytecode(*file);
   if (!isBinary) {
     sources.AddNewSourceBuffer(
-        MemoryBuffer::getMemBufferCopy(decodeText(file->getBuffer()), name),
+        MemoryBuffer::getMemBufferCopy(cleanText(file->getBuffer()), name),
         SMLoc());
     file = MemoryBuffer::getMemBuffer(
         sources.getMemoryBuffer(sources.getNumBuffers())->getMemBufferRef());
@@ -54,7 +62,8 @@ OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path, Workspace &workspace) {
       return nullptr;
   }
 
-  ScopedDiagnosticHandler explainer(context, [&](Diagnostic &diag) {
+  PasteExplainer pasteExplainer(*file, Syntax::Mlir, context);
+  ScopedDiagnosticHandler dialectExplainer(context, [&](Diagnostic &diag) {
     explainUnknownDialect(diag, isBinary);
     return failure();
   });

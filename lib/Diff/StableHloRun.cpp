@@ -8,9 +8,10 @@
 #include "Diff/Compare.h"
 #include "Diff/Graph.h"
 #include "Record/Array.h"
-#include "Support/TextFile.h"
+#include "Support/PastedText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 using namespace sonde;
@@ -69,7 +70,7 @@ record::Status diff::readStableHloRun(const std::filesystem::path &folder,
   graph.knowsOps = false;
   graph.run.folder = folder;
   graph.run.isComplete = true;
-  std::string text = decodeText((*file)->getBuffer());
+  std::string text = cleanText((*file)->getBuffer());
   StringMap<size_t> probes;
   unsigned number = 0;
   for (StringRef line : split(text, '\n')) {

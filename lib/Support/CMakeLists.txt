@@ -1,1 +1,1 @@
-sonde_add_library(SondeSupport Nesting.cpp TextFile.cpp)
+sonde_add_library(SondeSupport Nesting.cpp PastedText.cpp TextFile.cpp)

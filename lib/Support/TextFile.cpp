@@ -1,23 +1,13 @@
 //===- TextFile.cpp - Reads and writes text files -------------------------===//
 
 #include "Support/TextFile.h"
+#include "Support/PastedText.h"
 #include "mlir/IR/Diagnostics.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace mlir;
 using llvm::MemoryBuffer;
-
-std::string sonde::decodeText(StringRef bytes) {
-  ArrayRef<char> array(bytes.data(), bytes.size());
-  std::string decoded;
-  if (llvm::hasUTF16ByteOrderMark(array) &&
-      llvm::convertUTF16ToUTF8String(array, decoded))
-    return decoded;
-  bytes.consume_front("\xEF\xBB\xBF");
-  return bytes.str();
-}
 
 std::unique_ptr<MemoryBuffer> sonde::openFile(StringRef path, StringRef purpose,
                                               MLIRContext *context) {
@@ -35,7 +25,7 @@ sonde::openTextFile(StringRef path, StringRef purpose, MLIRContext *context) {
   std::unique_ptr<MemoryBuffer> file = openFile(path, purpose, context);
   if (!file)
     return nullptr;
-  return MemoryBuffer::getMemBufferCopy(decodeText(file->getBuffer()),
+  return MemoryBuffer::getMemBufferCopy(cleanText(file->getBuffer()),
                                         file->getBufferIdentifier());
 }
 

@@ -12,16 +12,12 @@ class MLIRContext;
 
 namespace sonde {
 
-/// Returns `bytes` as UTF-8. Windows tools save UTF-16, or add a byte-order
-/// mark.
-std::string decodeText(llvm::StringRef bytes);
-
 /// Opens a file, or emits an error that says what `purpose` it had.
 std::unique_ptr<llvm::MemoryBuffer> openFile(llvm::StringRef path,
                                              llvm::StringRef purpose,
                                              mlir::MLIRContext *context);
 
-/// Like `openFile`, and decodes the text.
+/// Like `openFile`, and applies `cleanText`.
 std::unique_ptr<llvm::MemoryBuffer> openTextFile(llvm::StringRef path,
                                                  llvm::StringRef purpose,
                                                  mlir::MLIRContext *context);

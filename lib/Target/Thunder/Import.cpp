@@ -4,6 +4,7 @@
 #include "Dialect/Trace/IR/Locations.h"
 #include "Dialect/Trace/IR/PythonTypes.h"
 #include "Dialect/Trace/IR/Variables.h"
+#include "Support/PastedText.h"
 #include "Target/Thunder/Comments.h"
 #include "Target/Thunder/Link.h"
 #include "Target/Thunder/Parser.h"
@@ -484,6 +485,8 @@ OwningOpRef<ModuleOp> sonde::importThunder(llvm::MemoryBufferRef text,
                                            MLIRContext *context) {
   context->loadDialect<func::FuncDialect, TraceDialect>();
   Source source(text, context);
+  PasteExplainer explainer({source.getText(), text.getBufferIdentifier()},
+                           Syntax::Python, context);
   FailureOr<std::vector<Trace>> traces = parseTraces(source);
   if (failed(traces))
     return nullptr;

@@ -9,9 +9,7 @@
 
 namespace sonde::thunder {
 
-/// Owns a file's text, cleaned of what terminals and editors add to it: a
-/// byte-order mark, UTF-16, carriage returns, colour codes and no-break spaces
-/// in indentation. Line numbers are those of the file.
+/// Owns a file's text, as `cleanText` leaves it.
 class Source {
 public:
   Source(llvm::MemoryBufferRef buffer, mlir::MLIRContext *context);

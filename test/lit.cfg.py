@@ -88,6 +88,13 @@ config.substitutions += [
     ("%{mlir-dir}", quote(config.mlir_dir)),
 ]
 
+# The libraries that put a runtime built for TSan in place of the usual one.
+with_tsan = ""
+if preloads := lit_config.params.get("tsan"):
+    options = "TSAN_OPTIONS=ignore_noninstrumented_modules=1"
+    with_tsan = f"env {options} LD_PRELOAD={quote(preloads)}"
+config.substitutions.append(("%with-tsan", with_tsan))
+
 schema = next(build.glob("venv/lib/*/site-packages/sarif-schema.json"), None)
 if schema and importlib.util.find_spec("jsonschema"):
     config.available_features.add("sarif-schema")

@@ -58,7 +58,8 @@ def rules():
     for path in sorted((TEST.parent / "lib/Analysis/Rules").glob("*.yaml")):
         # The names of ops become those of the target's program.
         text = path.read_text()
-        yield re.sub(r"(?m)^(  - \{?names: )\[[^]]*\]", r'\1["npu.*"]', text).encode()
+        names = r'(?m)^(  - \{?names: )\[("[^"]*"|[^]])*\]'
+        yield re.sub(names, r'\1["npu.*"]', text).encode()
     yield (TEST / "Commands/Inputs/baseline-version1.json").read_bytes()
     yield b'version: 1\nwaivers:\n  - {op: "*.item", kind: scalar-read, reason: log}\n'
     yield b"version: 1\nwaivers:\n  - {file: a.py, line: 4, function: f, reason: log}\n"

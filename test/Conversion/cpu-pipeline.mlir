@@ -13,6 +13,10 @@
 // KERNELS-NOT: llvm.call @sonde_kernel
 // KERNELS: llvm.return
 
+// Which kernels are the same does not depend on how IR is printed.
+// RUN: %opt %s -p 'builtin.module(trace-insert-debug{ops=linalg.matmul pre=false}, trace-cpu-pipeline)' \
+// RUN:   --mlir-print-skip-regions --emit-bytecode | mlir-opt | diff %t.mlir -
+
 // RUN: not %opt %s -p 'builtin.module(trace-cpu-pipeline{level=2})' 2>&1 | FileCheck %s --check-prefix=SYNC
 // SYNC: error: host sync
 

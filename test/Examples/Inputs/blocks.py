@@ -4,7 +4,12 @@ import re
 import sys
 from pathlib import Path
 
-page, language = sys.argv[1:]
-blocks = re.findall(rf"```{language}\n(.*?)```", Path(page).read_text(), re.S)
-print(*blocks, sep="", end="")
-sys.exit(not blocks)
+
+def find_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", Path(page).read_text(), re.S)
+
+
+if __name__ == "__main__":
+    blocks = find_blocks(*sys.argv[1:])
+    print(*blocks, sep="", end="")
+    sys.exit(not blocks)

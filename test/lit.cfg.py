@@ -91,7 +91,9 @@ config.substitutions += [
 # The libraries that put a runtime built for TSan in place of the usual one.
 with_tsan = ""
 if preloads := lit_config.params.get("tsan"):
-    options = "TSAN_OPTIONS=ignore_noninstrumented_modules=1"
+    # Archer tells TSan how OpenMP orders its threads.
+    options = f"OMP_TOOL_LIBRARIES={quote(Path(config.llvm_libs, 'libarcher.so'))}"
+    options += " TSAN_OPTIONS=ignore_noninstrumented_modules=1"
     with_tsan = f"env {options} LD_PRELOAD={quote(preloads)}"
 config.substitutions.append(("%with-tsan", with_tsan))
 

@@ -34,6 +34,7 @@ build_sonde() {
 # flags $2. Further arguments go to CMake.
 use_sanitizers() {
   local flags="-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all $2"
+  flags+=" --warning-suppression-mappings=$root/utils/system-warnings.txt"
   install_packages clang-22 libclang-rt-22-dev libomp-22-dev
   build=$root/$1
   cmake_flags=(-DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22

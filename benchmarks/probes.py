@@ -22,7 +22,7 @@ OPS = 200
 
 def time_sonde(benchmark: Path) -> dict[str, float]:
     flags = "repetitions=5", "enable_random_interleaving=true", "format=json"
-    command = [benchmark, *(f"--benchmark_{flag}" for flag in flags)]
+    command = [str(benchmark), *(f"--benchmark_{flag}" for flag in flags)]
     output = subprocess.run(command, check=True, capture_output=True).stdout
     return {
         row["run_name"]: row["real_time"] * 1e-9

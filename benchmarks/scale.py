@@ -75,7 +75,7 @@ def main() -> None:
         for title, size, write, command in CASES:
             if options.only not in title:
                 continue
-            figures = []
+            figures: list[float] = []
             for count in size // 10, size:
                 write(count)
                 figures += measure(command)

@@ -36,7 +36,14 @@ def arrays():
 
 
 def runs():
-    names = "run.json probes.jsonl hits.jsonl totals.jsonl nan.json last_hit".split()
+    names = [
+        "run.json",
+        "probes.jsonl",
+        "hits.jsonl",
+        "totals.jsonl",
+        "nan.json",
+        "last_hit",
+    ]
     for sample in "Report", "Runtime":
         paths = [TEST / sample / "Inputs/version1" / name for name in names]
         parts = [path.read_bytes() if path.exists() else b"" for path in paths]

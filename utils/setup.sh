@@ -16,6 +16,10 @@ install_packages() {
   ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq >&2
+  if [[ ${missing[*]} == *-22* ]] && ! apt-cache show llvm-22-dev &>/dev/null; then
+    echo "error: apt has no LLVM 22. On Debian 12, add the suite bookworm-security" >&2
+    return 1
+  fi
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }

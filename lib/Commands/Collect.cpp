@@ -5,6 +5,7 @@
 #include "Record/TableReader.h"
 #include "Report/RunReport.h"
 #include "Support/PastedText.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace sonde;
@@ -21,11 +22,15 @@ static Status readManifest(const std::string &path, table::Manifest &manifest) {
                 : Status();
 }
 
-/// Of an archive of all the results, it takes the last.
+/// Of all the results it takes the one called `table`, or an archive's last.
 static Status readTable(const std::string &path, table::Reader &reader) {
   record::ArrayFile file;
   record::Array array;
   Status status = file.open(path);
+  auto named = llvm::find_if(
+      file.entries, [](const auto &entry) { return entry.name == "table"; });
+  if (named != file.entries.end())
+    file.entries = {*named};
   if (!status &&
       (file.entries.empty() || (!file.isOrdered && file.entries.size() > 1)))
     status =

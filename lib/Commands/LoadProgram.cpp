@@ -27,8 +27,10 @@ static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
   // Any word parses as the name of an op, but only a dialect's has a dot.
   if (isUnknownOp &&
       !message.rsplit("custom op '").second.split('\'').first.contains('.')) {
-    diag.attachNote() << "if this is not MLIR but a title or a tool's output, "
-                         "take it out of the file";
+    if (diag.getNotes().empty())
+      diag.attachNote()
+          << "if this is not MLIR but a title or a tool's output, "
+             "take it out of the file";
     return;
   }
   diag.attachNote()
@@ -62,11 +64,11 @@ OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path, Workspace &workspace) {
       return nullptr;
   }
 
-  PasteExplainer pasteExplainer(*file, Syntax::Mlir, context);
   ScopedDiagnosticHandler dialectExplainer(context, [&](Diagnostic &diag) {
     explainUnknownDialect(diag, isBinary);
     return failure();
   });
+  PasteExplainer pasteExplainer(*file, Syntax::Mlir, context);
   auto input = std::make_shared<llvm::SourceMgr>();
   input->AddNewSourceBuffer(std::move(file), SMLoc());
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(input, context);

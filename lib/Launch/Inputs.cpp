@@ -87,6 +87,10 @@ std::optional<size_t> InputLoader::findArgument(const std::string &name) const {
   for (const std::string &candidate : {name, bare, parameter})
     if (auto entry = byName.find(candidate); entry != byName.end())
       return entry->second;
+  // DataParallel and torch.compile put these before the keys of a state dict.
+  for (std::string_view wrapper : {"module.", "_orig_mod."})
+    if (startsWith(name, wrapper))
+      return findArgument(name.substr(wrapper.size()));
   return std::nullopt;
 }
 
@@ -106,12 +110,21 @@ void InputLoader::addFile(const std::string &path, const ArrayFile &file) {
     else
       others.push_back({path, entry});
   }
-  if (others.size() < file.entries.size())
+  if (others.size() < file.entries.size()) {
     unmatched.insert(unmatched.end(), others.begin(), others.end());
-  else if (others.empty() || (!file.isOrdered && others.size() > 1))
-    fail("no array in '" + path + "' has the name of an argument");
-  else
-    unnamed.insert(unnamed.end(), others.begin(), others.end());
+    return;
+  }
+  std::string mismatch =
+      "no array in '" + path + "' has the name of an argument";
+  if (others.empty() || (!file.isOrdered && others.size() > 1)) {
+    fail(mismatch);
+    return;
+  }
+  // A state dict's order is not the order of Thunder's arguments.
+  if (others.size() > 1 && !startsWith(others[0].entry->name, "arr_"))
+    inputs.problems.push_back({mismatch + ", so they are taken in order",
+                               std::nullopt, /*isError=*/false});
+  unnamed.insert(unnamed.end(), others.begin(), others.end());
 }
 
 static bool isRandom(const std::string &text) {

@@ -23,6 +23,21 @@ static void blankFence(std::string &text) {
       std::fill_n(&text[line.data() - text.data()], line.size(), ' ');
 }
 
+/// Takes a colour, a choice of characters or a link off the front of `text`.
+static bool consumeEscape(StringRef &text) {
+  if (text.consume_front("\x1B[") || text.consume_front("\x1B(")) {
+    text = text.ltrim("0123456789;:?");
+    text = text.substr(!text.empty() && llvm::isAlpha(text.front()));
+    return true;
+  }
+  if (!text.consume_front("\x1B]"))
+    return false;
+  text = text.substr(text.find_first_of("\a\x1B\r\n"));
+  if (!text.consume_front("\a"))
+    text.consume_front("\x1B\\");
+  return true;
+}
+
 std::string sonde::cleanText(StringRef bytes) {
   ArrayRef<char> array(bytes.data(), bytes.size());
   std::string decoded;
@@ -37,11 +52,8 @@ std::string sonde::cleanText(StringRef bytes) {
     // Files that were joined keep their marks at the start of a line.
     if (inIndent && bytes.consume_front(kByteOrderMark))
       continue;
-    if (bytes.consume_front("\x1B[")) {
-      bytes = bytes.ltrim("0123456789;");
-      bytes = bytes.substr(!bytes.empty() && llvm::isAlpha(bytes.front()));
+    if (bytes.front() == '\x1B' && consumeEscape(bytes))
       continue;
-    }
     char c = ' ';
     if (bytes.consume_front("\r\n") || bytes.consume_front("\r")) {
       c = '\n';
@@ -71,14 +83,6 @@ struct Damage {
 
 static std::optional<Damage> findInLine(StringRef line, size_t index,
                                         Syntax syntax) {
-  // A quotation's mark, a name in brackets, or a time stamp.
-  static const llvm::Regex prefix(
-      R"(^ *(>+ |\[[^]]+\]: ?|[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9:.,]+Z? ))");
-  if (SmallVector<StringRef> groups; prefix.match(line, &groups))
-    return Damage{index, 0,
-                  ("the line starts with '" + groups[1] +
-                   "', as in a log or a quotation; take that off each line")
-                      .str()};
   if (syntax == Syntax::Yaml) {
     line = line.split('#').first;
     if (size_t tab = line.find_first_not_of(' ');
@@ -95,18 +99,49 @@ static std::optional<Damage> findInLine(StringRef line, size_t index,
   return std::nullopt;
 }
 
+/// Returns `text` without what varies from line to line in a log's prefix.
+static std::string getPattern(StringRef text) {
+  std::string pattern;
+  llvm::copy_if(text, std::back_inserter(pattern),
+                [](char c) { return !llvm::isDigit(c) && !llvm::isSpace(c); });
+  return pattern;
+}
+
+/// Looks for text before the word that starts a file, and on a line beside it.
+static std::optional<Damage> findPrefix(ArrayRef<StringRef> lines) {
+  for (auto [index, line] : llvm::enumerate(lines)) {
+    size_t start = StringRef::npos;
+    for (StringRef word : {"def ", "func.func", "builtin.module", "module {",
+                           "module @", "version:", "version\":"})
+      start = std::min(start, line.find(word));
+    StringRef prefix = line.take_front(start).rtrim(" \t\"").ltrim();
+    if (start == StringRef::npos || prefix.empty() || prefix == "#" ||
+        prefix.starts_with("# ") || prefix.starts_with("//"))
+      continue;
+    StringRef beside = lines[index + 1 < lines.size() ? index + 1 : 0];
+    if (lines.size() > 1 && !beside.trim().empty() &&
+        llvm::isDigit(beside.ltrim().front()) ==
+            llvm::isDigit(prefix.front()) &&
+        StringRef(getPattern(beside)).starts_with(getPattern(prefix)))
+      return Damage{index, 0,
+                    ("the line starts with '" + prefix +
+                     "', as in a log or a quotation; take that off each line")
+                        .str()};
+  }
+  return std::nullopt;
+}
+
 /// A terminal breaks all long lines at one width, and indents no remainder.
-static std::optional<Damage> findWrapping(ArrayRef<StringRef> lines,
-                                          size_t errorIndex) {
+static std::optional<Damage> findWrapping(ArrayRef<StringRef> lines) {
   size_t width = 0;
   for (StringRef line : lines)
     width = std::max(width, line.size());
   auto isFull = [&](StringRef line) { return line.size() == width; };
-  if (width < 60 || llvm::count_if(lines, isFull) < 2)
+  if (width != 80 && (width < 60 || llvm::count_if(lines, isFull) < 3))
     return std::nullopt;
-  for (size_t index : {errorIndex, errorIndex ? errorIndex - 1 : 0})
-    if (index + 1 < lines.size() && isFull(lines[index]) &&
-        !lines[index + 1].empty() && !lines[index + 1].starts_with("  "))
+  for (size_t index = 0; index + 1 < lines.size(); ++index)
+    if (isFull(lines[index]) && lines[index + 1].size() > 1 &&
+        !lines[index + 1].starts_with("  "))
       return Damage{index, width - 1,
                     "long lines seem to be broken at column " +
                         std::to_string(width) +
@@ -136,13 +171,17 @@ static std::optional<Damage> findDamage(StringRef text, unsigned errorLine,
                                    !all.contains('\n') && all.contains("\\n"))
     return Damage{0, 0,
                   "the text is the repr of a Python string; print the string"};
-  SmallVector<StringRef> lines(llvm::split(text, '\n'));
-  // YAML takes almost any text, so its errors are far from their causes.
-  if (syntax == Syntax::Yaml)
-    return findYamlDamage(lines);
+  SmallVector<StringRef> lines(llvm::split(text.rtrim(), '\n'));
+  if (lines.empty())
+    return std::nullopt;
+  if (auto damage = findPrefix(lines))
+    return damage;
   size_t index = std::clamp<size_t>(errorLine, 1, lines.size()) - 1;
-  std::optional<Damage> damage = findInLine(lines[index], index, syntax);
-  return damage ? damage : findWrapping(lines, index);
+  // YAML takes almost any text, so its errors are far from their causes.
+  std::optional<Damage> damage = syntax == Syntax::Yaml
+                                     ? findYamlDamage(lines)
+                                     : findInLine(lines[index], index, syntax);
+  return damage ? damage : findWrapping(lines);
 }
 
 PasteExplainer::PasteExplainer(llvm::MemoryBufferRef text, Syntax syntax,

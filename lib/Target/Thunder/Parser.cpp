@@ -8,6 +8,8 @@ using namespace mlir;
 using namespace sonde;
 using namespace sonde::thunder;
 
+static constexpr StringLiteral kHeading = "# Constructed by";
+
 static bool startsWithWord(StringRef text, StringRef word) {
   return text.consume_front(word) &&
          (text.empty() || !isIdentifier(("a" + text.take_front()).str()));
@@ -21,6 +23,12 @@ static bool isImport(StringRef text) {
 static bool isDecorator(StringRef text) {
   return text.consume_front("@") &&
          isIdentifier(text.take_front(text.find_first_of(".(")));
+}
+
+/// Docker's log starts each line with `#` and a number.
+static bool isComment(StringRef text) {
+  return text.consume_front("#") &&
+         (text.empty() || !llvm::isDigit(text.front()));
 }
 
 /// Returns what follows the `#` and one space.
@@ -37,6 +45,14 @@ static bool isProbeCall(const Expr &expr) {
   return (callee.starts_with("debug_pre_") ||
           callee.starts_with("debug_post_")) &&
          llvm::isDigit(callee.back());
+}
+
+/// A forward that returns its `flat_output` goes on with what it saves.
+static bool lacksSavedValues(ArrayRef<Expr> returned) {
+  return returned.size() == 1 && returned[0].kind == Expr::Dict &&
+         llvm::any_of(returned[0].children, [](const Expr &item) {
+           return item.text == "'flat_output'";
+         });
 }
 
 namespace {
@@ -64,6 +80,8 @@ FailureOr<std::vector<Trace>> Parser::parseFile() {
   SmallVector<StringRef> preamble;
   // The first import or decorator that still waits for its `def`.
   const char *pending = nullptr;
+  // Likewise for a heading, which other text may follow.
+  const char *heading = nullptr;
   bool decorated = false;
   bool skipping = false;
   SmallVector<const char *> skipped;
@@ -81,7 +99,7 @@ FailureOr<std::vector<Trace>> Parser::parseFile() {
       if (parseSignature(trace) || parseBody(trace, indent))
         return failure();
       preamble.clear();
-      pending = nullptr;
+      pending = heading = nullptr;
       decorated = skipping = false;
       continue;
     }
@@ -90,8 +108,11 @@ FailureOr<std::vector<Trace>> Parser::parseFile() {
     if (text.empty()) {
       if (!preamble.empty())
         preamble.push_back(text);
-    } else if (text.starts_with("#")) {
+    } else if (isComment(text)) {
       preamble.push_back(text);
+      if (text.starts_with(kHeading) ||
+          (text.end() == source.getText().end() && kHeading.starts_with(text)))
+        heading = text.begin();
     } else if (isImport(text) || isDecorator(text)) {
       preamble.push_back(text);
       pending = pending ? pending : text.begin();
@@ -113,8 +134,8 @@ FailureOr<std::vector<Trace>> Parser::parseFile() {
     }
   }
 
-  if (pending)
-    return source.emitError(pending)
+  if (pending || heading)
+    return source.emitError(pending ? pending : heading)
            << "the file ends before the 'def' of this trace";
   if (traces.empty())
     return source.emitError(source.getText().begin())
@@ -179,8 +200,7 @@ ParseResult Parser::parseBody(Trace &trace, size_t defIndent) {
       continue;
     }
 
-    bool isComment = text.starts_with("#");
-    if (!isComment) {
+    if (!text.starts_with("#")) {
       if (startsWithWord(text, "def") || isImport(text) || isDecorator(text) ||
           text.starts_with("```") ||
           (indent <= defIndent && levels[0].indent != StringRef::npos))
@@ -343,13 +363,16 @@ ParseResult Parser::parseReturn(Statement &statement) {
 
   do {
     // In a printed list of traces, the next one starts after the comma.
-    if (token.is("import") || token.spelling.starts_with("# Constructed by")) {
+    if (token.is("import") || token.spelling.starts_with(kHeading)) {
       lexer.restartAt(token.spelling.begin());
       return success();
     }
     if (parseExpr(statement.value.children.emplace_back()))
       return failure();
   } while (consumeIf(","));
+  if (token.spelling.begin() == source.getText().end() &&
+      lacksSavedValues(statement.value.children))
+    return emitExpected("the values that the forward saves");
   consumeIf("]");
   return parseEnd(statement);
 }

@@ -91,6 +91,9 @@ Scope::resolveCall(const Expr &expr, SmallVectorImpl<Value> &operands) const {
   Builder builder(source.getContext());
   const Expr &callee = expr.children[0];
   std::optional<std::string> name = getFreePath(callee);
+  if (name && python::isReserved(*name))
+    return source.emitError(callee.position)
+           << "'" + *name + "' is reserved for Python's own syntax";
   SmallVector<Attribute> arguments;
   if (!name) {
     if (callee.kind != Expr::Member)

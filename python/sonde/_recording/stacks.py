@@ -110,6 +110,7 @@ def _covers(node: ast.AST, start: _Point, end: _Point) -> bool:
 def find_statement(place: Place) -> str | None:
     """Returns the keyword of the statement whose condition holds `place`."""
     inner = None
+    is_in_range = False
     for node in place.find_nodes():
         # A test of truth has the position of its whole statement.
         is_test = inner is None or inner is getattr(node, "test", None)
@@ -118,9 +119,11 @@ def find_statement(place: Place) -> str | None:
             return "while" if leaves_loop else "if"
         if isinstance(node, ast.While | ast.Assert) and is_test:
             return type(node).__name__.lower()
-        if isinstance(node, ast.For) and inner is node.iter:
+        if isinstance(node, ast.For) and inner is node.iter and is_in_range:
             return "for"
-        if isinstance(node, ast.stmt):
+        if isinstance(node, ast.stmt | ast.Lambda):
             break
+        if isinstance(node, ast.Call):
+            is_in_range |= ast.unparse(node.func).endswith("range")
         inner = node
     return None

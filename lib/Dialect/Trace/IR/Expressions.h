@@ -16,6 +16,11 @@ inline constexpr llvm::StringLiteral kGetAttr = "python.getattr";
 inline constexpr llvm::StringLiteral kSetAttr = "python.setattr";
 inline constexpr llvm::StringLiteral kMethod = "python.method";
 inline constexpr llvm::StringLiteral kReturn = "python.return";
+
+inline bool isReserved(llvm::StringRef callee) {
+  return llvm::is_contained(
+      {kGetItem, kSetItem, kGetAttr, kSetAttr, kMethod, kReturn}, callee);
+}
 } // namespace python
 
 /// Returns the name of the symbol that `callee` calls: `add` for `torch.add`.

@@ -8,15 +8,13 @@
 #ifndef SONDE_RECORD_RUNJSON_H
 #define SONDE_RECORD_RUNJSON_H
 
+#include "Record/Json.h"
 #include "Record/Run.h"
 #include "Record/Status.h"
 
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 namespace sonde::record {
-
-using Json = nlohmann::ordered_json;
 
 inline constexpr const char *kFormatName = "sonde-run";
 inline constexpr const char *kManifestFile = "run.json";

@@ -94,6 +94,8 @@ Status Manifest::parse(std::string_view text) try {
                  ", but this Sonde reads up to version " +
                  std::to_string(table::kFormatVersion) + "; upgrade Sonde"};
   json.at("rows").get_to(numRows);
+  if (numRows == 0)
+    return Error{"it has no rows"};
   size_t numFields = json.at("columns").size() / NumSnapshots;
   numSizes = std::max<size_t>(numFields, NumFields) - NumFields;
   if (json["columns"] != nameColumns(numSizes))

@@ -61,7 +61,8 @@ std::optional<Summary> Reader::find(size_t probe, size_t value,
   summary.clock = toCount(fields[Clock]);
   summary.nanOffset = toCount(fields[NanOffset]);
   summary.infinityOffset = toCount(fields[InfinityOffset]);
-  if (fields[Lowest] <= fields[Highest])
+  if (std::isfinite(fields[Lowest]) && std::isfinite(fields[Highest]) &&
+      fields[Lowest] <= fields[Highest])
     summary.range = {fields[Lowest], fields[Highest]};
   summary.seen = {value, layout.dtype, layout.shape, std::nullopt, ""};
   const double *nextSize = fields + NumFields;

@@ -4,6 +4,7 @@
 #include "Fuzz.h"
 #include "Report/Baseline.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Parser/Parser.h"
 #include "sonde/Analysis/HostSync.h"
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"

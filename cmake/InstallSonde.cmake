@@ -16,8 +16,11 @@ list(REMOVE_ITEM exported ${tools})
 file(RELATIVE_PATH bin_to_lib
   ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(sonde sonde-opt sonde-translate sonde-lsp-server
-  SondeCAPI SondePlugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-set_target_properties(sonde PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  SondeCAPI SondePlugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+  # CMake leaves out a link path that is inside the checkout.
+  INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+set_target_properties(sonde PROPERTIES
+  INSTALL_RPATH "$ORIGIN/${bin_to_lib};${LLVM_LIBRARY_DIR}")
 set_target_properties(sonde_bridge PROPERTIES INSTALL_RPATH $ORIGIN)
 
 install(TARGETS ${tools} EXPORT Sonde

@@ -18,7 +18,10 @@ struct Scratch {
                   "cannot make a folder");
     path = made.c_str();
   }
-  ~Scratch() { llvm::sys::fs::remove_directories(path.c_str()); }
+  ~Scratch() {
+    fuzz::require(!llvm::sys::fs::remove_directories(path.c_str()),
+                  "cannot remove a folder");
+  }
 
   fs::path path;
 };

@@ -81,6 +81,8 @@ config.substitutions += [
     ("%run-testing", f"{runner},{quote(build / 'lib' / 'libsonde_test_callbacks.so')}"),
     ("%run", runner),
     ("%python", quote(sys.executable)),
+    # The lit that is running: conda-forge has none among LLVM's tools.
+    ("%lit", f"{quote(sys.executable)} {quote(Path(sys.argv[0]).resolve())}"),
     ("%traces", quote(source / "Inputs" / "thunder")),
     ("%inputs", quote(source / "Inputs")),
     ("%root", quote(source.parent)),

@@ -7,6 +7,8 @@ option(SONDE_INCLUDE_TESTS "Build the benchmarks, examples and tests"
 option(SONDE_INSTALL "Add rules to install and package Sonde"
   ${PROJECT_IS_TOP_LEVEL})
 option(SONDE_WERROR "Treat compiler warnings as errors" $ENV{SONDE_WERROR})
+option(SONDE_ASSERTIONS "Keep assertions, MLIR's headers' too, in any build type"
+  $ENV{SONDE_ASSERTIONS})
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -10,7 +10,8 @@ function(sonde_configure_target name)
            $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_BINARY_DIR}/lib)
   target_compile_options(${name} PRIVATE
-    -Wall -Wextra -Wno-unused-parameter $<$<BOOL:${SONDE_WERROR}>:-Werror>)
+    -Wall -Wextra -Wno-unused-parameter $<$<BOOL:${SONDE_WERROR}>:-Werror>
+    $<$<BOOL:${SONDE_ASSERTIONS}>:-UNDEBUG>)
 endfunction()
 
 # Makes a target use MLIR. It links the shared libraries only: static archives

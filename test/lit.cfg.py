@@ -28,7 +28,7 @@ config.environment["PATH"] = os.pathsep.join(
 config.available_features.add(f"mlir-{config.mlir_version}")
 # Builds, pip and downloads take their settings from these.
 for name, value in os.environ.items():
-    if name in ("HOME", "SONDE_WERROR") or name.startswith(
+    if name in ("HOME", "SONDE_ASSERTIONS", "SONDE_WERROR") or name.startswith(
         ("CCACHE_", "HF_", "PIP_", "REQUESTS_", "SSL_", "XDG_")
     ):
         config.environment[name] = value

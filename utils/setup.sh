@@ -4,6 +4,8 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${SONDE_BUILD_DIR:-$root/build}
 cmake_flags=()
+# Debian's MLIR checks no precondition, but its headers do if assertions are on.
+export SONDE_ASSERTIONS=${SONDE_ASSERTIONS:-ON}
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

@@ -25,6 +25,7 @@ sonde_add_library(SondeAnalysis
   SequenceAnalysis.cpp
   SyncSites.cpp
   ValueFlow.cpp
+  WaiverIndex.cpp
   Waivers.cpp
   Yaml.cpp
   LINK SondeSupport SondeTraceDialect

@@ -2,6 +2,7 @@
 
 #include "Analysis/Frames.h"
 #include "Dialect/Trace/IR/Locations.h"
+#include "Support/Printable.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -16,7 +17,8 @@ bool Frame::isIn(StringRef path) const {
 Location Frame::getLoc(MLIRContext *context) const {
   if (file.empty())
     return UnknownLoc::get(context);
-  return FileLineColLoc::get(context, file, line, std::max(column, 1U));
+  return FileLineColLoc::get(context, printable(file), line,
+                             std::max(column, 1U));
 }
 
 static Frame toFrame(FileLineColRange loc) {

@@ -1,5 +1,6 @@
 //===- HostSyncDiagnostics.cpp - Host syncs as diagnostics ----------------===//
 
+#include "Support/Printable.h"
 #include "sonde/Analysis/HostSync.h"
 
 using namespace mlir;
@@ -54,23 +55,22 @@ InFlightDiagnostic sonde::emitHostSync(MLIRContext *context,
                                        bool notes) {
   InFlightDiagnostic diag =
       context->getDiagEngine().emit(sync.frame.getLoc(context), severity);
-  diag << sync.getMessage();
+  diag << printable(sync.getMessage());
   if (!notes)
     return diag;
 
-  // Text goes in as a Twine, which the diagnostic copies.
   auto note = [&](const Frame &frame, const Twine &text) -> Diagnostic & {
     return diag.attachNote(
                (frame.file.empty() ? sync.frame : frame).getLoc(context))
-           << text;
+           << printable(text.str());
   };
   if (hasPythonStack(sync)) {
     for (auto [depth, frame] : llvm::enumerate(sync.frames)) {
       Diagnostic &line = note(frame, "frame #" + Twine(depth));
       if (!frame.function.empty())
-        line << " in '" + frame.function + "'";
+        line << " in '" + printable(frame.function) + "'";
       if (StringRef text = StringRef(frame.text).trim(); !text.empty())
-        line << ": " + text;
+        line << ": " + printable(text);
     }
   }
   if (sync.traceLine)
@@ -89,5 +89,6 @@ InFlightDiagnostic sonde::emitHostSync(MLIRContext *context,
 
 void sonde::emitStaleWaiver(MLIRContext *context, const Waiver &waiver) {
   emitWarning(waiver.frame.getLoc(context))
-      << "stale waiver: no host sync needs \"" + waiver.reason + "\"";
+      << "stale waiver: no host sync needs \"" + printable(waiver.reason) +
+             "\"";
 }

@@ -62,7 +62,8 @@ FailureOr<Waivers> Waivers::load(MLIRContext *context,
           input >> file;
         })))
       return failure();
-    llvm::move(file.waivers, std::back_inserter(waivers.entries));
+    for (WaiverEntry &entry : file.waivers)
+      waivers.index.add(std::move(entry));
   }
   return waivers;
 }
@@ -165,21 +166,6 @@ LogicalResult Waivers::addProgram(Operation *root) {
   return result;
 }
 
-static bool matches(const WaiverEntry &entry, const HostSync &sync) {
-  auto isInFile = [&](const Frame &frame) {
-    return frame.isIn(entry.file) && (!entry.line || entry.line == frame.line);
-  };
-  auto isInFunction = [&](const Frame &frame) {
-    return entry.function->matches(frame.function);
-  };
-  return (!entry.kind || entry.kind == sync.kind) &&
-         (!entry.op || entry.op->matches(sync.op)) &&
-         (entry.file.empty() || llvm::any_of(sync.frames, isInFile) ||
-          (sync.traceLine && isInFile(*sync.traceLine))) &&
-         (!entry.function || entry.function->matches(sync.function) ||
-          llvm::any_of(sync.frames, isInFunction));
-}
-
 std::optional<std::string> Waivers::waive(const HostSync &sync, Operation *op) {
   // Every waiver that applies counts as used, and the narrowest is the reason.
   std::optional<std::string> reason;
@@ -203,9 +189,8 @@ std::optional<std::string> Waivers::waive(const HostSync &sync, Operation *op) {
   for (; op; op = op->getParentOp())
     if (Stated *waiver = onOps.lookup(op))
       use(*waiver);
-  for (WaiverEntry &entry : entries)
-    if (matches(entry, sync))
-      use(entry);
+  for (WaiverEntry *entry : index.find(sync))
+    use(*entry);
   return reason;
 }
 
@@ -214,7 +199,7 @@ std::vector<Waiver> Waivers::getStale() const {
   for (const Stated &waiver : stated)
     if (!waiver.isUsed)
       stale.push_back(waiver.waiver);
-  for (const WaiverEntry &entry : entries)
+  for (const WaiverEntry &entry : index.getEntries())
     if (!entry.isUsed)
       stale.push_back(entry.waiver);
   return stale;

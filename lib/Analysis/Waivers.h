@@ -3,23 +3,12 @@
 #ifndef SONDE_ANALYSIS_WAIVERS_H
 #define SONDE_ANALYSIS_WAIVERS_H
 
-#include "Support/Glob.h"
-#include "sonde/Analysis/HostSync.h"
+#include "Analysis/WaiverIndex.h"
 
 #include <deque>
 #include <map>
 
 namespace sonde {
-
-/// One entry of a waiver file. It waives the syncs that meet all its fields.
-struct WaiverEntry {
-  std::string file;
-  unsigned line = 0;
-  std::optional<Glob> function, op;
-  std::optional<trace::SyncKind> kind;
-  Waiver waiver;
-  bool isUsed = false;
-};
 
 /// The waivers in files, in `trace.allow_sync` attributes, and in comments of
 /// the form `sonde: allow(reason)`. It remembers which have been needed.
@@ -51,7 +40,7 @@ private:
 
   bool readSources = true;
   std::string sourceRoot;
-  std::vector<WaiverEntry> entries;
+  WaiverIndex index;
   std::deque<Stated> stated;
   llvm::DenseMap<mlir::Operation *, Stated *> onOps;
   std::map<std::pair<std::string, unsigned>, Stated *> onLines;

@@ -2,7 +2,6 @@
 
 #include "Analysis/Yaml.h"
 #include "Support/Nesting.h"
-#include "Support/PastedText.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -21,7 +20,6 @@ LogicalResult sonde::readYaml(llvm::MemoryBufferRef text, MLIRContext *context,
                               function_ref<void(llvm::yaml::Input &)> read) {
   if (failed(checkNesting(text, Syntax::Yaml, context)))
     return failure();
-  PasteExplainer explainer(text, Syntax::Yaml, context);
   struct Reporter {
     MLIRContext *context;
     bool hasError;

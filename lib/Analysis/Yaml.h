@@ -5,7 +5,6 @@
 
 #include "Analysis/Frames.h"
 #include "Support/Glob.h"
-#include "Support/PastedText.h"
 #include "mlir/IR/Diagnostics.h"
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
 #include "llvm/Support/YAMLTraits.h"
@@ -23,6 +22,12 @@ Frame getYamlFrame(llvm::yaml::IO &io);
 
 /// Maps the required key `version`, and refuses any but `supported`.
 void mapVersion(llvm::yaml::IO &io, unsigned supported);
+
+/// YAML takes quotes that an editor has curled for a part of the text, which
+/// would then match nothing.
+inline bool startsWithCurlyQuote(llvm::StringRef text) {
+  return text.starts_with("\u201C") || text.starts_with("\u2018");
+}
 
 /// The base of `ScalarTraits` for a type that is only ever read.
 template <typename T>

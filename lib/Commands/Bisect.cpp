@@ -5,11 +5,12 @@
 #include "Conversion/Signature.h"
 #include "Execution/Entry.h"
 #include "Record/Npy.h"
+#include "Record/RunFolder.h"
 #include "Report/BisectReport.h"
 #include "Report/TerminalText.h"
 #include "Support/MlirVersions.h"
+#include "Support/ReplaceFile.h"
 #include "Support/TextFile.h"
-#include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
@@ -24,8 +25,24 @@ static constexpr const char *kInputs = "inputs", *kSummary = "bisect.json";
 
 static Status save(const fs::path &path,
                    function_ref<void(raw_ostream &)> print) {
-  llvm::Error error = writeFile(path.string(), print);
-  return error ? record::Error{toString(std::move(error))} : Status();
+  if (std::error_code code = writeFile(path.string(), print))
+    return record::Error{"cannot write '" + path.string() +
+                         "': " + code.message()};
+  return std::nullopt;
+}
+
+/// Returns the files of the reproducer in `folder`.
+static std::vector<fs::path> listReproducer(const fs::path &folder) {
+  std::vector<fs::path> files;
+  for (std::error_code code;;) {
+    fs::path input = folder / kInputs / record::getOperandFile(files.size());
+    if (!fs::exists(input, code))
+      break;
+    files.push_back(input);
+  }
+  for (const char *name : {"before.mlir", "after.mlir", kSummary})
+    files.push_back(folder / name);
+  return files;
 }
 
 static Status findTools(const BisectOptions &options, bisect::Tools &tools) {
@@ -63,19 +80,24 @@ static LogicalResult writeProgram(const BisectOptions &options,
   func::FuncOp entry = selectEntry(*module, options.entry);
   if (!entry)
     return failure();
+  typeInputs(entry, options.getInputOptions());
   FailureOr<launch::Signature> ports =
       lowerEntry(entry, options.seed, workspace.sources);
   if (failed(ports))
     return failure();
-  FailureOr<std::vector<record::Array>> inputs = loadInputs(
-      entry, *ports, {options.inputs, options.fillsRandomly, options.seed});
+  FailureOr<launch::Inputs> inputs =
+      loadInputs(entry, *ports, options.getInputOptions());
   if (failed(inputs))
     return failure();
+  if (!status)
+    status = record::checkKeepsInputs(listReproducer(options.folder),
+                                      options.listFiles(*inputs));
 
   fs::path folder = bisection.tools.scratch / kInputs;
   std::error_code ignored;
   fs::create_directory(folder, ignored);
-  for (auto [index, port, input] : llvm::enumerate(ports->arguments, *inputs)) {
+  for (auto [index, port, input] :
+       llvm::enumerate(ports->arguments, inputs->arrays)) {
     std::string name = "arg" + std::to_string(index);
     status = status
                  ? status
@@ -93,7 +115,7 @@ static LogicalResult writeProgram(const BisectOptions &options,
     buffer.stored.file = fs::absolute(folder / (name + ".npy"), ignored);
   }
   bisection.tools.run.push_back("--entry=" + entry.getName().str());
-  if (!inputs->empty())
+  if (!inputs->arrays.empty())
     bisection.tools.run.push_back("--input=" + folder.string());
   return status
              ? emitError(UnknownLoc::get(&workspace.context), status->message)
@@ -118,27 +140,38 @@ static Status checkIsWritable(const fs::path &folder) {
                        "': it is not empty, and holds no earlier reproducer"};
 }
 
+static Status copyFile(const fs::path &from, const fs::path &to) {
+  std::error_code code = replaceWithDraft(to, [&](const fs::path &draft) {
+    std::error_code failure;
+    fs::copy_file(from, draft, failure);
+    return failure;
+  });
+  if (code)
+    return record::Error{"cannot write '" + to.string() +
+                         "': " + code.message()};
+  return std::nullopt;
+}
+
 static Status writeReproducer(const Bisection &bisection,
                               const fs::path &folder) {
   std::error_code code;
-  fs::create_directories(folder, code);
-  for (unsigned index = 0; fs::remove(
-           folder / kInputs / ("arg" + std::to_string(index) + ".npy"), code);)
-    ++index;
+  fs::create_directories(folder / kInputs, code);
+  for (const fs::path &file : listReproducer(folder))
+    if (file.extension() == ".npy")
+      fs::remove(file, code);
   if (Status status = save(folder / kSummary,
                            [&](raw_ostream &os) { printJson(bisection, os); }))
     return status;
-  for (const auto &[from, name] :
-       {std::pair(bisection.getStage(bisection.good), "before.mlir"),
-        {bisection.getStage(*bisection.bad), "after.mlir"},
-        {bisection.tools.scratch / kInputs, kInputs}}) {
-    fs::copy(from, folder / name,
-             fs::copy_options::overwrite_existing | fs::copy_options::recursive,
-             code);
-    if (code)
-      return record::Error{"cannot write '" + (folder / name).string() +
-                           "': " + code.message()};
-  }
+  if (Status status =
+          copyFile(bisection.getStage(bisection.good), folder / "before.mlir"))
+    return status;
+  if (Status status =
+          copyFile(bisection.getStage(*bisection.bad), folder / "after.mlir"))
+    return status;
+  for (const fs::path &input :
+       fs::directory_iterator(bisection.tools.scratch / kInputs, code))
+    if (Status status = copyFile(input, folder / kInputs / input.filename()))
+      return status;
   return std::nullopt;
 }
 

@@ -5,8 +5,8 @@ sonde_add_library(SondeCommands
   Compile.cpp
   DefaultProbes.cpp
   Diff.cpp
-  Exhaustion.cpp
   LoadProgram.cpp
+  PastedMlir.cpp
   Report.cpp
   Run.cpp
   Workspace.cpp

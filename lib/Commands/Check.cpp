@@ -4,48 +4,14 @@
 #include "Analysis/Frames.h"
 #include "Commands/LoadProgram.h"
 #include "Report/Baseline.h"
-#include "Support/TextFile.h"
-#include "llvm/ADT/StringMap.h"
 
 using namespace mlir;
 using namespace sonde;
 
-namespace {
-/// Finds the text of source lines, reading each file once.
-class SourceLines {
-public:
-  SourceLines(llvm::SourceMgr &sources, StringRef root)
-      : sources(sources), root(root) {}
-
-  /// Returns nothing where the file cannot be read.
-  StringRef get(const Frame &frame) {
-    if (!frame.text.empty())
-      return frame.text;
-    auto [entry, isNew] = buffers.try_emplace(frame.file, 0);
-    if (isNew)
-      entry->second = open(frame.file);
-    if (entry->second == 0 || frame.line == 0)
-      return "";
-    const char *line =
-        sources.FindLocForLineAndColumn(entry->second, frame.line, 1)
-            .getPointer();
-    return line ? StringRef(line, std::strcspn(line, "\r\n")) : "";
-  }
-
-private:
-  unsigned open(const std::string &path) {
-    for (unsigned id = sources.getNumBuffers(); id > 0; --id)
-      if (sources.getMemoryBuffer(id)->getBufferIdentifier() == path)
-        return id;
-    std::unique_ptr<llvm::MemoryBuffer> file = openSourceFile(path, root);
-    return file ? sources.AddNewSourceBuffer(std::move(file), SMLoc()) : 0;
-  }
-
-  llvm::SourceMgr &sources;
-  StringRef root;
-  llvm::StringMap<unsigned> buffers;
-};
-} // namespace
+static std::string findCode(const Frame &frame, SourceLines &sources) {
+  return normalizeCode(frame.text.empty() ? sources.get(frame.file, frame.line)
+                                          : StringRef(frame.text));
+}
 
 static void checkInputs(const CheckOptions &options, Workspace &workspace,
                         SyncReport &report) {
@@ -54,7 +20,6 @@ static void checkInputs(const CheckOptions &options, Workspace &workspace,
       HostSyncChecker::create(&context, options.analysis);
   if (failed(checker))
     return;
-  SourceLines lines(workspace.sources, options.analysis.sourceRoot);
   for (const std::string &input : options.inputs) {
     OwningOpRef<ModuleOp> module = loadProgram(input, workspace);
     if (!module)
@@ -64,7 +29,7 @@ static void checkInputs(const CheckOptions &options, Workspace &workspace,
       continue;
     for (HostSync &sync :
          checker->check(*module).value_or(std::vector<HostSync>())) {
-      std::string code = normalizeCode(lines.get(sync.frame));
+      std::string code = findCode(sync.frame, workspace.sources);
       report.findings.push_back({std::move(sync), input, std::move(code)});
     }
   }
@@ -88,7 +53,7 @@ static void printDiagnostics(const SyncReport &report, Workspace &workspace,
   MLIRContext &context = workspace.context;
   if (report.level == SyncLevel::Off)
     return;
-  SourceMgrDiagnosticHandler printer(workspace.sources, &context, out);
+  DiagnosticPrinter printer(&context, workspace.sources, out);
   for (const SyncReport::Finding &finding : report.findings)
     if (finding.counts())
       emitHostSync(&context, finding.sync,
@@ -104,8 +69,7 @@ ExitStatus sonde::runCheck(const CheckOptions &options, raw_ostream &out,
                            raw_ostream &err) {
   Workspace workspace(err);
   MLIRContext &context = workspace.context;
-  if (!options.analysis.sourceRoot.empty())
-    workspace.sources.setIncludeDirs({options.analysis.sourceRoot});
+  workspace.sources.root = options.analysis.sourceRoot;
   SyncReport report;
   report.level = options.level;
   {

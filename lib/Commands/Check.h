@@ -3,7 +3,7 @@
 #ifndef SONDE_COMMANDS_CHECK_H
 #define SONDE_COMMANDS_CHECK_H
 
-#include "Commands/ExitStatus.h"
+#include "Commands/Fail.h"
 #include "sonde/Analysis/HostSyncOptions.h"
 #include "llvm/Support/raw_ostream.h"
 

@@ -2,9 +2,10 @@
 
 #include "Commands/Collect.h"
 #include "Record/ArrayFile.h"
+#include "Record/FolderClaim.h"
 #include "Record/TableReader.h"
 #include "Report/RunReport.h"
-#include "Support/PastedText.h"
+#include "Support/TextFile.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -13,9 +14,14 @@ using record::Error;
 using record::Status;
 namespace table = record::table;
 
+static Status parseManifest(llvm::StringRef bytes, table::Manifest &manifest) {
+  std::optional<llvm::StringRef> text = decodeText(bytes);
+  return text ? manifest.parse(text->str()) : Error{kNotUtf8};
+}
+
 static Status readManifest(const std::string &path, table::Manifest &manifest) {
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  Status status = file ? manifest.parse(cleanText((*file)->getBuffer()))
+  Status status = file ? parseManifest((*file)->getBuffer(), manifest)
                        : Error{file.getError().message()};
   return status ? Error{"cannot read the manifest '" + path +
                         "': " + status->message}
@@ -23,7 +29,8 @@ static Status readManifest(const std::string &path, table::Manifest &manifest) {
 }
 
 /// Of all the results it takes the one called `table`, or an archive's last.
-static Status readTable(const std::string &path, table::Reader &reader) {
+static Status readTable(const std::string &path, table::Reader &reader,
+                        std::filesystem::path &holder) {
   record::ArrayFile file;
   record::Array array;
   Status status = file.open(path);
@@ -38,6 +45,7 @@ static Status readTable(const std::string &path, table::Reader &reader) {
   if (status || (status = file.entries.back().read(array)) ||
       (status = reader.open(array)))
     return Error{"cannot read the table '" + path + "': " + status->message};
+  holder = file.entries.back().path;
   return std::nullopt;
 }
 
@@ -46,14 +54,17 @@ ExitStatus sonde::runCollect(const CollectOptions &options,
   table::Manifest manifest;
   table::Reader reader(manifest);
   RunReport report;
+  record::FolderClaim claim;
+  std::filesystem::path tableFile;
   Status status = options.folder.empty()
                       ? Error{"-o needs a folder"}
                       : readManifest(options.manifest, manifest);
-  if (status || (status = readTable(options.table, reader)) ||
-      (status = table::writeRun(reader, options.folder)) ||
+  if (status || (status = readTable(options.table, reader, tableFile)) ||
+      (status = claim.take(options.folder, {options.manifest, tableFile})) ||
+      (status = table::writeRun(reader, options.folder, claim.getLaunch())) ||
       (status = report.read(record::Rank::get().getPart(options.folder))))
     return fail(*status, err);
   printFinding(report, out);
-  out << "wrote " << options.folder << '\n';
+  out << "wrote " << printable(options.folder) << '\n';
   return report.hasNan() ? ExitStatus::Finding : ExitStatus::Clean;
 }

@@ -3,7 +3,7 @@
 #ifndef SONDE_COMMANDS_COLLECT_H
 #define SONDE_COMMANDS_COLLECT_H
 
-#include "Commands/ExitStatus.h"
+#include "Commands/Fail.h"
 
 namespace sonde {
 

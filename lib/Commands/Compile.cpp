@@ -4,9 +4,9 @@
 #include "Commands/DefaultProbes.h"
 #include "Commands/LoadProgram.h"
 #include "Execution/Progress.h"
+#include "Record/RunFolder.h"
 #include "sonde/Runtime/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -24,10 +24,10 @@ static record::Status checkOptions(const CompileOptions &options) {
   if (executable.target == ExecutableTarget::Cpu &&
       (executable.ptxVersion != 0 || !executable.toolkit.empty()))
     return record::Error{"--ptx and --toolkit need --target cuda"};
-  for (const std::string &program : options.programs)
-    if (llvm::sys::fs::equivalent(program, executable.path))
-      return record::Error{"-o would overwrite the program '" + program + "'"};
-  return std::nullopt;
+  std::vector<std::filesystem::path> inputs;
+  llvm::append_range(inputs, options.programs);
+  llvm::append_range(inputs, options.libraries);
+  return record::checkKeepsInputs({executable.path}, inputs);
 }
 
 static LogicalResult compile(const CompileOptions &options, raw_ostream &err) {

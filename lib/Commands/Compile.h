@@ -3,7 +3,7 @@
 #ifndef SONDE_COMMANDS_COMPILE_H
 #define SONDE_COMMANDS_COMPILE_H
 
-#include "Commands/ExitStatus.h"
+#include "Commands/Fail.h"
 #include "Execution/Executable.h"
 
 namespace sonde {

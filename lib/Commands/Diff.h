@@ -3,7 +3,7 @@
 #ifndef SONDE_COMMANDS_DIFF_H
 #define SONDE_COMMANDS_DIFF_H
 
-#include "Commands/ExitStatus.h"
+#include "Commands/Fail.h"
 #include "Commands/Options.h"
 #include "llvm/Support/raw_ostream.h"
 

@@ -1,14 +1,16 @@
 //===- LoadProgram.cpp - Reads a program of any kind ----------------------===//
 
 #include "Commands/LoadProgram.h"
+#include "Commands/PastedMlir.h"
 #include "Support/Nesting.h"
-#include "Support/PastedText.h"
 #include "Support/TextFile.h"
 #include "Target/Thunder/Link.h"
+#include "Target/Thunder/Pasted.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "sonde/Target/Thunder/Thunder.h"
+#include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 using llvm::MemoryBuffer;
@@ -44,41 +46,50 @@ static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
          "enable_debug_info=True)";
 }
 
-OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path, Workspace &workspace) {
-  MLIRContext *context = &workspace.context;
-  llvm::SourceMgr &sources = workspace.sources;
-  std::unique_ptr<MemoryBuffer> file = openFile(path, "program", context);
-  if (!file)
-    return nullptr;
-  std::string name = file->getBufferIdentifier().str();
-  bool isBinary = isBytecode(*file);
-  if (!isBinary) {
-    sources.AddNewSourceBuffer(
-        MemoryBuffer::getMemBufferCopy(cleanText(file->getBuffer()), name),
-        SMLoc());
-    file = MemoryBuffer::getMemBuffer(
-        sources.getMemoryBuffer(sources.getNumBuffers())->getMemBufferRef());
-    if (looksLikeThunder(file->getBuffer()))
-      return importThunder(*file, context);
-    if (failed(checkNesting(*file, Syntax::Mlir, context)))
-      return nullptr;
-  }
-
-  ScopedDiagnosticHandler dialectExplainer(context, [&](Diagnostic &diag) {
-    explainUnknownDialect(diag, isBinary);
-    return failure();
-  });
-  PasteExplainer pasteExplainer(*file, Syntax::Mlir, context);
+static OwningOpRef<ModuleOp> parseMlir(std::unique_ptr<MemoryBuffer> file,
+                                       MLIRContext *context) {
+  Location start =
+      FileLineColLoc::get(context, file->getBufferIdentifier(), 1, 1);
+  ScopedDiagnosticHandler explainer(
+      context, [isBinary = isBytecode(*file)](Diagnostic &diag) {
+        explainUnknownDialect(diag, isBinary);
+        return failure();
+      });
   auto input = std::make_shared<llvm::SourceMgr>();
   input->AddNewSourceBuffer(std::move(file), SMLoc());
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(input, context);
   // An export that failed must not pass for a clean program.
   if (module && module->getBody()->empty()) {
-    emitError(FileLineColLoc::get(context, name, 1, 1),
-              "the file holds no program");
+    emitError(start, "the file holds no program");
     return nullptr;
   }
   return module;
+}
+
+OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path, Workspace &workspace) {
+  MLIRContext *context = &workspace.context;
+  std::unique_ptr<MemoryBuffer> file = openFile(path, "program", context);
+  if (!file)
+    return nullptr;
+  if (isBytecode(*file))
+    return parseMlir(std::move(file), context);
+
+  StringRef name = file->getBufferIdentifier();
+  auto keep = [&](StringRef text) {
+    return workspace.sources.add(MemoryBuffer::getMemBufferCopy(text, name));
+  };
+  FailureOr<StringRef> text = decodeText(*file, context);
+  if (failed(text))
+    return nullptr;
+  if (looksLikeThunder(*text))
+    return importThunder(keep(thunder::cleanTrace(*text)), context);
+  FailureOr<std::string> unwrapped = unwrapMlir({*text, name}, context);
+  if (failed(unwrapped))
+    return nullptr;
+  llvm::MemoryBufferRef kept = keep(*unwrapped);
+  if (failed(checkNesting(kept, Syntax::Mlir, context)))
+    return nullptr;
+  return parseMlir(MemoryBuffer::getMemBuffer(kept), context);
 }
 
 OwningOpRef<ModuleOp> sonde::loadPrograms(ArrayRef<std::string> paths,

@@ -3,14 +3,25 @@
 #ifndef SONDE_COMMANDS_OPTIONS_H
 #define SONDE_COMMANDS_OPTIONS_H
 
-#include <cstdint>
-#include <string>
-#include <vector>
+#include "Launch/Inputs.h"
 
 namespace sonde {
 
 /// What to run, and on what.
 struct ProgramOptions {
+  launch::InputOptions getInputOptions() const {
+    return {inputs, fillsRandomly, seed};
+  }
+
+  /// Returns every file that a run on `loaded` has read.
+  std::vector<std::filesystem::path>
+  listFiles(const launch::Inputs &loaded) const {
+    std::vector<std::filesystem::path> files = loaded.files;
+    files.insert(files.end(), programs.begin(), programs.end());
+    files.insert(files.end(), libraries.begin(), libraries.end());
+    return files;
+  }
+
   std::vector<std::string> programs;
   std::string entry;
   std::vector<std::string> inputs, libraries;

@@ -41,5 +41,11 @@ ExitStatus sonde::runReport(const ReportOptions &options, raw_ostream &out,
     return ExitStatus::Failure;
   if (status || (status = print(report, options.format, out)))
     return fail(*status, err);
-  return report.hasNan() ? ExitStatus::Finding : ExitStatus::Clean;
+  if (report.hasNan())
+    return ExitStatus::Finding;
+  if (!report.isComplete())
+    return fail(
+        {"the run is incomplete, so what it did not record was not judged"},
+        err);
+  return ExitStatus::Clean;
 }

@@ -8,8 +8,9 @@
 #include "Execution/Progress.h"
 #include "Execution/Reproducer.h"
 #include "Launch/Heap.h"
+#include "Record/FolderClaim.h"
 #include "Report/RunReport.h"
-#include "sonde/Runtime/Runtime.h"
+#include "Runtime/ClaimedRun.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
@@ -46,7 +47,8 @@ private:
   Workspace workspace;
   /// With the nan probe, the program as it is before it is lowered.
   OwningOpRef<ModuleOp> original;
-  std::vector<record::Array> inputs;
+  launch::Inputs inputs;
+  record::FolderClaim claim;
   std::unique_ptr<Jit> jit;
   double compileSeconds = 0;
   record::Results results;
@@ -115,6 +117,7 @@ LogicalResult Runner::compile() {
     return failure();
 
   progress.setStage("lowering traces");
+  typeInputs(entry, options.getInputOptions());
   FailureOr<launch::Signature> ports =
       lowerEntry(entry, options.seed, workspace.sources);
   if (failed(ports))
@@ -122,33 +125,36 @@ LogicalResult Runner::compile() {
   compileSeconds = getSecondsSince(start);
 
   progress.setStage("reading inputs");
-  FailureOr<std::vector<record::Array>> loaded = loadInputs(
-      entry, *ports, {options.inputs, options.fillsRandomly, options.seed});
+  FailureOr<launch::Inputs> loaded =
+      loadInputs(entry, *ports, options.getInputOptions());
   if (failed(loaded))
     return failure();
   inputs = std::move(*loaded);
 
   start = Clock::now();
-  jit = Jit::create(entry, *ports, inputs, options.libraries, progress);
+  jit = Jit::create(entry, *ports, inputs.arrays, options.libraries, progress);
   compileSeconds += getSecondsSince(start);
   return success(jit != nullptr);
 }
 
 LogicalResult Runner::run() {
-  if (failed(check(sondeStartRun(options.folder.c_str()))))
+  if (failed(check(claim.take(options.folder, options.listFiles(inputs)))) ||
+      failed(check(sonde_start_claimed_run_v1(options.folder.c_str(),
+                                              claim.getLaunch()))))
     return failure();
-  results = jit->getProgram().run(inputs, options.repeats);
+  results = jit->getProgram().run(inputs.arrays, options.repeats);
   results.compileSeconds = compileSeconds;
   if (failed(check(sondeFinishRun())))
     return failure();
-  return check(jit->getProgram().store(results, options.folder));
+  return check(
+      jit->getProgram().store(results, options.folder, claim.getLaunch()));
 }
 
 void Runner::printSummary(raw_ostream &out) const {
   out << launch::listArrays(results);
   out << llvm::format("compiled in %.2f s, ran in %.3f ms, wrote ",
                       results.compileSeconds, results.runSeconds * 1e3)
-      << options.folder << '\n';
+      << printable(options.folder) << '\n';
 }
 
 ExitStatus Runner::printFinding(raw_ostream &out) {

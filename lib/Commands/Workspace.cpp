@@ -8,18 +8,7 @@
 using namespace mlir;
 
 sonde::Workspace::Workspace(raw_ostream &err, MLIRContext::Threading threading)
-    : context(threading), located(sources, &context, err),
-      placeless(&context, [this, &err](Diagnostic &diag) {
-        if (!isa<UnknownLoc>(diag.getLocation()))
-          return failure();
-        err << (diag.getSeverity() == DiagnosticSeverity::Error ? "error: "
-                                                                : "warning: ")
-            << diag << '\n';
-        for (Diagnostic &note : diag.getNotes())
-          located.emitDiagnostic(note.getLocation(), note.str(),
-                                 note.getSeverity());
-        return success();
-      }) {
+    : context(threading), printer(&context, sources, err) {
   DialectRegistry registry;
   registerAllDialects(registry);
   registerAllExtensions(registry);

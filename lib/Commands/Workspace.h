@@ -3,9 +3,8 @@
 #ifndef SONDE_COMMANDS_WORKSPACE_H
 #define SONDE_COMMANDS_WORKSPACE_H
 
-#include "mlir/IR/Diagnostics.h"
+#include "Support/DiagnosticPrinter.h"
 #include "mlir/IR/MLIRContext.h"
-#include "llvm/Support/SourceMgr.h"
 
 namespace sonde {
 
@@ -18,12 +17,10 @@ public:
                          mlir::MLIRContext::Threading::ENABLED);
 
   mlir::MLIRContext context;
-  llvm::SourceMgr sources;
+  SourceLines sources;
 
 private:
-  mlir::SourceMgrDiagnosticHandler located;
-  /// Leaves out the `<unknown>:0` of a diagnostic that is about no place.
-  mlir::ScopedDiagnosticHandler placeless;
+  DiagnosticPrinter printer;
 };
 
 } // namespace sonde

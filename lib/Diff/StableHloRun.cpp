@@ -8,7 +8,7 @@
 #include "Diff/Compare.h"
 #include "Diff/Graph.h"
 #include "Record/Array.h"
-#include "Support/PastedText.h"
+#include "Support/TextFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -70,10 +70,12 @@ record::Status diff::readStableHloRun(const std::filesystem::path &folder,
   graph.knowsOps = false;
   graph.run.folder = folder;
   graph.run.isComplete = true;
-  std::string text = cleanText((*file)->getBuffer());
+  std::optional<StringRef> text = decodeText((*file)->getBuffer());
+  if (!text)
+    return record::Error{kNotUtf8, path, 1};
   StringMap<size_t> probes;
   unsigned number = 0;
-  for (StringRef line : split(text, '\n')) {
+  for (StringRef line : split(*text, '\n')) {
     ++number;
     if (line.trim().empty())
       continue;

@@ -1,6 +1,7 @@
 sonde_add_library(SondeExecution
   Entry.cpp
   Executable.cpp
+  InputTypes.cpp
   Jit.cpp
   Libraries.cpp
   Linker.cpp

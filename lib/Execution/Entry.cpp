@@ -3,13 +3,13 @@
 #include "Execution/Entry.h"
 #include "Analysis/Probes.h"
 #include "Conversion/Signature.h"
+#include "Support/SymbolUsers.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/Passes.h"
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/SourceMgr.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -17,20 +17,16 @@ using func::FuncOp;
 using launch::Port;
 
 /// Returns `x` if the text at `loc` is `%x`, or the name that `loc` carries.
-static StringRef findName(Location loc, llvm::SourceMgr &sources) {
+static StringRef findName(Location loc, SourceLines &sources) {
   if (auto named = dyn_cast<NameLoc>(loc))
     return named.getName();
   auto place = dyn_cast<FileLineColLoc>(loc);
-  for (unsigned id = sources.getNumBuffers(); place && id > 0; --id) {
-    if (sources.getMemoryBuffer(id)->getBufferIdentifier() !=
-        place.getFilename())
-      continue;
-    SMLoc start =
-        sources.FindLocForLineAndColumn(id, place.getLine(), place.getColumn());
-    if (const char *text = start.getPointer(); text && *text == '%')
-      return {text + 1, std::strcspn(text + 1, ": \t\r\n")};
-  }
-  return "";
+  if (!place)
+    return "";
+  StringRef text = sources.get(place.getFilename(), place.getLine())
+                       .substr(place.getColumn() - 1);
+  return text.consume_front("%") ? text.take_front(text.find_first_of(": \t"))
+                                 : "";
 }
 
 static LogicalResult addPort(std::vector<Port> &ports, Type type,
@@ -83,13 +79,53 @@ static LogicalResult checkRanks(Operation *root) {
   return failure(walk.wasInterrupted());
 }
 
+/// MLIR's pass for this fails on an unregistered op with a region.
+static void eraseUnusedSymbols(ModuleOp module) {
+  SymbolUsers users(module);
+  DenseMap<Operation *, SmallVector<Operation *>> named;
+  SetVector<Operation *> needed;
+  for (Operation &op : *module.getBody()) {
+    auto symbol = dyn_cast<SymbolOpInterface>(op);
+    if (!symbol || !symbol.getNameAttr() || symbol.isPublic()) {
+      needed.insert(&op);
+      continue;
+    }
+    for (Operation *user : users.get(symbol))
+      named[module.getBody()->findAncestorOpInBlock(*user)].push_back(symbol);
+  }
+  for (size_t index = 0; index < needed.size(); ++index)
+    needed.insert_range(named.lookup(needed[index]));
+  for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
+    if (!needed.contains(&op))
+      op.erase();
+}
+
+/// Names the first op of each dialect that Sonde can read but not run.
+static LogicalResult checkIsRegistered(ModuleOp module) {
+  llvm::StringSet<> dialects;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    StringRef dialect = op->getName().getDialectNamespace();
+    if (op->isRegistered() || !dialects.insert(dialect).second)
+      return;
+    InFlightDiagnostic diag = emitError(op->getLoc())
+                              << "cannot run '" << op->getName()
+                              << "'; legalize '" << dialect
+                              << "' to linalg first";
+    if (dialect == "stablehlo" || dialect == "chlo")
+      diag.attachNote() << "stablehlo-opt does that with --chlo-legalize-to-"
+                           "stablehlo --stablehlo-legalize-to-linalg";
+  });
+  return success(dialects.empty());
+}
+
 FailureOr<launch::Signature> sonde::lowerEntry(FuncOp entry, int64_t seed,
-                                               llvm::SourceMgr &sources,
+                                               SourceLines &sources,
                                                DebugLowering probes) {
-  if (failed(checkRanks(entry->getParentOp())))
+  auto module = entry->getParentOfType<ModuleOp>();
+  eraseUnusedSymbols(module);
+  if (failed(checkIsRegistered(module)) || failed(checkRanks(module)))
     return failure();
   PassManager passes(entry.getContext());
-  passes.addPass(createSymbolDCEPass());
   passes.addPass(createConvertTraceToLinalgPass({seed}));
   LowerDebugPassOptions lowering;
   lowering.to = probes;
@@ -128,7 +164,7 @@ FailureOr<launch::Signature> sonde::lowerEntry(FuncOp entry, int64_t seed,
   return ports;
 }
 
-FailureOr<std::vector<record::Array>>
+FailureOr<launch::Inputs>
 sonde::loadInputs(FuncOp entry, const launch::Signature &signature,
                   const launch::InputOptions &options) {
   launch::Inputs inputs = launch::loadInputs(signature.arguments, options);
@@ -140,5 +176,5 @@ sonde::loadInputs(FuncOp entry, const launch::Signature &signature,
   }
   if (inputs.hasErrors())
     return failure();
-  return std::move(inputs.arrays);
+  return inputs;
 }

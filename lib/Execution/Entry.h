@@ -4,13 +4,10 @@
 #define SONDE_EXECUTION_ENTRY_H
 
 #include "Launch/Inputs.h"
+#include "Support/SourceLines.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "sonde/Conversion/Passes.h"
-
-namespace llvm {
-class SourceMgr;
-} // namespace llvm
 
 namespace sonde {
 
@@ -19,18 +16,22 @@ namespace sonde {
 /// null after emitting a diagnostic.
 mlir::func::FuncOp selectEntry(mlir::ModuleOp module, llvm::StringRef name);
 
+/// Old traces state no types for their inputs. Gives each such input the type
+/// of its array in `options`.
+void typeInputs(mlir::func::FuncOp entry, const launch::InputOptions &options);
+
 /// Drops what `entry` does not need, and lowers the traces. Probes stay unless
 /// they are to become results. Fails for a type that no array file can hold.
 /// `sources` has the names of the arguments in MLIR text.
 mlir::FailureOr<launch::Signature>
-lowerEntry(mlir::func::FuncOp entry, int64_t seed, llvm::SourceMgr &sources,
+lowerEntry(mlir::func::FuncOp entry, int64_t seed, SourceLines &sources,
            DebugLowering probes = DebugLowering::Calls);
 
 /// Returns an array for each argument, or emits an error for each that has
 /// none.
-mlir::FailureOr<std::vector<record::Array>>
-loadInputs(mlir::func::FuncOp entry, const launch::Signature &signature,
-           const launch::InputOptions &options);
+mlir::FailureOr<launch::Inputs> loadInputs(mlir::func::FuncOp entry,
+                                           const launch::Signature &signature,
+                                           const launch::InputOptions &options);
 
 } // namespace sonde
 

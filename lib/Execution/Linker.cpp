@@ -1,6 +1,7 @@
 //===- Linker.cpp - Links an object with Sonde's libraries ----------------===//
 
 #include "Execution/Linker.h"
+#include "Support/ReplaceFile.h"
 #include "Support/TextFile.h"
 #include "sonde/Runtime/Runtime.h"
 #include "llvm/Support/FileUtilities.h"
@@ -46,14 +47,12 @@ Error sonde::link(StringRef object, StringRef mainArchive,
           sys::fs::createTemporaryFile("sonde", "o", objectPath))
     return errorCodeToError(code);
   FileRemover remover(objectPath);
-  if (Error error =
+  if (std::error_code code =
           writeFile(objectPath, [&](raw_ostream &os) { os << object; }))
-    return error;
+    return errorCodeToError(code);
 
   std::vector<std::string> command = {
       name,
-      "-o",
-      output.str(),
       objectPath.c_str(),
       findLibrary(mainArchive),
       findLibrary("libSondeLaunch.a"),
@@ -71,10 +70,18 @@ Error sonde::link(StringRef object, StringRef mainArchive,
     addSharedLibrary(command, library);
 
   std::string reason;
-  if (sys::ExecuteAndWait(
-          *compiler, SmallVector<StringRef>(command.begin(), command.end()),
-          std::nullopt, {}, 0, 0, &reason) != 0)
+  bool hasFailed = false;
+  std::error_code code =
+      replaceWithDraft(output.str(), [&](const fs::path &draft) {
+        command.insert(command.end(), {"-o", draft});
+        SmallVector<StringRef> arguments(command.begin(), command.end());
+        hasFailed = sys::ExecuteAndWait(*compiler, arguments, std::nullopt, {},
+                                        0, 0, &reason) != 0;
+        return hasFailed ? std::make_error_code(std::errc::io_error)
+                         : std::error_code();
+      });
+  if (hasFailed)
     return createStringError("'" + name + "' has failed" +
                              (reason.empty() ? "" : ": " + reason));
-  return Error::success();
+  return errorCodeToError(code);
 }

@@ -2,6 +2,7 @@
 
 #include "Execution/MainFunction.h"
 #include "Conversion/Signature.h"
+#include "Support/SymbolUsers.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -13,14 +14,13 @@ using sonde::launch::Port;
 /// A function called `exp` or `free` must not take the place of the C
 /// library's.
 static void renameFunctions(ModuleOp module) {
-  SymbolTableCollection tables;
-  SymbolUserMap users(tables, module);
+  sonde::SymbolUsers users(module);
   for (auto function : module.getOps<func::FuncOp>()) {
     if (function.isExternal())
       continue;
     auto name =
         StringAttr::get(module.getContext(), "program." + function.getName());
-    users.replaceAllUsesWith(function, name);
+    users.redirect(function, name);
     function.setSymNameAttr(name);
     function.setPrivate();
   }

@@ -7,7 +7,6 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "llvm/Support/Error.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -32,9 +31,7 @@ static OwningOpRef<ModuleOp> isolate(Operation *op) {
   auto builder =
       ImplicitLocOpBuilder::atBlockEnd(op->getLoc(), module->getBody());
   // The op may call a function, or name a global.
-  if (!SymbolTable::getSymbolUses(op)
-           .value_or(SymbolTable::UseRange({}))
-           .empty())
+  if (auto uses = SymbolTable::getSymbolUses(op); !uses || !uses->empty())
     for (auto symbol :
          op->getParentOfType<ModuleOp>().getOps<SymbolOpInterface>())
       cast<SymbolOpInterface>(builder.clone(*symbol)).setPrivate();
@@ -83,8 +80,10 @@ LogicalResult sonde::writeReproducer(ModuleOp program, const record::Run &run) {
     return skip("the op's body uses a value that is not among its operands");
 
   std::string path = folder / record::kReproducerFile;
-  llvm::Error error = writeFile(path, [&](raw_ostream &os) {
+  std::error_code code = writeFile(path, [&](raw_ostream &os) {
     module->print(os, OpPrintingFlags().enableDebugInfo());
   });
-  return error ? emitError(nowhere, toString(std::move(error))) : success();
+  if (code)
+    return emitError(nowhere, "cannot write '" + path + "': " + code.message());
+  return success();
 }

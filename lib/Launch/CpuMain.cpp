@@ -2,7 +2,7 @@
 
 #include "Launch/Heap.h"
 #include "Launch/Main.h"
-#include "sonde/Runtime/Runtime.h"
+#include "Runtime/ClaimedRun.h"
 
 using namespace sonde;
 using record::Status;
@@ -16,7 +16,8 @@ static Status runOnCpu(const launch::Program &program,
   heap::prepareFor(builtins);
   sondeSetNumThreads(settings.numThreads);
   const char *error = sondeSetOption("probes", builtins.c_str());
-  if (!error && !(error = sondeStartRun(settings.folder.c_str()))) {
+  if (!error && !(error = sonde_start_claimed_run_v1(settings.folder.c_str(),
+                                                     settings.launch))) {
     results = program.run(inputs, settings.numRepeats);
     error = sondeFinishRun();
   }

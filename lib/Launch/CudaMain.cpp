@@ -13,7 +13,7 @@ static Status runOnGpu(const launch::Program &program,
   cuda::Device &device = cuda::Device::get();
   device.loadModules();
   record::RunWriter writer;
-  if (Status status = writer.open(settings.folder, {}))
+  if (Status status = writer.open(settings.folder, settings.launch, {}))
     return status;
 
   results = program.run(inputs, settings.numRepeats);

@@ -20,6 +20,8 @@ public:
   InputLoader(const std::vector<Port> &arguments, const InputOptions &options);
 
   Inputs run();
+  /// Returns the array of a file that is meant for an argument, of any type.
+  std::optional<Array> peek(size_t index) const;
 
 private:
   /// An array of a file, or a number or `random` as it was typed.
@@ -28,6 +30,7 @@ private:
     std::optional<ArrayFile::Entry> entry;
   };
 
+  void assignSources();
   void addSource(std::string text);
   void addFile(const std::string &path, const ArrayFile &file);
   void assign(size_t index, Source source);
@@ -72,6 +75,7 @@ InputLoader::InputLoader(const std::vector<Port> &arguments,
       byName.try_emplace(arguments[index].role, index);
     byName.try_emplace("arg" + std::to_string(index), index);
   }
+  assignSources();
 }
 
 static bool startsWith(const std::string &text, std::string_view prefix) {
@@ -194,6 +198,7 @@ Array InputLoader::read(size_t index, const Source &source) {
   if (!source.entry->name.empty())
     origin = "'" + source.entry->name + "' in " + origin;
 
+  inputs.files.push_back(source.entry->path);
   Array array;
   if (record::Status status = source.entry->read(array))
     return fail("cannot read argument '" + argument.name + "' from " + origin +
@@ -227,7 +232,11 @@ Array InputLoader::make(size_t index, const std::string &text) {
   bool isUsable = scale > 0 && scale < 0x1p63;
   if (!suffix.empty() && !isUsable)
     return refuse(index, "and 'random:' has to end in a positive number");
-  return makeRandom(argument, index, scale, options.seed);
+  std::optional<Array> random =
+      makeRandom(argument, index, scale, options.seed);
+  return random
+             ? std::move(*random)
+             : refuse(index, "which cannot hold the numbers of '" + text + "'");
 }
 
 /// An array that went unused may be this argument's, under a wrong name.
@@ -253,7 +262,7 @@ Array InputLoader::load(size_t index) {
                            arguments[index].name + "=FILE, or --random-inputs");
 }
 
-Inputs InputLoader::run() {
+void InputLoader::assignSources() {
   for (const std::string &source : options.sources)
     addSource(source);
   for (std::optional<Source> &source : assigned) {
@@ -262,6 +271,16 @@ Inputs InputLoader::run() {
       unnamed.pop_front();
     }
   }
+}
+
+std::optional<Array> InputLoader::peek(size_t index) const {
+  const std::optional<Source> &source = assigned[index];
+  if (Array array; source && source->entry && !source->entry->read(array))
+    return array;
+  return std::nullopt;
+}
+
+Inputs InputLoader::run() {
   if (!inputs.hasErrors() && !unnamed.empty())
     fail("the program takes " + std::to_string(arguments.size()) +
          (arguments.size() == 1 ? " input" : " inputs") + ", so '" +
@@ -275,4 +294,21 @@ Inputs InputLoader::run() {
 Inputs launch::loadInputs(const std::vector<Port> &arguments,
                           const InputOptions &options) {
   return InputLoader(arguments, options).run();
+}
+
+void launch::takeTypesFromInputs(std::vector<Port> &arguments,
+                                 const InputOptions &options) {
+  InputLoader loader(arguments, options);
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    std::optional<Array> array =
+        arguments[index].elementType ? std::nullopt : loader.peek(index);
+    if (!array)
+      continue;
+    // That is how bf16 is saved, and traces this old have no ui16.
+    arguments[index].elementType =
+        array->type->name == "ui16"
+            ? record::ElementType::find(&record::ElementType::name, "bf16")
+            : array->type;
+    arguments[index].shape = array->shape;
+  }
 }

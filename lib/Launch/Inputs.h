@@ -5,6 +5,8 @@
 
 #include "Launch/Signature.h"
 
+#include <filesystem>
+
 namespace sonde::launch {
 
 struct InputOptions {
@@ -28,10 +30,17 @@ struct Inputs {
   /// Without errors, one of the right type for each argument.
   std::vector<record::Array> arrays;
   std::vector<InputProblem> problems;
+  /// The files that were read.
+  std::vector<std::filesystem::path> files;
 };
 
 Inputs loadInputs(const std::vector<Port> &arguments,
                   const InputOptions &options);
+
+/// Gives each argument that has no type that of the array which `options` has
+/// for it, if they have one.
+void takeTypesFromInputs(std::vector<Port> &arguments,
+                         const InputOptions &options);
 
 } // namespace sonde::launch
 

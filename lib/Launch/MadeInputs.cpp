@@ -3,6 +3,7 @@
 #include "Launch/MadeInputs.h"
 #include "Launch/Numbers.h"
 
+#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <cstring>
@@ -51,34 +52,64 @@ static bool holds(const record::ElementType &type, int64_t number) {
   return (number < 0 ? ~number : number) >> (width - 1) == 0;
 }
 
+/// Rounding is fine, unless it gives zero, or what is not finite.
+static std::optional<uint64_t> encodeReal(const record::ElementType &type,
+                                          const std::string &text) {
+  errno = 0;
+  std::optional<double> real = parseReal(text);
+  if (!real || (errno == ERANGE && (*real == 0 || std::isinf(*real))))
+    return std::nullopt;
+  bool isLost = *real != 0 && encode(type, std::abs(*real)) == encode(type, 0);
+  bool lacksInfinity =
+      std::isinf(*real) && encode(type, INFINITY) == encode(type, NAN);
+  if (isLost || lacksInfinity || overflows(type, *real))
+    return std::nullopt;
+  return encode(type, *real);
+}
+
+static std::optional<uint64_t> encodeInteger(const record::ElementType &type,
+                                             const std::string &text) {
+  std::optional<int64_t> integer = parseInteger(text);
+  if (!integer || !holds(type, *integer))
+    return std::nullopt;
+  return *integer;
+}
+
 std::optional<record::Array> launch::makeConstant(const Port &argument,
                                                   const std::string &text) {
   record::ElementType type = getNumberType(*argument.elementType);
-  std::optional<uint64_t> bits;
-  if (std::optional<double> real = parseReal(text);
-      real && record::holdsFloats(type.name))
-    bits = encode(type, *real);
-  else if (std::optional<int64_t> integer = parseInteger(text);
-           integer && !record::holdsFloats(type.name) && holds(type, *integer))
-    bits = *integer;
+  std::optional<uint64_t> bits = record::holdsFloats(type.name)
+                                     ? encodeReal(type, text)
+                                     : encodeInteger(type, text);
   if (!bits)
     return std::nullopt;
   return fill(argument,
               [&](bool isImaginary) { return isImaginary ? 0 : *bits; });
 }
 
-record::Array launch::makeRandom(const Port &argument, size_t position,
-                                 std::optional<double> scale, int64_t seed) {
+std::optional<record::Array> launch::makeRandom(const Port &argument,
+                                                size_t position,
+                                                std::optional<double> scale,
+                                                int64_t seed) {
   // The standard fixes this generator's output, but not that of a distribution.
   std::string digits = std::to_string(position);
   std::mt19937_64 generator(XXH3_64bits(digits.data(), digits.size()) + seed);
   auto draw = [&] { return static_cast<double>(generator() >> 11) * 0x1p-53; };
   record::ElementType type = getNumberType(*argument.elementType);
-  return fill(argument, [&](bool) {
-    if (!record::holdsFloats(type.name))
-      return encode(type, draw() * (type.name == "i1" ? 2 : scale.value_or(2)));
+  if (!record::holdsFloats(type.name)) {
+    double limit = type.name == "i1" ? 2 : scale.value_or(2);
+    if (!holds(type, static_cast<int64_t>(std::ceil(limit)) - 1))
+      return std::nullopt;
+    return fill(argument, [&](bool) { return encode(type, draw() * limit); });
+  }
+
+  bool fits = true;
+  record::Array array = fill(argument, [&](bool) {
     double radius = std::sqrt(-2 * std::log(1 - draw()));
-    return encode(type,
-                  scale.value_or(1) * radius * std::cos(2 * M_PI * draw()));
+    double number = scale.value_or(1) * radius * std::cos(2 * M_PI * draw());
+    // Small numbers fit every type, and testing costs as much as drawing.
+    fits &= std::abs(number) < 8 || !overflows(type, number);
+    return encode(type, number);
   });
+  return fits ? std::optional(std::move(array)) : std::nullopt;
 }

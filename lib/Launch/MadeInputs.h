@@ -19,8 +19,10 @@ std::optional<record::Array> makeConstant(const Port &argument,
 /// Floats are normal, with deviation `scale`, and integers are below `scale`.
 /// The values depend only on the seed and on the argument's position and type,
 /// as its name does not outlive printing.
-record::Array makeRandom(const Port &argument, size_t position,
-                         std::optional<double> scale, int64_t seed);
+/// Returns nothing if the type cannot hold them.
+std::optional<record::Array> makeRandom(const Port &argument, size_t position,
+                                        std::optional<double> scale,
+                                        int64_t seed);
 
 } // namespace sonde::launch
 

@@ -4,7 +4,9 @@
 #include "Launch/Heap.h"
 #include "Launch/Inputs.h"
 #include "Launch/MadeInputs.h"
+#include "Record/FolderClaim.h"
 #include "Record/RunReader.h"
+#include "Support/Printable.h"
 
 #include <climits>
 #include <getopt.h>
@@ -82,7 +84,8 @@ static void printHelp(const char *name, const Signature &signature) {
                               {"Results", &signature.results}}) {
     std::cout << '\n' << title << ":\n";
     for (const Port &port : *ports)
-      std::cout << "  " << port.name << ": " << port.describe() << '\n';
+      std::cout << "  " << printable(port.name) << ": " << port.describe()
+                << '\n';
   }
 }
 
@@ -95,12 +98,12 @@ static void printSummary(const record::Results &results,
               << ", host syncs " << traffic->syncs << '\n';
   std::cout.precision(3);
   std::cout << "ran in " << std::fixed << results.runSeconds * 1e3
-            << " ms, wrote " << folder << '\n';
+            << " ms, wrote " << printable(folder) << '\n';
 }
 
 int launch::runMain(int argc, char **argv, Runner runner) {
   auto fail = [](const Error &error) {
-    std::cerr << "error: " << error.message << '\n';
+    std::cerr << "error: " << printable(error.message) << '\n';
     return 2;
   };
   Program program{Signature::decode(sondeSignature), sondeProgram};
@@ -114,22 +117,27 @@ int launch::runMain(int argc, char **argv, Runner runner) {
 
   Inputs inputs = loadInputs(program.signature.arguments, flags.inputs);
   for (const InputProblem &problem : inputs.problems)
-    std::cerr << (problem.isError ? "error: " : "warning: ") << problem.message
-              << '\n';
+    std::cerr << (problem.isError ? "error: " : "warning: ")
+              << printable(problem.message) << '\n';
   if (inputs.hasErrors())
     return 2;
 
   const std::string &folder = flags.settings.folder;
   record::Results results;
   record::Run run;
-  Status status = record::checkIsWritable(folder);
+  record::FolderClaim claim;
+  Status status = claim.take(folder, inputs.files);
+  flags.settings.launch = claim.getLaunch();
   if (status ||
       (status = runner(program, inputs.arrays, flags.settings, results)) ||
-      (status = program.store(results, folder)) ||
+      (status = program.store(results, folder, claim.getLaunch())) ||
       (status = record::readRun(record::Rank::get().getPart(folder), run)))
     return fail(*status);
   if (run.hasNan())
-    std::cout << "found a NaN; see 'sonde report " << folder << "'\n";
+    std::cout << "found a NaN; see 'sonde report " << printable(folder)
+              << "'\n";
   printSummary(results, folder);
+  if (!std::cout.flush())
+    return fail({"cannot write to standard output"});
   return run.hasNan() ? 1 : 0;
 }

@@ -18,6 +18,8 @@ inline constexpr const char *kReleaseSymbol = "sondeRelease";
 struct RunSettings {
   std::string folder;
   unsigned numRepeats = 1, numThreads = 0;
+  /// From the claim on the folder.
+  unsigned launch = 0;
 };
 
 /// Runs the program on its target, and leaves a finished run in the folder.

@@ -73,3 +73,11 @@ uint64_t launch::encode(const ElementType &number, double value) {
   std::memcpy(&bits, &value, sizeof bits);
   return bits;
 }
+
+bool launch::overflows(const ElementType &number, double value) {
+  for (const FloatFormat &format : kFormats)
+    if (format.name == number.name)
+      return std::isfinite(value) &&
+             encode(number, std::abs(value)) > format.largest;
+  return false;
+}

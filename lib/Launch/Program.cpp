@@ -4,6 +4,7 @@
 #include "Launch/Descriptors.h"
 #include "Launch/Heap.h"
 #include "Record/TableReader.h"
+#include "Support/Printable.h"
 
 #include <algorithm>
 #include <array>
@@ -103,7 +104,8 @@ Results Program::run(const std::vector<Array> &inputs,
   return results;
 }
 
-Status Program::store(const Results &results, const std::string &folder) const {
+Status Program::store(const Results &results, const std::string &folder,
+                      unsigned launch) const {
   if (results.table) {
     record::table::Manifest manifest;
     record::table::Reader table(manifest);
@@ -111,7 +113,7 @@ Status Program::store(const Results &results, const std::string &folder) const {
     if (status || (status = table.open(results.arrays[*results.table].second)))
       return record::Error{"cannot read the table of probes: " +
                            status->message};
-    if ((status = record::table::writeRun(table, folder)))
+    if ((status = record::table::writeRun(table, folder, launch)))
       return status;
   }
   return record::addResults(record::Rank::get().getPart(folder), results);
@@ -122,7 +124,7 @@ std::string launch::listArrays(const Results &results) {
   std::string text;
   size_t count = results.arrays.size();
   for (size_t index = 0; index < std::min(count, kMaxListed); ++index)
-    text += results.arrays[index].first + ": " +
+    text += printable(results.arrays[index].first) + ": " +
             results.arrays[index].second.describe() + '\n';
   if (count > kMaxListed)
     text += "and " + std::to_string(count - kMaxListed) + " more\n";

@@ -19,7 +19,7 @@ struct Program {
   /// Adds `results` to the finished run in `folder`. If they end in a table of
   /// probes, that becomes the run.
   record::Status store(const record::Results &results,
-                       const std::string &folder) const;
+                       const std::string &folder, unsigned launch) const;
 
   Signature signature;
   /// It takes the address of each pointer to descriptors.

@@ -29,11 +29,13 @@ static Status listFolder(const fs::path &folder, Entries &entries) {
   std::sort(paths.begin(), paths.end());
   for (const fs::path &path : paths)
     if (path.extension() == ".npy")
-      entries.push_back({path.stem(), [path](Array &array) {
+      entries.push_back({path.stem(),
+                         [path](Array &array) {
                            std::string bytes;
                            Status status = readFile(path, bytes);
                            return status ? status : parseNpy(bytes, array);
-                         }});
+                         },
+                         path});
   return code ? Error{code.message()} : Status();
 }
 
@@ -85,11 +87,8 @@ static Status listSafetensors(const Bytes &bytes, Entries &entries) {
   return std::nullopt;
 }
 
-Status ArrayFile::open(const fs::path &path) {
-  if (std::error_code code; fs::is_directory(path, code)) {
-    isOrdered = false;
-    return listFolder(path, entries);
-  }
+static Status listFile(const fs::path &path, Entries &entries,
+                       bool &isOrdered) {
   auto bytes = std::make_shared<std::string>();
   if (Status status = readFile(path, *bytes))
     return status;
@@ -107,4 +106,15 @@ Status ArrayFile::open(const fs::path &path) {
     return listNpz(bytes, entries);
   return Error{bytes->empty() ? "it is empty"
                               : "it is not a .npy, .npz or safetensors file"};
+}
+
+Status ArrayFile::open(const fs::path &path) {
+  if (std::error_code code; fs::is_directory(path, code)) {
+    isOrdered = false;
+    return listFolder(path, entries);
+  }
+  Status status = listFile(path, entries, isOrdered);
+  for (Entry &entry : entries)
+    entry.path = path;
+  return status;
 }

@@ -17,6 +17,8 @@ struct ArrayFile {
     /// Empty in a `.npy` file.
     std::string name;
     std::function<Status(Array &)> read;
+    /// The file that holds it.
+    std::filesystem::path path = {};
   };
 
   /// Opens a `.npy`, `.npz` or safetensors file, told apart by content, or a

@@ -1,11 +1,10 @@
 //===- Npy.cpp - NumPy's array files --------------------------------------===//
 
 #include "Record/Npy.h"
+#include "Support/ReplaceFile.h"
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
-#include <cstring>
 #include <fstream>
 
 using namespace sonde::record;
@@ -94,7 +93,9 @@ Status sonde::record::parseNpy(std::string_view bytes, Array &array) {
   // The types of ml_dtypes are saved as raw bytes.
   std::string name(descriptor);
   std::replace(name.begin(), name.end(), 'V', 'u');
-  view.type = ElementType::find(&ElementType::numpy, name);
+  // Only one of them is saved as a float.
+  view.type = name == "f1" ? ElementType::find(&ElementType::name, "f8E5M2")
+                           : ElementType::find(&ElementType::numpy, name);
   if (!view.type)
     return Error{"its dtype '" + std::string(descriptor) +
                  "' is not supported"};
@@ -149,22 +150,19 @@ Status sonde::record::writeNpy(const std::filesystem::path &path,
   header.resize((header.size() + 11 + 63) / 64 * 64 - 11, ' ');
   header += '\n';
 
-  std::ofstream file(path, std::ios::binary);
-  file << kMagic << '\1' << '\0' << static_cast<char>(header.size())
-       << static_cast<char>(header.size() >> 8) << header;
-  int64_t bytes = array.type->bytes;
-  array.forEachRun([&](const char *first, int64_t count, int64_t stride) {
-    if (stride == bytes)
-      file.write(first, count * bytes);
-    else
-      for (int64_t index = 0; index < count; ++index)
-        file.write(first + index * stride, bytes);
+  std::error_code code = replaceFile(path, [&](std::ostream &file) {
+    file << kMagic << '\1' << '\0' << static_cast<char>(header.size())
+         << static_cast<char>(header.size() >> 8) << header;
+    int64_t bytes = array.type->bytes;
+    array.forEachRun([&](const char *first, int64_t count, int64_t stride) {
+      if (stride == bytes)
+        file.write(first, count * bytes);
+      else
+        for (int64_t index = 0; index < count; ++index)
+          file.write(first + index * stride, bytes);
+    });
   });
-  file.close();
-  if (file)
-    return std::nullopt;
-  Error error{"cannot write '" + path.string() + "': " + std::strerror(errno)};
-  std::error_code ignored;
-  std::filesystem::remove(path, ignored);
-  return error;
+  if (code)
+    return Error{"cannot write '" + path.string() + "': " + code.message()};
+  return std::nullopt;
 }

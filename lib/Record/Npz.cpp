@@ -15,11 +15,7 @@ using namespace sonde::record;
 namespace fs = std::filesystem;
 
 static void *loadLibzip() {
-  // Distributions number the same interface differently.
-  static void *library = [] {
-    void *newer = dlopen("libzip.so.5", RTLD_NOW);
-    return newer ? newer : dlopen("libzip.so.4", RTLD_NOW);
-  }();
+  static void *library = dlopen(SONDE_LIBZIP, RTLD_NOW);
   return library;
 }
 
@@ -29,8 +25,8 @@ static void *loadLibzip() {
 Status sonde::record::listNpz(const std::shared_ptr<const std::string> &bytes,
                               std::vector<ArrayFile::Entry> &entries) {
   if (!loadLibzip())
-    return Error{"a .npz file needs libzip; install that, or unzip the file "
-                 "into a folder"};
+    return Error{"a .npz file needs " SONDE_LIBZIP "; install that, or unzip "
+                 "the file into a folder"};
   zip_error_t error;
   SONDE_FIND(zip_error_init)(&error);
   zip_source_t *source = SONDE_FIND(zip_source_buffer_create)(

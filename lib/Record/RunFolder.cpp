@@ -2,74 +2,25 @@
 
 #include "Record/RunFolder.h"
 #include "Record/RunJson.h"
+#include "Record/RunReader.h"
+#include "Support/ReplaceFile.h"
 
-#include <charconv>
+#include <set>
+#include <sys/stat.h>
+#include <unistd.h>
 
+using namespace sonde;
 using namespace sonde::record;
 namespace fs = std::filesystem;
 
-static constexpr std::string_view kPartPrefix = "rank";
-
-static std::optional<unsigned> parseNumber(std::string_view text) {
-  unsigned number = 0;
-  auto [end, code] =
-      std::from_chars(text.data(), text.data() + text.size(), number);
-  if (code != std::errc() || end != text.data() + text.size())
-    return std::nullopt;
-  return number;
-}
-
-static std::string describeJob() {
-  std::string job;
-  for (const char *variable : {"SLURM_JOB_ID", "SLURM_STEP_ID",
-                               "PMIX_NAMESPACE", "TORCHELASTIC_RUN_ID"})
-    if (const char *text = std::getenv(variable))
-      job.append(job.empty() ? "" : "/").append(text);
-  return job;
-}
-
-Rank Rank::get() {
-  auto read = [](const char *variable) {
-    const char *text = std::getenv(variable);
-    return parseNumber(text ? text : "");
-  };
-  // torchrun comes first, as the others may have started it.
-  for (auto [indexVariable, countVariable] :
-       {std::pair("RANK", "WORLD_SIZE"),
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}}) {
-    std::optional<unsigned> index = read(indexVariable),
-                            count = read(countVariable);
-    if (index && count && *index < *count)
-      return {*index, *count, describeJob()};
-  }
-  return {};
-}
-
-fs::path Rank::getPart(const fs::path &folder) const {
-  return count == 1
-             ? folder
-             : folder / (std::string(kPartPrefix) + std::to_string(index));
-}
-
-std::vector<std::pair<unsigned, fs::path>>
-sonde::record::listParts(const fs::path &folder) {
-  std::vector<std::pair<unsigned, fs::path>> parts;
+/// Returns true for an empty folder, and for one whose run is only starting.
+static bool isBlank(const fs::path &folder) {
   std::error_code code;
-  for (const fs::directory_entry &entry :
-       fs::directory_iterator(folder, code)) {
-    std::string name = entry.path().filename();
-    if (name.rfind(kPartPrefix, 0) == 0 && entry.is_directory(code))
-      if (std::optional<unsigned> rank =
-              parseNumber(name.substr(kPartPrefix.size())))
-        parts.emplace_back(*rank, entry.path());
-  }
-  std::sort(parts.begin(), parts.end());
-  return parts;
+  return std::all_of(fs::directory_iterator(folder, code), {},
+                     [](const auto &entry) { return isDraft(entry.path()); });
 }
 
-Status sonde::record::checkIsWritable(const fs::path &folder) {
+Status record::checkIsWritable(const fs::path &folder) {
   std::error_code code;
   if (!fs::exists(folder, code))
     return std::nullopt;
@@ -78,14 +29,13 @@ Status sonde::record::checkIsWritable(const fs::path &folder) {
                  ": a file has that name"};
   // In this order, a rank that is starting cannot slip between the tests.
   Json manifest;
-  if (fs::is_empty(folder, code) || !readManifest(folder, manifest))
+  if (isBlank(folder) || !readManifest(folder, manifest))
     return std::nullopt;
   // Parts that are only starting count if there is nothing else.
   std::ptrdiff_t numEntries =
       std::distance(fs::directory_iterator(folder, code), {});
   for (const auto &[rank, part] : listParts(folder)) {
-    numEntries -=
-        fs::is_empty(part, code) || fs::exists(part / "run.json.tmp", code);
+    numEntries -= isBlank(part);
     if (numEntries <= 0 || !readManifest(part, manifest))
       return std::nullopt;
   }
@@ -93,18 +43,75 @@ Status sonde::record::checkIsWritable(const fs::path &folder) {
                ": it is not empty, and holds no run of this Sonde"};
 }
 
-void sonde::record::removeRun(const fs::path &folder) {
+std::vector<fs::path> record::listNanFiles(const fs::path &folder,
+                                           const ProbeInfo &probe) {
+  std::vector<fs::path> files = {folder / kNanFolder / kReproducerFile};
+  for (size_t value = probe.numResults; value < probe.values.size(); ++value)
+    files.push_back(folder / kNanFolder /
+                    getOperandFile(value - probe.numResults));
+  return files;
+}
+
+/// A damaged run names fewer of these, and then the others stay.
+static void addDumpsAndOperands(const fs::path &folder,
+                                std::vector<fs::path> &files) {
+  Run run;
+  (void)readRun(folder, run, [&](const Hit &hit) {
+    for (const Observation &seen : hit.observations)
+      if (!seen.file.empty())
+        files.push_back(folder / kDumpFolder / fs::path(seen.file).filename());
+  });
+  if (run.firstNan && run.firstNan->site.probe < run.probes.size())
+    for (fs::path &file :
+         listNanFiles(folder, run.probes[run.firstNan->site.probe]))
+      files.push_back(std::move(file));
+}
+
+std::vector<fs::path> record::listRunFiles(const fs::path &folder) {
+  std::vector<fs::path> files;
   Json manifest;
   if (readManifest(folder, manifest))
-    return;
-  std::error_code ignored;
+    return files;
   for (Json &array : manifest["arrays"])
     if (array.is_object() && array["file"].is_string())
-      fs::remove(folder / fs::path(array["file"].get<std::string>()).filename(),
-                 ignored);
+      files.push_back(folder /
+                      fs::path(array["file"].get<std::string>()).filename());
+  if (std::error_code code; fs::exists(folder / kDumpFolder, code) ||
+                            fs::exists(folder / kNanFolder, code))
+    addDumpsAndOperands(folder, files);
   for (const char *name :
-       {kDumpFolder, kNanFolder, kNanFile, kLastHitFile, kTotalsFile})
-    fs::remove_all(folder / name, ignored);
+       {kNanFile, kLastHitFile, kTotalsFile, kHitsFile, kProbesFile})
+    files.push_back(folder / name);
+  return files;
+}
+
+void record::removeRun(const fs::path &folder) {
+  for (const fs::path &file : listRunFiles(folder))
+    unlink(file.c_str());
+  // These go only if they are empty, and not if they are links.
+  for (const char *name : {kDumpFolder, kNanFolder})
+    rmdir((folder / name).c_str());
+}
+
+Status record::checkIsNew(const fs::path &file) {
+  if (std::error_code code; !fs::exists(fs::symlink_status(file, code)))
+    return std::nullopt;
+  return Error{"will not overwrite " + quote(file) +
+               ", which the earlier run did not write"};
+}
+
+Status record::checkKeepsInputs(const std::vector<fs::path> &replaced,
+                                const std::vector<fs::path> &inputs) {
+  std::set<std::pair<dev_t, ino_t>> identities;
+  for (const fs::path &input : inputs)
+    if (struct stat status; stat(input.c_str(), &status) == 0)
+      identities.emplace(status.st_dev, status.st_ino);
+  for (const fs::path &file : replaced)
+    if (struct stat status; stat(file.c_str(), &status) == 0 &&
+                            identities.count({status.st_dev, status.st_ino}))
+      return Error{"-o would replace " + quote(file) +
+                   ", which is an input; choose another place for the output"};
+  return std::nullopt;
 }
 
 std::string sonde::record::toFileName(std::string name) {

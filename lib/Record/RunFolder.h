@@ -9,6 +9,8 @@
 #define SONDE_RECORD_RUNFOLDER_H
 
 #include "Record/Array.h"
+#include "Record/Rank.h"
+#include "Record/Run.h"
 #include "Record/Status.h"
 
 #include <filesystem>
@@ -27,29 +29,26 @@ inline std::string getOperandFile(size_t index) {
   return "arg" + std::to_string(index) + ".npy";
 }
 
-/// A process among those that a launcher such as `mpirun` started.
-struct Rank {
-  /// Reads the launcher's variables. Without one, this is rank 0 of 1.
-  static Rank get();
-
-  /// Returns the folder that holds this rank's part of the run in `folder`.
-  std::filesystem::path getPart(const std::filesystem::path &folder) const;
-
-  unsigned index = 0, count = 1;
-  /// What tells this launch from others, if the launcher says.
-  std::string job;
-};
-
-/// Returns the folders in `folder` that are named as parts are, by rank.
-std::vector<std::pair<unsigned, std::filesystem::path>>
-listParts(const std::filesystem::path &folder);
-
 /// Fails if `folder` holds anything but a run.
 Status checkIsWritable(const std::filesystem::path &folder);
 
-/// Removes the run in `folder`. A user's files stay, unless they are in
-/// `kDumpFolder` or `kNanFolder`.
+/// Returns the files in `kNanFolder` that a NaN at `probe` may lead to.
+std::vector<std::filesystem::path>
+listNanFiles(const std::filesystem::path &folder, const ProbeInfo &probe);
+
+/// Returns the files that the run in `folder` wrote, but for its manifest.
+std::vector<std::filesystem::path>
+listRunFiles(const std::filesystem::path &folder);
+
+/// Removes those files, and no others.
 void removeRun(const std::filesystem::path &folder);
+
+/// Once the earlier run is removed, a file that is in the way is a user's.
+Status checkIsNew(const std::filesystem::path &file);
+
+/// Fails if one of the files that a command replaces is among its inputs.
+Status checkKeepsInputs(const std::vector<std::filesystem::path> &replaced,
+                        const std::vector<std::filesystem::path> &inputs);
 
 /// Returns `name`, which is a user's text, as part of a file's name.
 std::string toFileName(std::string name);

@@ -46,6 +46,14 @@ inline std::string quote(const std::filesystem::path &path) {
   return "'" + path.string() + "'";
 }
 
+/// Returns 0 for the manifest of a run that has none.
+inline unsigned getLaunchNumber(const Json &manifest) {
+  auto number = manifest.find("launch");
+  bool isValid = number != manifest.end() && number->is_number_unsigned() &&
+                 *number < std::numeric_limits<int>::max();
+  return isValid ? number->get<unsigned>() : 0;
+}
+
 /// Checks that `folder` holds a run that this version understands.
 Status readManifest(const std::filesystem::path &folder, Json &manifest);
 

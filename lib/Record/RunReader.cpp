@@ -210,7 +210,7 @@ std::vector<fs::path> sonde::record::findRuns(const fs::path &folder) {
   // A rank that died early has left no manifest, or one of an earlier launch.
   std::vector<std::pair<fs::path, Json>> started;
   Json newest;
-  auto newestTime = fs::file_time_type::min();
+  std::pair newestAge(0U, fs::file_time_type::min());
   for (const auto &[rank, part] : parts) {
     fs::file_time_type time = fs::last_write_time(part / kManifestFile, code);
     if (code)
@@ -218,9 +218,12 @@ std::vector<fs::path> sonde::record::findRuns(const fs::path &folder) {
     Json manifest;
     if (readManifest(part, manifest))
       return {part};
-    Json launch = {manifest["job"], manifest["ranks"]};
-    if (time > std::exchange(newestTime, std::max(time, newestTime)))
+    unsigned number = getLaunchNumber(manifest);
+    Json launch = {number, manifest["job"], manifest["ranks"]};
+    if (std::pair(number, time) > newestAge) {
+      newestAge = {number, time};
       newest = launch;
+    }
     started.emplace_back(part, std::move(launch));
   }
   std::vector<fs::path> runs;

@@ -3,9 +3,9 @@
 #include "Record/RunWriter.h"
 #include "Record/Npy.h"
 #include "Record/RunJson.h"
+#include "Support/ReplaceFile.h"
 
 #include <cerrno>
-#include <cstring>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -13,37 +13,45 @@
 using namespace sonde::record;
 namespace fs = std::filesystem;
 
-static Error describeWriteError(const fs::path &folder) {
+static Error describeWriteError(const fs::path &folder, std::error_code code) {
   return Error{"cannot write to the run folder " + quote(folder) + ": " +
-               std::strerror(errno)};
+               code.message()};
 }
 
-/// Renaming makes sure that a reader never sees half a file.
-static Status replaceFile(const fs::path &path, const Json &json) {
-  std::string draft = path.string() + ".tmp";
-  std::FILE *file = std::fopen(draft.c_str(), "we");
-  bool isWritten = file && std::fputs(toLine(json).c_str(), file) >= 0;
-  if (file && std::fclose(file) == 0 && isWritten &&
-      std::rename(draft.c_str(), path.c_str()) == 0)
-    return std::nullopt;
-  return describeWriteError(path.parent_path());
+static Status writeJson(const fs::path &path, const Json &json) {
+  if (std::error_code code = sonde::replaceFile(
+          path, [&](std::ostream &file) { file << toLine(json); }))
+    return describeWriteError(path.parent_path(), code);
+  return std::nullopt;
 }
 
-static Json describeRun(const std::vector<std::string> &builtins,
-                        const Rank &rank, bool isComplete) {
+Status RunWriter::writeManifest(bool isComplete,
+                                const std::optional<DumpCounts> &dumps) {
   Json manifest = {{"format", kFormatName},
                    {"format_version", kFormatVersion},
                    {"complete", isComplete},
                    {"probes", builtins}};
   if (rank.count > 1)
-    manifest.update(
-        {{"rank", rank.index}, {"ranks", rank.count}, {"job", rank.job}});
-  return manifest;
+    manifest.update({{"rank", rank.index},
+                     {"ranks", rank.count},
+                     {"job", rank.job},
+                     {"launch", launch}});
+  if (rank.count > 1 && !rank.node.empty())
+    manifest.update({{"node", rank.node}, {"attempt", rank.attempt}});
+  if (isComplete)
+    manifest["lines"] = {{kProbesFile, probes.count},
+                         {kHitsFile, hits.count},
+                         {kTotalsFile, totals.count}};
+  if (hasNan)
+    manifest["nan"] = true;
+  if (dumps)
+    manifest["dumps"] = toJson(*dumps);
+  return writeJson(folder / kManifestFile, manifest);
 }
 
 Status RunWriter::check(bool succeeded) {
   if (!succeeded && !status)
-    status = describeWriteError(folder);
+    status = describeWriteError(folder, {errno, std::generic_category()});
   return status;
 }
 
@@ -70,29 +78,21 @@ Status RunWriter::mapLastHit() {
   return std::nullopt;
 }
 
-Status RunWriter::open(const fs::path &path, std::vector<std::string> names) {
+Status RunWriter::open(const fs::path &path, unsigned launchNumber,
+                       std::vector<std::string> names) {
   builtins = std::move(names);
   rank = Rank::get();
-  if ((status = checkIsWritable(path)) ||
-      (status = checkIsWritable(rank.getPart(path))))
-    return status;
+  launch = launchNumber;
   // The program may change its directory before the run is closed.
   std::error_code code;
   folder = fs::absolute(rank.getPart(path), code);
-  if (!code)
-    fs::create_directories(folder, code);
-  if (code)
-    return status = Error{"cannot create the run folder " + quote(path) + ": " +
-                          code.message()};
   removeRun(folder);
-  if ((status = replaceFile(folder / kManifestFile,
-                            describeRun(builtins, rank, false))))
+  if ((status = writeManifest(/*isComplete=*/false, std::nullopt)))
     return status;
   // The run of a single process would hide the parts.
   if (Json manifest; rank.count > 1 && !readManifest(path, manifest)) {
     removeRun(path);
-    for (const char *name : {kProbesFile, kHitsFile, kManifestFile})
-      fs::remove(path / name, code);
+    fs::remove(path / kManifestFile, code);
   }
   for (auto [lines, name] : {std::pair(&probes, kProbesFile),
                              {&hits, kHitsFile},
@@ -148,7 +148,7 @@ void RunWriter::addTotals(size_t probe, const Totals &sums) {
 
 void RunWriter::addFirstNan(const FirstNan &nan) {
   hasNan = true;
-  if (Status failure = replaceFile(folder / kNanFile, toJson(nan)))
+  if (Status failure = writeJson(folder / kNanFile, toJson(nan)))
     addError(*failure);
 }
 
@@ -160,17 +160,7 @@ void RunWriter::addError(const Error &error) {
 Status RunWriter::close(const std::optional<DumpCounts> &dumps) {
   for (Lines *lines : {&probes, &hits, &totals})
     check(std::fclose(lines->file.release()) == 0);
-  if (status)
-    return status;
-  Json manifest = describeRun(builtins, rank, /*isComplete=*/true);
-  manifest["lines"] = {{kProbesFile, probes.count},
-                       {kHitsFile, hits.count},
-                       {kTotalsFile, totals.count}};
-  if (hasNan)
-    manifest["nan"] = true;
-  if (dumps)
-    manifest["dumps"] = toJson(*dumps);
-  return replaceFile(folder / kManifestFile, manifest);
+  return status ? status : writeManifest(/*isComplete=*/true, dumps);
 }
 
 Status sonde::record::addResults(const fs::path &part, const Results &results) {
@@ -185,7 +175,7 @@ Status sonde::record::addResults(const fs::path &part, const Results &results) {
         {"repeats", traffic->repeats}, {"launches", traffic->launches},
         {"uploads", traffic->uploads}, {"downloads", traffic->downloads},
         {"syncs", traffic->syncs},     {"peak_bytes", traffic->peakBytes}};
-  Json &arrays = manifest["arrays"] = Json::array();
+  Json arrays = Json::array();
   std::set<std::string> taken;
   for (const auto &[name, array] : results.arrays) {
     std::string stem = toFileName(name);
@@ -201,12 +191,23 @@ Status sonde::record::addResults(const fs::path &part, const Results &results) {
       arrays.back()["nan"] = true;
   }
 
+  // The run is incomplete until its arrays are there.
+  manifest["complete"] = false;
+  auto getPath = [&](const Json &array) {
+    return part / array["file"].get<std::string>();
+  };
+  for (const Json &array : arrays) {
+    if (Status status = checkIsNew(getPath(array))) {
+      (void)writeJson(part / kManifestFile, manifest);
+      return status;
+    }
+  }
   // The files are listed first, so that the next run finds any that are left.
-  Json pending = manifest;
-  pending["complete"] = false;
-  Status status = replaceFile(part / kManifestFile, pending);
+  manifest["arrays"] = arrays;
+  Status status = writeJson(part / kManifestFile, manifest);
   for (size_t index = 0; !status && index < arrays.size(); ++index)
-    status = writeNpy(part / arrays[index]["file"].get<std::string>(),
+    status = writeNpy(getPath(arrays[index]),
                       results.arrays[index].second.getView());
-  return status ? status : replaceFile(part / kManifestFile, manifest);
+  manifest["complete"] = true;
+  return status ? status : writeJson(part / kManifestFile, manifest);
 }

@@ -17,10 +17,9 @@ namespace sonde::record {
 /// writes nothing more, and `close` returns that error.
 class RunWriter {
 public:
-  /// Creates this rank's part of `folder`, or replaces the run in it. It
-  /// refuses a folder that holds anything but a run. `builtins` names the
-  /// probes that are on.
-  Status open(const std::filesystem::path &folder,
+  /// Replaces this rank's part of `folder`, which the process has claimed with
+  /// a `FolderClaim`. `builtins` names the probes that are on.
+  Status open(const std::filesystem::path &folder, unsigned launch,
               std::vector<std::string> builtins);
 
   const std::filesystem::path &getFolder() const { return folder; }
@@ -56,12 +55,14 @@ private:
   };
 
   void addLine(Lines &lines, std::string_view line);
+  Status writeManifest(bool isComplete, const std::optional<DumpCounts> &dumps);
   Status mapLastHit();
   Status check(bool succeeded);
 
   std::filesystem::path folder;
   std::vector<std::string> builtins;
   Rank rank;
+  unsigned launch = 0;
   bool hasNan = false;
   Lines probes, hits, totals;
   std::atomic<uint64_t> *lastHit = nullptr;

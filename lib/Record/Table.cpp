@@ -6,8 +6,6 @@
 using namespace sonde::record;
 using table::Manifest;
 
-static constexpr const char *kFormat = "sonde-table";
-
 static Json nameColumns(size_t numSizes) {
   Json names = Json::array();
   for (std::string snapshot : {"last.", "first_nan.", "first_inf."}) {
@@ -22,7 +20,7 @@ static Json nameColumns(size_t numSizes) {
 }
 
 std::string Manifest::print() const {
-  Json json = {{"format", kFormat},
+  Json json = {{"format", table::kFormatName},
                {"format_version", table::kFormatVersion},
                {"rows", numRows},
                {"columns", nameColumns(numSizes)},
@@ -86,7 +84,7 @@ static table::Probe readProbe(const Json &json) {
 
 Status Manifest::parse(std::string_view text) try {
   Json json = Json::parse(text);
-  if (!json.is_object() || json["format"] != kFormat ||
+  if (!json.is_object() || json["format"] != table::kFormatName ||
       !json["format_version"].is_number_unsigned())
     return Error{"it is not the manifest of a table"};
   if (json["format_version"] > table::kFormatVersion)

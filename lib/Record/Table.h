@@ -16,6 +16,7 @@
 
 namespace sonde::record::table {
 
+inline constexpr const char *kFormatName = "sonde-table";
 inline constexpr int kFormatVersion = 1;
 
 /// The hits of which a row keeps a summary, side by side.

@@ -50,7 +50,8 @@ private:
 std::optional<FirstNan> blame(const Reader &table);
 
 /// Writes a whole run with statistics into `folder`.
-Status writeRun(const Reader &table, const std::string &folder);
+Status writeRun(const Reader &table, const std::string &folder,
+                unsigned launch);
 
 } // namespace sonde::record::table
 

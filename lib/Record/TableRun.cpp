@@ -40,9 +40,10 @@ static Totals addHits(const Reader &table, size_t probe, HitsByTime &hits) {
   return totals;
 }
 
-Status table::writeRun(const Reader &table, const std::string &folder) {
+Status table::writeRun(const Reader &table, const std::string &folder,
+                       unsigned launch) {
   RunWriter writer;
-  if (Status status = writer.open(folder, {"nan", "stats"}))
+  if (Status status = writer.open(folder, launch, {"nan", "stats"}))
     return status;
   std::vector<const ProbeInfo *> infos;
   infos.reserve(table.manifest.probes.size());

@@ -8,6 +8,7 @@
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
+#include <list>
 #include <map>
 
 using namespace mlir;
@@ -67,11 +68,18 @@ static LogicalResult read(StringRef path, MLIRContext *context,
                   [&](llvm::yaml::Input &input) { input >> file; });
 }
 
+static bool startsComment(StringRef text) {
+  return text.starts_with(" # ") || text.starts_with(" // ") ||
+         text.starts_with(" loc(");
+}
+
 std::string sonde::normalizeCode(StringRef line) {
-  for (StringRef end : {" # ", " // ", " loc("})
-    line = line.substr(0, line.find(end));
+  // A generated file may be one line, with thousands of syncs on it.
+  constexpr size_t kMaxLength = 400;
   std::string code;
-  for (line = line.trim(); !line.empty();) {
+  line = line.ltrim();
+  while (!line.empty() && !startsComment(line) &&
+         (code.size() < kMaxLength || !llvm::isASCII(line.front()))) {
     StringRef word = line.take_while(
         [](char c) { return llvm::isAlnum(c) || c == '_' || c == '%'; });
     StringRef stem = word.rtrim("0123456789");
@@ -82,7 +90,7 @@ std::string sonde::normalizeCode(StringRef line) {
       code += llvm::isSpace(line.front()) ? ' ' : line.front();
     line = line.drop_front(std::max<size_t>(word.size(), 1));
   }
-  return code;
+  return StringRef(code).rtrim().str();
 }
 
 static std::string toText(StringRef text) {
@@ -111,40 +119,74 @@ static bool isSameFile(const std::string &lhs, const std::string &rhs) {
          Frame{rhs, 0, 0, "", ""}.isIn(lhs);
 }
 
+namespace {
+/// The entries of one key that no sync has taken yet, by their code.
+class Entries {
+public:
+  void add(const Entry &entry) {
+    byCode[{entry.code, entry.isInLoop}].push_back(&entry);
+  }
+
+  /// Unless it `isExact`, an entry also accepts a sync that has left its loop,
+  /// or one whose source either side could not read.
+  bool take(const Entry &sync, bool isExact) {
+    if (isExact)
+      return take(byCode.find({sync.code, sync.isInLoop}), sync);
+    if (sync.code.empty()) {
+      for (auto group = byCode.begin(); group != byCode.end(); ++group)
+        if ((group->first.second || !sync.isInLoop) && take(group, sync))
+          return true;
+      return false;
+    }
+    return take(byCode.find({sync.code, true}), sync) ||
+           take(byCode.find({"", sync.isInLoop}), sync) ||
+           take(byCode.find({"", true}), sync);
+  }
+
+private:
+  using Groups =
+      std::map<std::pair<std::string, bool>, std::list<const Entry *>>;
+
+  bool take(Groups::iterator group, const Entry &sync) {
+    if (group == byCode.end())
+      return false;
+    std::list<const Entry *> &entries = group->second;
+    auto match = llvm::find_if(entries, [&](const Entry *entry) {
+      return isSameFile(entry->file, sync.file);
+    });
+    if (match == entries.end())
+      return false;
+    entries.erase(match);
+    if (entries.empty())
+      byCode.erase(group);
+    return true;
+  }
+
+  Groups byCode;
+};
+} // namespace
+
 LogicalResult sonde::applyBaseline(StringRef path, SyncReport &report,
                                    MLIRContext *context) {
   BaselineFile file;
   if (failed(read(path, context, file)))
     return failure();
-  std::map<decltype(Entry().getKey()), std::vector<Entry *>> unused;
-  for (Entry &entry : llvm::reverse(file.syncs)) {
+  std::map<decltype(Entry().getKey()), Entries> unused;
+  for (Entry &entry : file.syncs) {
     entry.code = normalizeCode(entry.code);
-    unused[entry.getKey()].push_back(&entry);
+    unused[entry.getKey()].add(entry);
   }
 
   report.hasBaseline = true;
   report.numFixed = file.syncs.size();
-  // An entry also accepts a sync that has left its loop, or one whose source
-  // either side could not read.
-  // Exact matches go first, so that those do not take their entries.
+  // Exact matches go first, so that the others do not take their entries.
   for (bool isExact : {true, false}) {
     for (SyncReport::Finding &finding : report.findings) {
       if (!finding.counts())
         continue;
       Entry sync = toEntry(finding);
-      std::vector<Entry *> &entries = unused[sync.getKey()];
-      auto match = llvm::find_if(llvm::reverse(entries), [&](Entry *entry) {
-        return (entry->isInLoop == sync.isInLoop ||
-                (!isExact && entry->isInLoop)) &&
-               (entry->code == sync.code ||
-                (!isExact && (entry->code.empty() || sync.code.empty()))) &&
-               isSameFile(entry->file, sync.file);
-      });
-      if (match == entries.rend())
-        continue;
-      entries.erase(std::next(match).base());
-      finding.isInBaseline = true;
-      --report.numFixed;
+      finding.isInBaseline = unused[sync.getKey()].take(sync, isExact);
+      report.numFixed -= finding.isInBaseline;
     }
   }
   return success();
@@ -172,9 +214,9 @@ LogicalResult sonde::writeBaseline(StringRef path, const SyncReport &report,
   }
   json::Value root =
       json::Object{{"version", kVersion}, {"syncs", std::move(syncs)}};
-  if (llvm::Error error = writeFile(
+  if (std::error_code code = writeFile(
           path, [&](raw_ostream &os) { os << llvm::formatv("{0:2}\n", root); }))
     return emitError(UnknownLoc::get(context))
-           << "cannot write the baseline " + llvm::toString(std::move(error));
+           << "cannot write the baseline '" + path + "': " + code.message();
   return success();
 }

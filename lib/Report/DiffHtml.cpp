@@ -12,7 +12,7 @@ using namespace sonde;
 using namespace sonde::diff;
 
 static json::Object describeRow(const Graph &graph, NodeId id, StringRef text,
-                                SourceText &sources) {
+                                SourceLines &sources) {
   json::Object row = describePageRow(graph.getProbe(id), sources);
   if (graph.nodes[id].isInput)
     row["op"] = toJsonText(("input " + graph.getName(id)).str());
@@ -22,7 +22,7 @@ static json::Object describeRow(const Graph &graph, NodeId id, StringRef text,
 }
 
 static void addRows(const Diff &diff, json::OStream &json) {
-  SourceText sources;
+  SourceLines sources;
   const Pair *first = diff.findFirst();
   for (const Pair &pair : diff.pairs) {
     json::Object row = describeRow(diff.graphs[1], pair.nodes[1],

@@ -114,8 +114,8 @@ void sonde::printFirstDifference(const Diff &diff, raw_ostream &os) {
   }
   const Graph &graph = diff.graphs[1];
   os << "First difference: " << describeNode(graph, first->nodes[1]) << '\n';
-  SourceText sources;
-  if (StringRef code = sources.get(graph.getProbe(first->nodes[1]));
+  SourceLines sources;
+  if (StringRef code = getCode(graph.getProbe(first->nodes[1]), sources);
       !code.empty() && !graph.nodes[first->nodes[1]].isInput)
     os << "    " << printable(code) << '\n';
   os << "  " << describeValues(diff, *first) << "\n  "

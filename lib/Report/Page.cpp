@@ -12,13 +12,13 @@ static constexpr StringLiteral kPage =
     ;
 
 json::Object sonde::describePageRow(const record::ProbeInfo &probe,
-                                    SourceText &sources) {
+                                    SourceLines &sources) {
   std::string place =
       probe.file.empty() ? "" : probe.file + ':' + std::to_string(probe.line);
   return json::Object{{"name", toJsonText(probe.name)},
                       {"op", toJsonText(probe.op)},
                       {"place", toJsonText(place)},
-                      {"code", toJsonText(sources.get(probe))}};
+                      {"code", toJsonText(getCode(probe, sources))}};
 }
 
 void sonde::printPage(StringRef kind, StringRef finding,

@@ -9,7 +9,7 @@ namespace sonde {
 
 /// Returns what every row of the page's table has.
 llvm::json::Object describePageRow(const record::ProbeInfo &probe,
-                                   SourceText &sources);
+                                   SourceLines &sources);
 
 /// `kind` is "run" or "diff". `addRanks` writes an object with `rows` for each.
 void printPage(llvm::StringRef kind, llvm::StringRef finding,

@@ -8,7 +8,7 @@ using namespace sonde;
 
 static json::Value describeRow(const record::Run &run,
                                const RunReport::Summary &summary,
-                               SourceText &sources) {
+                               SourceLines &sources) {
   const record::RecordedProbe &probe = run.probes[summary.probe];
   json::Object row = describePageRow(probe, sources);
   row["hits"] = probe.totals.hits;
@@ -32,7 +32,7 @@ void sonde::printHtml(const RunReport &report, raw_ostream &os) {
   std::string finding;
   raw_string_ostream findingStream(finding);
   printFinding(report, findingStream);
-  SourceText sources;
+  SourceLines sources;
   auto addRanks = [&](json::OStream &json) {
     for (const RunReport::Part &part : report.parts) {
       const record::Run &run = part.run;

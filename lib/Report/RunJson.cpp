@@ -18,7 +18,7 @@ json::Object sonde::describeProbe(const record::Run &run, size_t id) {
 }
 
 static json::Object describeSite(const record::Run &run, const Site &site,
-                                 SourceText &sources) {
+                                 SourceLines &sources) {
   const record::ProbeInfo &probe = run.probes[site.probe];
   json::Object object = describeProbe(run, site.probe);
   constexpr const char *kOrigins[] = {"op", "input", "unprobed"};
@@ -29,7 +29,7 @@ static json::Object describeSite(const record::Run &run, const Site &site,
     object["read_by"] = toJsonText(probe.op);
   }
   object["value"] = textOrNull(getValueName(run, site));
-  object["code"] = textOrNull(sources.get(probe));
+  object["code"] = textOrNull(getCode(probe, sources));
   object["trace_file"] = textOrNull(probe.traceFile);
   object["trace_line"] =
       probe.traceLine > 0 ? json::Value(probe.traceLine) : nullptr;
@@ -40,7 +40,7 @@ static json::Object describeSite(const record::Run &run, const Site &site,
   return object;
 }
 
-static json::Value describeNan(const record::Run &run, SourceText &sources) {
+static json::Value describeNan(const record::Run &run, SourceLines &sources) {
   if (!run.firstNan)
     return nullptr;
   json::Object object = describeSite(run, run.firstNan->site, sources);
@@ -50,7 +50,7 @@ static json::Value describeNan(const record::Run &run, SourceText &sources) {
   return object;
 }
 
-static json::Value describeRank(const record::Run &run, SourceText &sources) {
+static json::Value describeRank(const record::Run &run, SourceLines &sources) {
   json::Object object{{"rank", run.rank.index},
                       {"complete", run.isComplete},
                       {"first_nan", describeNan(run, sources)},
@@ -112,7 +112,7 @@ static json::Value describeSummary(const record::Run &run,
 }
 
 void sonde::printJson(const RunReport &report, raw_ostream &os) {
-  SourceText sources;
+  SourceLines sources;
   json::OStream json(os);
   json.object([&] {
     const RunReport::Part *first = report.findFirstNan();

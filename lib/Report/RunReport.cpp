@@ -1,7 +1,6 @@
 //===- RunReport.cpp - What a run found -----------------------------------===//
 
 #include "Report/RunReport.h"
-#include "Support/TextFile.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -92,16 +91,9 @@ StringRef sonde::getValueName(const record::Run &run,
   return site.origin == record::Site::Input ? value.input : value.variable;
 }
 
-StringRef SourceText::get(const record::ProbeInfo &probe) {
+StringRef sonde::getCode(const record::ProbeInfo &probe, SourceLines &sources) {
+  constexpr size_t kMaxLength = 200;
   if (!probe.code.empty())
     return probe.code;
-  auto [entry, isNew] = files.try_emplace(probe.file);
-  std::vector<std::string> &lines = entry->second;
-  if (isNew)
-    if (std::unique_ptr<MemoryBuffer> file = openSourceFile(probe.file, ""))
-      for (StringRef line : split(file->getBuffer(), '\n'))
-        lines.push_back(line.trim().take_front(200).str());
-  return probe.line > 0 && probe.line <= lines.size()
-             ? StringRef(lines[probe.line - 1])
-             : "";
+  return sources.get(probe.file, probe.line).trim().take_front(kMaxLength);
 }

@@ -4,6 +4,7 @@
 #define SONDE_REPORT_RUNREPORT_H
 
 #include "Record/RunReader.h"
+#include "Support/SourceLines.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
@@ -48,13 +49,7 @@ struct RunReport {
 llvm::StringRef getValueName(const record::Run &run, const record::Site &site);
 
 /// Returns the text of a probe's source line, or nothing.
-class SourceText {
-public:
-  llvm::StringRef get(const record::ProbeInfo &probe);
-
-private:
-  llvm::StringMap<std::vector<std::string>> files;
-};
+llvm::StringRef getCode(const record::ProbeInfo &probe, SourceLines &sources);
 
 /// Returns the keys that every site has in JSON, but for its value and hit.
 llvm::json::Object describeProbe(const record::Run &run, size_t id);

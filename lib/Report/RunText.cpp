@@ -18,7 +18,7 @@ static std::string describeRank(const record::Run &run) {
 }
 
 static void printSite(const record::Run &run, const Site &site, StringRef what,
-                      SourceText &sources, raw_ostream &os) {
+                      SourceLines &sources, raw_ostream &os) {
   const record::ProbeInfo &probe = run.probes[site.probe];
   std::string name = printable(getValueName(run, site));
   if (site.origin == Site::Input)
@@ -29,7 +29,7 @@ static void printSite(const record::Run &run, const Site &site, StringRef what,
                : "from a constant or an op with no probe, read by '");
   os << printable(probe.op) << "' at " << describePlace(probe)
      << describeRank(run) << '\n';
-  if (StringRef code = sources.get(probe); !code.empty())
+  if (StringRef code = getCode(probe, sources); !code.empty())
     os << "    " << printable(code) << '\n';
   int64_t elements = 1;
   for (int64_t size : site.shape)
@@ -66,7 +66,7 @@ static void printNan(const RunReport &report, raw_ostream &os) {
   if (!first)
     return printNoBlame(report, os);
   const record::Run &run = first->run;
-  SourceText sources;
+  SourceLines sources;
   os << "First NaN: ";
   printSite(run, run.firstNan->site, "NaN", sources, os);
   if (run.firstNan->cause) {

@@ -3,7 +3,6 @@
 #include "Report/SyncReport.h"
 #include "sonde/Version.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 using namespace sonde;
@@ -97,34 +96,48 @@ static Array getRules() {
   return rules;
 }
 
-void sonde::printSarif(const SyncReport &report, raw_ostream &os) {
-  Array results, notifications;
-  for (const SyncReport::Finding &finding : report.findings)
-    results.push_back(toResult(report, finding));
-  for (const Waiver &waiver : report.staleWaivers) {
-    Object result{{"ruleId", kStaleWaiverRule},
-                  {"level", "warning"},
-                  {"message", toMessage("stale waiver: " + waiver.reason)},
-                  {"locations", Array{toLocation(waiver.frame)}},
-                  {"suppressions", Array()}};
-    if (report.hasBaseline)
-      result["baselineState"] = "new";
-    results.push_back(std::move(result));
-  }
+static Object toResult(const SyncReport &report, const Waiver &stale) {
+  Object result{{"ruleId", kStaleWaiverRule},
+                {"level", "warning"},
+                {"message", toMessage("stale waiver: " + stale.reason)},
+                {"locations", Array{toLocation(stale.frame)}},
+                {"suppressions", Array()}};
+  if (report.hasBaseline)
+    result["baselineState"] = "new";
+  return result;
+}
+
+static Object toInvocation(const SyncReport &report) {
+  Array notifications;
   for (const HostSync::Remark &error : report.errors)
     notifications.push_back(
         Object{{"level", "error"},
                {"message", toMessage(error.text)},
                {"locations", Array{toLocation(error.frame)}}});
+  return Object{{"executionSuccessful", report.errors.empty()},
+                {"toolExecutionNotifications", std::move(notifications)}};
+}
 
+/// Only one result is in memory at a time: as a tree, each takes 100 KB.
+static void printRun(const SyncReport &report, json::OStream &json) {
+  json.attribute("invocations", Array{toInvocation(report)});
+  json.attributeArray("results", [&] {
+    for (const SyncReport::Finding &finding : report.findings)
+      json.value(toResult(report, finding));
+    for (const Waiver &waiver : report.staleWaivers)
+      json.value(toResult(report, waiver));
+  });
   Object driver{
       {"name", "sonde"}, {"version", SONDE_VERSION}, {"rules", getRules()}};
-  Object invocation{{"executionSuccessful", report.errors.empty()},
-                    {"toolExecutionNotifications", std::move(notifications)}};
-  Object run{{"tool", Object{{"driver", std::move(driver)}}},
-             {"invocations", Array{std::move(invocation)}},
-             {"results", std::move(results)}};
-  json::Value root =
-      Object{{"version", "2.1.0"}, {"runs", Array{std::move(run)}}};
-  os << formatv("{0:2}\n", root);
+  json.attribute("tool", Object{{"driver", std::move(driver)}});
+}
+
+void sonde::printSarif(const SyncReport &report, raw_ostream &os) {
+  json::OStream json(os, /*IndentSize=*/2);
+  json.object([&] {
+    json.attributeArray("runs",
+                        [&] { json.object([&] { printRun(report, json); }); });
+    json.attribute("version", "2.1.0");
+  });
+  os << '\n';
 }

@@ -94,17 +94,24 @@ static json::Object toJson(const SyncReport::Finding &finding) {
 }
 
 void sonde::printJson(const SyncReport &report, raw_ostream &os) {
-  json::Array syncs, waived, known;
-  for (const SyncReport::Finding &finding : report.findings) {
-    json::Array &accepted = finding.sync.waiver ? waived : known;
-    (finding.counts() ? syncs : accepted).push_back(toJson(finding));
-  }
-  json::Value root =
-      json::Object{{"format_version", 1},
-                   {"syncs", std::move(syncs)},
-                   {"waived", std::move(waived)},
-                   {"in_baseline", std::move(known)},
-                   {"stale_waivers", toJson(report.staleWaivers)},
-                   {"errors", toJson(report.errors)}};
-  os << formatv("{0:2}\n", root);
+  using Finding = SyncReport::Finding;
+  json::OStream json(os, /*IndentSize=*/2);
+  auto list = [&](StringRef key, function_ref<bool(const Finding &)> belongs) {
+    json.attributeArray(key, [&] {
+      for (const Finding &finding : make_filter_range(report.findings, belongs))
+        json.value(toJson(finding));
+    });
+  };
+  json.object([&] {
+    json.attribute("errors", toJson(report.errors));
+    json.attribute("format_version", 1);
+    list("in_baseline",
+         [](const Finding &finding) { return finding.isInBaseline; });
+    json.attribute("stale_waivers", toJson(report.staleWaivers));
+    list("syncs", [](const Finding &finding) { return finding.counts(); });
+    list("waived", [](const Finding &finding) {
+      return finding.sync.waiver.has_value();
+    });
+  });
+  os << '\n';
 }

@@ -5,14 +5,6 @@
 
 using namespace llvm;
 
-std::string sonde::printable(StringRef text) {
-  std::string result = text.str();
-  std::replace_if(
-      result.begin(), result.end(),
-      [](char c) { return (c >= 0 && c < ' ') || c == 0x7f; }, ' ');
-  return result;
-}
-
 std::string sonde::quoteForShell(const std::string &path) {
   if (all_of(path, [](char c) {
         return isAlnum(c) || StringRef("/._-").contains(c);

@@ -4,12 +4,11 @@
 #define SONDE_REPORT_TERMINALTEXT_H
 
 #include "Record/Run.h"
+#include "Support/Printable.h"
 #include "llvm/ADT/StringRef.h"
 
 namespace sonde {
 
-/// Replaces the characters that could steer the terminal.
-std::string printable(llvm::StringRef text);
 std::string quoteForShell(const std::string &path);
 std::string describePlace(const record::ProbeInfo &probe);
 

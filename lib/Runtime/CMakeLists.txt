@@ -10,7 +10,7 @@ add_library(SondeFailure OBJECT Failure.cpp)
 add_library(SondeCuda OBJECT Cuda/Device.cpp Cuda/Driver.cpp Cuda/Wrappers.cpp)
 
 add_library(sonde_cuda SHARED)
-target_link_libraries(sonde_cuda PRIVATE SondeCuda SondeFailure ${CMAKE_DL_LIBS})
+target_link_libraries(sonde_cuda PRIVATE SondeCuda SondeFailure SondeRecord ${CMAKE_DL_LIBS})
 
 add_library(sonde_runtime SHARED
   Hit.cpp

@@ -1,6 +1,7 @@
 //===- Failure.cpp - Ends a program that cannot go on ---------------------===//
 
 #include "Runtime/Failure.h"
+#include "Support/Printable.h"
 
 #include <cstdio>
 #include <cstdlib>
@@ -17,7 +18,7 @@
 }
 
 void sonde::runtime::fail(const std::string &message) {
-  printAndExit("sonde: error: " + message);
+  printAndExit("sonde: error: " + printable(message));
 }
 
 void sonde_fail_v1(const char *texts, int64_t count, int64_t first,

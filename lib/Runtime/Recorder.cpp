@@ -4,6 +4,7 @@
 #include "Record/Header.h"
 #include "Record/Npy.h"
 #include "Runtime/Probes/Statistics.h"
+#include "Support/Printable.h"
 
 using namespace sonde;
 using namespace sonde::runtime;
@@ -13,8 +14,8 @@ Recorder::Recorder(Settings given)
     : settings(std::move(given)), isTimed(settings.has("time")),
       hasStatistics(settings.has("stats")) {}
 
-Status Recorder::open(const std::filesystem::path &folder) {
-  if (Status status = writer.open(folder, settings.builtins))
+Status Recorder::open(const std::filesystem::path &folder, unsigned launch) {
+  if (Status status = writer.open(folder, launch, settings.builtins))
     return status;
   if (settings.has("nan"))
     nanBlame.emplace();
@@ -39,23 +40,29 @@ void Recorder::addFirstNan(const SondeHit &hit, const record::FirstNan &nan) {
   std::scoped_lock lock(mutex);
   if (isClosed)
     return;
+  std::filesystem::path folder = writer.getFolder() / record::kNanFolder;
+  const Probe &probe = hit.probe;
+  // The next run would take these files for this one's, and remove them.
+  for (const std::filesystem::path &file :
+       record::listNanFiles(writer.getFolder(), probe.info))
+    if (Status status = record::checkIsNew(file))
+      return writer.addError(*status);
   writer.addFirstNan(nan);
   if (announcesNan)
     std::fprintf(stderr, "sonde: found a NaN; see 'sonde report %s'\n",
-                 writer.getFolder().c_str());
+                 printable(writer.getFolder().string()).c_str());
 
   // These are the arguments of a program that holds only this op.
-  std::filesystem::path folder = writer.getFolder() / record::kNanFolder;
   std::error_code ignored;
   std::filesystem::create_directory(folder, ignored);
-  const Probe &probe = hit.probe;
   for (size_t value = probe.info.numResults; value < probe.values.size();
        ++value) {
     std::string name = record::getOperandFile(value - probe.info.numResults);
     bool isLost = probe.info.values[value].isRead && isOverwritten(hit, value);
-    if (!isLost && !probe.values[value].type.numpy.empty())
-      if (Status status = record::writeNpy(folder / name, hit.getView(value)))
-        writer.addError(*status);
+    if (isLost || probe.values[value].type.numpy.empty())
+      continue;
+    if (Status status = record::writeNpy(folder / name, hit.getView(value)))
+      writer.addError(*status);
   }
 }
 

@@ -16,7 +16,7 @@ class Recorder {
 public:
   explicit Recorder(Settings settings);
 
-  record::Status open(const std::filesystem::path &folder);
+  record::Status open(const std::filesystem::path &folder, unsigned launch);
   /// No hit of these probes may come before it returns.
   void addModule(std::deque<Probe> &probes);
 

@@ -1,5 +1,7 @@
 //===- Session.cpp - Receives hits, and starts and ends runs --------------===//
 
+#include "Record/FolderClaim.h"
+#include "Runtime/ClaimedRun.h"
 #include "Runtime/Failure.h"
 #include "Runtime/Probes/Timer.h"
 #include "Runtime/Recorder.h"
@@ -34,12 +36,14 @@ public:
 
   Module &join(std::atomic<Module *> &state, const char *table);
   void hit(Probe &probe, const record::UnrankedMemRef *descriptors);
-  const char *restart(const char *folder);
+  /// With a `launch`, the caller has claimed the folder.
+  const char *restart(const char *folder, std::optional<unsigned> launch = {});
   const char *setOption(const char *name, const char *value);
   void setCallbacks(SondeCallback pre, SondeCallback post, void *userData);
 
 private:
-  Status start(const char *folder);
+  Status start(const char *folder, std::optional<unsigned> launch = {});
+  Status claimFolder(const char *folder, unsigned &launch);
   Status finish();
   void switchProbes(Module &module);
   const char *keep(const Status &status);
@@ -55,6 +59,9 @@ private:
   /// It outlives its run, for the same reason as the session.
   std::unique_ptr<Recorder> recorder;
   bool isRecording = false;
+  std::optional<record::FolderClaim> claim;
+  /// The last launch of this process in each folder.
+  std::map<std::string, unsigned> launches;
   std::string message;
 };
 } // namespace
@@ -77,7 +84,16 @@ Module::Module(const char *table) {
   isOn.resize(probes.size());
 }
 
-Status Session::start(const char *folder) {
+Status Session::claimFolder(const char *folder, unsigned &launch) {
+  if (Status status = claim.emplace().take(folder))
+    return status;
+  // Ranks that start several runs count them alike, whichever is ahead.
+  unsigned &last = launches[folder];
+  launch = last = last == 0 ? claim->getLaunch() : last + 1;
+  return std::nullopt;
+}
+
+Status Session::start(const char *folder, std::optional<unsigned> launch) {
   if (numRuns++ == 0)
     std::atexit([] {
       std::scoped_lock lock(get().mutex);
@@ -91,25 +107,33 @@ Status Session::start(const char *folder) {
   if (Status status = settings.load(options); status || !folder || !*folder)
     return status;
   recorder = std::make_unique<Recorder>(settings);
-  Status status = recorder->open(folder);
+  Status status = launch ? Status() : claimFolder(folder, launch.emplace());
+  if (!status)
+    status = recorder->open(folder, *launch);
   isRecording = !status;
-  if (status)
+  if (status) {
     recorder.reset();
+    claim.reset();
+  }
   return status;
 }
 
 Status Session::finish() {
-  return std::exchange(isRecording, false) ? recorder->close() : Status();
+  Status status =
+      std::exchange(isRecording, false) ? recorder->close() : Status();
+  claim.reset();
+  return status;
 }
 
 const char *Session::keep(const Status &status) {
   return status ? (message = status->message).c_str() : nullptr;
 }
 
-const char *Session::restart(const char *folder) {
+const char *Session::restart(const char *folder,
+                             std::optional<unsigned> launch) {
   std::scoped_lock lock(mutex);
   Status status = finish();
-  return keep(status ? status : start(folder));
+  return keep(status ? status : start(folder, launch));
 }
 
 const char *Session::setOption(const char *name, const char *value) {
@@ -212,6 +236,10 @@ const char *sondeSetOption(const char *name, const char *value) {
 
 const char *sondeStartRun(const char *folder) {
   return Session::get().restart(folder);
+}
+
+const char *sonde_start_claimed_run_v1(const char *folder, unsigned launch) {
+  return Session::get().restart(folder, launch);
 }
 
 const char *sondeFinishRun() { return Session::get().restart(nullptr); }

@@ -27,6 +27,11 @@ public:
     return pattern && pattern->match(name);
   }
 
+  /// Returns the text that every match starts with.
+  llvm::StringRef getPrefix() const {
+    return llvm::StringRef(*text).take_front(text->find_first_of("?*[{\\"));
+  }
+
 private:
   std::shared_ptr<const std::string> text;
   std::optional<llvm::GlobPattern> pattern;

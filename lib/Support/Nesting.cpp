@@ -1,7 +1,7 @@
 //===- Nesting.cpp - Refuses text that would overflow a parser ------------===//
 
 #include "Support/Nesting.h"
-#include "mlir/IR/BuiltinAttributes.h"
+#include "Support/TextFile.h"
 #include "mlir/IR/Diagnostics.h"
 
 using namespace mlir;
@@ -47,9 +47,6 @@ LogicalResult sonde::checkNesting(llvm::MemoryBufferRef text, Syntax syntax,
   size_t at = findTooDeep(text.getBuffer(), syntax);
   if (at == StringRef::npos)
     return success();
-  StringRef before = text.getBuffer().take_front(at);
-  unsigned column = before.size() - (before.rfind('\n') + 1) + 1;
-  return emitError(FileLineColLoc::get(context, text.getBufferIdentifier(),
-                                       before.count('\n') + 1, column))
+  return emitErrorAt(text, at, context)
          << "brackets nest more than " << kMaxDepth << " deep";
 }

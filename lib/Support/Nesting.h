@@ -3,7 +3,6 @@
 #ifndef SONDE_SUPPORT_NESTING_H
 #define SONDE_SUPPORT_NESTING_H
 
-#include "Support/Syntax.h"
 #include "llvm/Support/LogicalResult.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
@@ -12,6 +11,8 @@ class MLIRContext;
 } // namespace mlir
 
 namespace sonde {
+
+enum class Syntax : uint8_t { Mlir, Yaml };
 
 /// Emits an error where brackets nest deeper than MLIR's and LLVM's parsers,
 /// which recurse with no limit, can follow.

@@ -3,21 +3,37 @@
 #ifndef SONDE_SUPPORT_TEXTFILE_H
 #define SONDE_SUPPORT_TEXTFILE_H
 
-#include "llvm/Support/Error.h"
+#include "llvm/Support/LogicalResult.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir {
+class InFlightDiagnostic;
 class MLIRContext;
 } // namespace mlir
 
 namespace sonde {
+
+inline constexpr const char *kNotUtf8 =
+    "the file is not UTF-8 text; save it as UTF-8";
+
+/// Returns `bytes` without a byte-order mark. If they are not UTF-8 text, it
+/// returns nothing and sets `badOffset`.
+std::optional<llvm::StringRef> decodeText(llvm::StringRef bytes,
+                                          size_t *badOffset = nullptr);
+/// Likewise, but emits an error.
+llvm::FailureOr<llvm::StringRef> decodeText(llvm::MemoryBufferRef file,
+                                            mlir::MLIRContext *context);
+
+/// Starts an error at the byte of `file` that has this offset.
+mlir::InFlightDiagnostic emitErrorAt(llvm::MemoryBufferRef file, size_t offset,
+                                     mlir::MLIRContext *context);
 
 /// Opens a file, or emits an error that says what `purpose` it had.
 std::unique_ptr<llvm::MemoryBuffer> openFile(llvm::StringRef path,
                                              llvm::StringRef purpose,
                                              mlir::MLIRContext *context);
 
-/// Like `openFile`, and applies `cleanText`.
+/// Like `openFile`, and applies `decodeText`.
 std::unique_ptr<llvm::MemoryBuffer> openTextFile(llvm::StringRef path,
                                                  llvm::StringRef purpose,
                                                  mlir::MLIRContext *context);
@@ -28,9 +44,10 @@ std::unique_ptr<llvm::MemoryBuffer> openTextFile(llvm::StringRef path,
 std::unique_ptr<llvm::MemoryBuffer> openSourceFile(llvm::StringRef path,
                                                    llvm::StringRef root);
 
-/// Replaces the file at `path` with what `print` writes, wholly or not at all.
-llvm::Error writeFile(llvm::StringRef path,
-                      llvm::function_ref<void(llvm::raw_ostream &)> print);
+/// `replaceFile` for LLVM's streams. `-` is standard output.
+[[nodiscard]] std::error_code
+writeFile(llvm::StringRef path,
+          llvm::function_ref<void(llvm::raw_ostream &)> print);
 
 } // namespace sonde
 

@@ -10,8 +10,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { OutOfMemory = 2, NoDevice = 100, NotFound = 500 };
+enum { OutOfMemory = 2, NoDevice = 100, NoContext = 201, NotFound = 500 };
 
+enum { NumDevices = 4 };
+
+static int numContexts;
 static const size_t capacity = (size_t)1 << 30;
 static char *memory;
 static size_t used;
@@ -30,15 +33,45 @@ int cuGetErrorString(int result, const char **text) {
   return 0;
 }
 
-int cuDeviceGet(int *device, int ordinal) { return *device = 0; }
+int cuDeviceGetCount(int *count) {
+  *count = NumDevices;
+  return 0;
+}
+
+int cuDeviceGet(int *device, int ordinal) {
+  if (getenv("TEST_SHOW_DEVICE"))
+    printf("driver: device %d\n", ordinal);
+  *device = ordinal;
+  return ordinal < NumDevices ? 0 : NoDevice;
+}
+
 int cuDevicePrimaryCtxRetain(void **context, int device) { return 0; }
-int cuCtxSetCurrent(void *context) { return 0; }
+
+int cuCtxPushCurrent_v2(void *context) {
+  ++numContexts;
+  return 0;
+}
+
+int cuCtxPopCurrent_v2(void **context) {
+  return numContexts-- > 0 ? 0 : NoContext;
+}
+
+__attribute__((destructor)) static void checkContexts(void) {
+  if (numContexts != 0)
+    puts("driver: a context is left current");
+}
+
+static int announce(const char *action) {
+  printf("driver: %s\n", action);
+  return numContexts > 0 ? 0 : NoContext;
+}
+
 int cuModuleGetGlobal_v2(void) { return NotFound; }
 int cuMemFree_v2(void *address) { return 0; }
-int cuMemsetD16Async(void) { return puts("driver: fill") < 0; }
-int cuMemsetD32Async(void) { return puts("driver: fill") < 0; }
-int cuLaunchKernel(void) { return puts("driver: launch") < 0; }
-int cuStreamSynchronize(void *stream) { return puts("driver: sync") < 0; }
+int cuMemsetD16Async(void) { return announce("fill"); }
+int cuMemsetD32Async(void) { return announce("fill"); }
+int cuLaunchKernel(void) { return announce("launch"); }
+int cuStreamSynchronize(void *stream) { return announce("sync"); }
 
 int cuModuleLoadDataEx(const void **module, const char *ptx) {
   *module = ptx;
@@ -67,5 +100,5 @@ int cuMemcpyAsync(char *to, const char *from, size_t bytes) {
   printf("driver: %s %zu\n", isOnDevice(to) ? "upload" : "download", bytes);
   for (size_t at = 0; at < bytes && !isOnDevice(to); ++at)
     to[at] = 0;
-  return 0;
+  return numContexts > 0 ? 0 : NoContext;
 }

@@ -190,5 +190,10 @@ int cuInit(unsigned flags) {
 int cuGetErrorString(int result, const char **text) { return 0; }
 int cuDeviceGet(int *device, int ordinal) { return *device = 0; }
 int cuDevicePrimaryCtxRetain(void **context, int device) { return 0; }
-int cuCtxSetCurrent(void *context) { return 0; }
+int cuDeviceGetCount(int *count) {
+  *count = 1;
+  return 0;
+}
+int cuCtxPushCurrent_v2(void *context) { return 0; }
+int cuCtxPopCurrent_v2(void **context) { return 0; }
 int cuMemFree_v2(void *address) { return 0; }

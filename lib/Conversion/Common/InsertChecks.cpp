@@ -10,6 +10,7 @@
 #include "Conversion/Common/RuntimeCalls.h"
 #include "Dialect/Trace/IR/Locations.h"
 #include "Support/MlirVersions.h"
+#include "Support/Printable.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -75,7 +76,7 @@ static std::string describePlace(Location loc) {
   Frame frame = getBestFrame(loc);
   if (frame.file.empty())
     return "sonde";
-  return frame.file + ':' + std::to_string(frame.line) + ':' +
+  return printable(frame.file) + ':' + std::to_string(frame.line) + ':' +
          std::to_string(frame.column);
 }
 
@@ -263,7 +264,7 @@ void Checker::check(Operation *op) {
       .Case<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(
           [&](auto op) { checkDivision(op, /*isSigned=*/false); })
       .Case([&](cf::AssertOp op) {
-        require(op.getArg(), op.getMsg().str());
+        require(op.getArg(), printable(op.getMsg()));
         op.erase();
       });
 }

@@ -21,14 +21,13 @@ Operation *sonde::addResult(Operation *op, Type type) {
 
 func::FuncOp sonde::splitOffBody(func::FuncOp function,
                                  SymbolTableCollection &tables,
-                                 SymbolUserMap &users) {
+                                 SymbolUsers &users) {
   auto inner = func::FuncOp::create(function.getLoc(),
                                     (function.getName() + "_body").str(),
                                     function.getFunctionType());
   inner.setPrivate();
   inner.getBody().takeBody(function.getBody());
-  users.replaceAllUsesWith(function,
-                           tables.getSymbolTable(function->getParentOp())
+  users.redirect(function, tables.getSymbolTable(function->getParentOp())
                                .insert(inner, function->getIterator()));
 
   auto builder = ImplicitLocOpBuilder::atBlockEnd(function.getLoc(),

@@ -3,6 +3,7 @@
 #ifndef SONDE_CONVERSION_COMMON_REWRITES_H
 #define SONDE_CONVERSION_COMMON_REWRITES_H
 
+#include "Support/SymbolUsers.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace sonde {
@@ -15,7 +16,7 @@ mlir::Operation *addResult(mlir::Operation *op, mlir::Type type);
 /// get different signatures.
 mlir::func::FuncOp splitOffBody(mlir::func::FuncOp function,
                                 mlir::SymbolTableCollection &tables,
-                                mlir::SymbolUserMap &users);
+                                SymbolUsers &users);
 
 } // namespace sonde
 

@@ -75,7 +75,7 @@ struct MarkTransfersPass
   void runOnOperation() override {
     ModuleOp module = getOperation();
     SymbolTableCollection tables;
-    SymbolUserMap users(tables, module);
+    SymbolUsers users(module);
     SmallVector<Value> arriving;
     SmallVector<OpOperand *> leaving;
     auto addOperands = [&](Operation *op) {
@@ -85,12 +85,12 @@ struct MarkTransfersPass
 
     for (auto function : llvm::to_vector(module.getOps<func::FuncOp>())) {
       if (function.isExternal()) {
-        for (Operation *call : users.getUsers(function)) {
+        for (Operation *call : users.get(function)) {
           addOperands(call);
           llvm::append_range(arriving, call->getResults());
         }
       } else if (function.isPublic()) {
-        if (!users.useEmpty(function))
+        if (!users.get(function).empty())
           splitOffBody(function, tables, users);
         llvm::append_range(arriving, function.getArguments());
         llvm::for_each(function.getOps<func::ReturnOp>(), addOperands);

@@ -4,6 +4,7 @@
 #include "Conversion/Common/Statements.h"
 #include "Conversion/LowerDebug/ProbeDescriber.h"
 #include "Conversion/LowerDebug/ProbeSources.h"
+#include "Record/Table.h"
 #include "Support/TextFile.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -13,6 +14,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/PassManager.h"
 #include "sonde/Conversion/Passes.h"
+#include "llvm/Support/JSON.h"
 
 namespace sonde {
 #define GEN_PASS_DEF_LOWERDEBUGPASS
@@ -42,6 +44,18 @@ static DenseSet<Value> findDeviceBuffers(ArrayRef<NamedProbe> probes,
           origin && isa<BaseMemRefType>(origin.getType()))
         buffers.insert(value);
   return buffers;
+}
+
+/// A pass cannot know which files its tool has read, so it replaces no other
+/// kind of file.
+static bool canReplaceWithManifest(StringRef path) {
+  std::unique_ptr<llvm::MemoryBuffer> old = openSourceFile(path, /*root=*/"");
+  if (!old || old->getBufferSize() == 0)
+    return true;
+  std::optional<llvm::json::Value> json = llvm::expectedToOptional(
+      llvm::json::parse(decodeText(old->getBuffer()).value_or("")));
+  return json && json->getAsObject() &&
+         json->getAsObject()->getString("format") == record::table::kFormatName;
 }
 
 namespace {
@@ -77,9 +91,11 @@ LogicalResult LowerDebugPass::writeManifest(ArrayRef<std::string> manifests) {
                : manifests.empty()
                    ? "there are no probes; run trace-insert-debug first"
                    : "several modules have probes");
-  if (llvm::Error error =
+  if (!canReplaceWithManifest(manifest))
+    return refuse() << "it exists, and is no manifest";
+  if (std::error_code code =
           writeFile(manifest, [&](raw_ostream &os) { os << manifests[0]; }))
-    return refuse() << toString(std::move(error));
+    return refuse() << code.message();
   return success();
 }
 

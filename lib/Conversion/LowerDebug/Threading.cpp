@@ -10,7 +10,7 @@ using namespace sonde;
 using func::FuncOp;
 
 StateThreader::StateThreader(ModuleOp module, RuleMatcher &rules)
-    : module(module), rules(rules), symbolUsers(tables, module) {
+    : module(module), rules(rules), symbolUsers(module) {
   SmallVector<Operation *> worklist;
   auto block = [&](Operation *function, Operation *obstacle) {
     if (function && obstacle &&
@@ -18,7 +18,7 @@ StateThreader::StateThreader(ModuleOp module, RuleMatcher &rules)
       worklist.push_back(function);
   };
   for (FuncOp function : module.getOps<FuncOp>())
-    for (Operation *user : symbolUsers.getUsers(function))
+    for (Operation *user : symbolUsers.get(function))
       block(function, isa<func::CallOp>(user) ? findLocalObstacle(user) : user);
   while (!worklist.empty()) {
     Operation *function = worklist.pop_back_val();
@@ -90,7 +90,7 @@ void StateThreader::addUser(Operation *user) {
     if (!carriers.insert(op).second)
       continue;
     if (isa<FuncOp>(op))
-      llvm::append_range(worklist, symbolUsers.getUsers(op));
+      llvm::append_range(worklist, symbolUsers.get(op));
     else
       worklist.push_back(op->getParentOp());
   }
@@ -155,7 +155,7 @@ SmallVector<FuncOp> StateThreader::run(const Hooks &hooks) {
   for (FuncOp function : llvm::to_vector(module.getOps<FuncOp>())) {
     if (!carriers.erase(function))
       continue;
-    bool isCalled = !symbolUsers.useEmpty(function);
+    bool isCalled = !symbolUsers.get(function).empty();
     if (!isCalled || function.isPublic())
       entries.push_back(function);
     if (isCalled && function.isPublic()) {

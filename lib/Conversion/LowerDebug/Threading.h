@@ -4,6 +4,7 @@
 #define SONDE_CONVERSION_LOWERDEBUG_THREADING_H
 
 #include "Analysis/RuleMatcher.h"
+#include "Support/SymbolUsers.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/SetVector.h"
@@ -52,7 +53,7 @@ private:
   mlir::ModuleOp module;
   RuleMatcher &rules;
   mlir::SymbolTableCollection tables;
-  mlir::SymbolUserMap symbolUsers;
+  SymbolUsers symbolUsers;
   llvm::DenseMap<mlir::Operation *, mlir::Operation *> blockedFunctions;
   llvm::DenseSet<mlir::Operation *> users, carriers;
 };

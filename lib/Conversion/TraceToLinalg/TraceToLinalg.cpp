@@ -69,13 +69,6 @@ private:
 };
 } // namespace
 
-static UnpackSequenceOp findUnpack(Value sequence) {
-  for (Operation *user : sequence.getUsers())
-    if (auto unpack = dyn_cast<UnpackSequenceOp>(user))
-      return unpack;
-  return nullptr;
-}
-
 /// Thunder gives the indices of a max pool the type of its input.
 static bool holdsPoolIndices(Value value) {
   return llvm::any_of(value.getUses(), [](OpOperand &use) {
@@ -112,11 +105,12 @@ Object TraceLowering::addInput(Value value, StringRef role, unsigned &next,
   if (isa<PyNoneType>(type))
     return Object::getNone(context);
   if (isa<AnyType>(type)) {
-    if (llvm::all_of(value.getUsers(), llvm::IsaPred<DelOp, DebugOp>))
+    if (!isRead(value))
       return Object::getNone(context);
     emitError(value.getLoc())
         << "cannot lower the input '" << name
-        << "': the trace does not say that it is a tensor or a number";
+        << "': the trace does not say that it is a tensor or a number; "
+           "'sonde run' can take its type from a file given with --input";
     ++evaluator.numErrors;
     return {};
   }

@@ -29,7 +29,7 @@ Device &Device::get() {
 }
 
 void Device::loadModules() {
-  const Driver &driver = Driver::get();
+  DriverScope driver;
   for (Module &module : modules) {
     if (module.handle)
       continue;
@@ -37,20 +37,21 @@ void Device::loadModules() {
     char log[2048] = "";
     int options[] = {5, 6};
     size_t values[] = {reinterpret_cast<size_t>(log), sizeof log};
-    Result result = driver.loadModule(&module.handle, module.ptx, 2, options,
-                                      reinterpret_cast<void **>(values));
+    Result result = driver->loadModule(&module.handle, module.ptx, 2, options,
+                                       reinterpret_cast<void **>(values));
     if (result != 0 && *log)
       runtime::fail(std::string("the driver refuses the program's PTX: ") +
                     log);
-    driver.check(result, "load the program's PTX");
+    driver->check(result, "load the program's PTX");
 
     void *slot = nullptr;
     size_t bytes = 0;
-    if (driver.getGlobal(&slot, &bytes, module.handle,
-                         record::kFailureRecordSymbol) == 0)
-      driver.check(driver.copy(slot, static_cast<const void *>(&driver.failure),
-                               bytes, nullptr),
-                   "load the program's PTX");
+    if (driver->getGlobal(&slot, &bytes, module.handle,
+                          record::kFailureRecordSymbol) == 0)
+      driver->check(driver->copy(slot,
+                                 static_cast<const void *>(&driver->failure),
+                                 bytes, nullptr),
+                    "load the program's PTX");
   }
 }
 
@@ -58,17 +59,17 @@ void *Device::getFunction(Module &module, const char *name) {
   void *&function = module.functions[name];
   if (!function) {
     loadModules();
-    const Driver &driver = Driver::get();
-    driver.check(driver.getFunction(&function, module.handle, name),
-                 "find a kernel");
+    DriverScope driver;
+    driver->check(driver->getFunction(&function, module.handle, name),
+                  "find a kernel");
   }
   return function;
 }
 
 void *Device::allocateFresh(size_t bytes) {
-  const Driver &driver = Driver::get();
+  DriverScope driver;
   void *address = nullptr;
-  Result result = driver.allocate(&address, bytes);
+  Result result = driver->allocate(&address, bytes);
   if (result == kOutOfMemory) {
     // Giving memory back waits for the device.
     ++traffic.syncs;
@@ -77,16 +78,16 @@ void *Device::allocateFresh(size_t bytes) {
         continue;
       for (void *old : std::exchange(addresses, {})) {
         ranges.erase(static_cast<char *>(old));
-        driver.check(driver.release(old), "free memory on the GPU");
+        driver->check(driver->release(old), "free memory on the GPU");
       }
     }
-    result = driver.allocate(&address, bytes);
+    result = driver->allocate(&address, bytes);
   }
   if (result == kOutOfMemory)
     runtime::fail("out of memory on the GPU: the program asks for " +
                   std::to_string(bytes) + " bytes, with " +
                   std::to_string(usedBytes) + " in use");
-  driver.check(result, "allocate memory on the GPU");
+  driver->check(result, "allocate memory on the GPU");
   ranges[static_cast<char *>(address)] = static_cast<char *>(address) + bytes;
   return address;
 }
@@ -146,10 +147,10 @@ char *Device::stage(size_t bytes) {
   for (Chunk &chunk : staging)
     if (static_cast<size_t>(chunk.end - chunk.next) >= bytes)
       return std::exchange(chunk.next, chunk.next + bytes);
-  const Driver &driver = Driver::get();
+  DriverScope driver;
   void *address = nullptr;
   size_t size = std::max(bytes, kChunkBytes);
-  driver.check(driver.allocatePinned(&address, size), "pin host memory");
+  driver->check(driver->allocatePinned(&address, size), "pin host memory");
   auto *start = static_cast<char *>(address);
   pinned.push_back({start, start + size});
   staging.push_back({start + bytes, start + size});
@@ -170,14 +171,14 @@ void Device::copy(void *to, const void *from, size_t bytes) {
     char *staged = stage(bytes);
     downloads.push_back({std::exchange(to, staged), staged, bytes});
   }
-  const Driver &driver = Driver::get();
-  driver.check(driver.copy(to, from, bytes, nullptr), "copy memory");
+  DriverScope driver;
+  driver->check(driver->copy(to, from, bytes, nullptr), "copy memory");
 }
 
 void Device::synchronize() {
-  const Driver &driver = Driver::get();
+  DriverScope driver;
   ++traffic.syncs;
-  driver.check(driver.synchronize(nullptr), "run the program on the GPU");
+  driver->check(driver->synchronize(nullptr), "run the program on the GPU");
   for (const Download &download : std::exchange(downloads, {}))
     std::memcpy(download.to, download.staged, download.bytes);
   staging = pinned;

@@ -1,10 +1,11 @@
 //===- Driver.cpp - NVIDIA's driver, loaded when first needed -------------===//
 
 #include "Runtime/Cuda/Driver.h"
+#include "Record/Rank.h"
 #include "Runtime/Failure.h"
 
+#include <algorithm>
 #include <dlfcn.h>
-#include <utility>
 
 using namespace sonde;
 using namespace sonde::cuda;
@@ -28,6 +29,8 @@ static void bind(void *library, const char *name, Function *&function) {
     runtime::fail(std::string("NVIDIA's driver is too old: it lacks ") + name);
 }
 
+static constexpr const char *kUseGpu = "use an NVIDIA GPU";
+
 static Driver load() {
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library)
@@ -36,12 +39,15 @@ static Driver load() {
                   dlerror());
   Driver driver = {};
   Result (*initialize)(unsigned flags);
+  Result (*countDevices)(int *count);
   Result (*getDevice)(int *device, int ordinal);
   Result (*retainContext)(void **context, int device);
   bind(library, "cuInit", initialize);
+  bind(library, "cuDeviceGetCount", countDevices);
   bind(library, "cuDeviceGet", getDevice);
   bind(library, "cuDevicePrimaryCtxRetain", retainContext);
-  bind(library, "cuCtxSetCurrent", driver.setContext);
+  bind(library, "cuCtxPushCurrent_v2", driver.pushContext);
+  bind(library, "cuCtxPopCurrent_v2", driver.popContext);
   bind(library, "cuModuleLoadDataEx", driver.loadModule);
   bind(library, "cuModuleGetFunction", driver.getFunction);
   bind(library, "cuModuleGetGlobal_v2", driver.getGlobal);
@@ -55,22 +61,33 @@ static Driver load() {
   bind(library, "cuStreamSynchronize", driver.synchronize);
   bind(library, "cuGetErrorString", driver.describeError);
 
-  int device = 0;
-  void *failure = nullptr;
-  const char *action = "use an NVIDIA GPU";
-  driver.check(initialize(0), action);
-  driver.check(getDevice(&device, 0), action);
-  driver.check(retainContext(&driver.context, device), action);
-  driver.check(driver.setContext(driver.context), action);
-  driver.check(driver.allocatePinned(&failure, sizeof *driver.failure), action);
+  int count = 0, device = 0;
+  driver.check(initialize(0), kUseGpu);
+  driver.check(countDevices(&count), kUseGpu);
+  // A launcher may show each rank only its own device, or have ranks share one.
+  unsigned ordinal = record::Rank::get().localIndex % std::max(count, 1);
+  driver.check(getDevice(&device, static_cast<int>(ordinal)), kUseGpu);
+  driver.check(retainContext(&driver.context, device), kUseGpu);
+
+  void *failure = nullptr, *popped = nullptr;
+  driver.check(driver.pushContext(driver.context), kUseGpu);
+  driver.check(driver.allocatePinned(&failure, sizeof *driver.failure),
+               kUseGpu);
+  driver.check(driver.popContext(&popped), kUseGpu);
   driver.failure = new (failure) record::FailureRecord();
   return driver;
 }
 
-const Driver &Driver::get() {
+static const Driver &getDriver() {
   static const Driver driver = load();
-  static thread_local bool hasContext = false;
-  if (!std::exchange(hasContext, true))
-    driver.check(driver.setContext(driver.context), "use an NVIDIA GPU");
   return driver;
+}
+
+DriverScope::DriverScope() : driver(getDriver()) {
+  driver.check(driver.pushContext(driver.context), kUseGpu);
+}
+
+DriverScope::~DriverScope() {
+  void *popped = nullptr;
+  driver.check(driver.popContext(&popped), kUseGpu);
 }

@@ -1,12 +1,12 @@
 //===- Driver.h - NVIDIA's driver, loaded when first needed -----*- C++ -*-===//
-
-#ifndef SONDE_RUNTIME_CUDA_DRIVER_H
-#define SONDE_RUNTIME_CUDA_DRIVER_H
 //
 // These few declarations stand in for `cuda.h`, so that Sonde builds, and its
 // programs start, on a machine with no CUDA.
 //
 //===----------------------------------------------------------------------===//
+
+#ifndef SONDE_RUNTIME_CUDA_DRIVER_H
+#define SONDE_RUNTIME_CUDA_DRIVER_H
 
 #include "Record/KernelAbi.h"
 
@@ -20,14 +20,11 @@ using Result = int;
 inline constexpr Result kOutOfMemory = 2;
 
 struct Driver {
-  /// Makes the first device current for this thread. Ends the process with a
-  /// message if there is no driver or no device.
-  static const Driver &get();
-
   /// Ends the process with a message unless `result` is success.
   void check(Result result, const char *action) const;
 
-  Result (*setContext)(void *context);
+  Result (*pushContext)(void *context);
+  Result (*popContext)(void **context);
   Result (*loadModule)(void **module, const void *ptx, unsigned numOptions,
                        int *options, void **values);
   Result (*getFunction)(void **function, void *module, const char *name);
@@ -48,6 +45,21 @@ struct Driver {
   void *context;
   /// In memory that kernels can write, and that outlives their failure.
   record::FailureRecord *failure;
+};
+
+/// The driver, with the context of this rank's device current for as long as
+/// this lives. The caller's context is current again afterwards.
+class DriverScope {
+public:
+  /// Ends the process with a message if there is no driver or no device.
+  DriverScope();
+  DriverScope(const DriverScope &) = delete;
+  ~DriverScope();
+
+  const Driver *operator->() const { return &driver; }
+
+private:
+  const Driver &driver;
 };
 
 } // namespace sonde::cuda

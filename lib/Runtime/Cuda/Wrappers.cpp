@@ -10,7 +10,7 @@
 #include "Runtime/Failure.h"
 
 using sonde::cuda::Device;
-using sonde::cuda::Driver;
+using sonde::cuda::DriverScope;
 
 extern "C" {
 
@@ -30,11 +30,11 @@ SONDE_API void mgpuLaunchKernel(void *function, intptr_t gridX, intptr_t gridY,
                                 intptr_t blockY, intptr_t blockZ,
                                 int32_t sharedBytes, void *, void **parameters,
                                 void **extra) {
-  const Driver &driver = Driver::get();
+  DriverScope driver;
   ++Device::get().traffic.launches;
-  driver.check(driver.launch(function, gridX, gridY, gridZ, blockX, blockY,
-                             blockZ, sharedBytes, nullptr, parameters, extra),
-               "launch a kernel");
+  driver->check(driver->launch(function, gridX, gridY, gridZ, blockX, blockY,
+                               blockZ, sharedBytes, nullptr, parameters, extra),
+                "launch a kernel");
 }
 
 SONDE_API void *mgpuMemAlloc(uint64_t bytes, void *, bool isHostShared) {
@@ -53,13 +53,13 @@ SONDE_API void mgpuMemcpy(void *to, void *from, size_t bytes, void *) {
 
 SONDE_API void mgpuMemset16(void *to, unsigned short value, size_t count,
                             void *) {
-  Driver::get().check(Driver::get().fill16(to, value, count, nullptr),
-                      "fill memory");
+  DriverScope driver;
+  driver->check(driver->fill16(to, value, count, nullptr), "fill memory");
 }
 
 SONDE_API void mgpuMemset32(void *to, unsigned value, size_t count, void *) {
-  Driver::get().check(Driver::get().fill32(to, value, count, nullptr),
-                      "fill memory");
+  DriverScope driver;
+  driver->check(driver->fill32(to, value, count, nullptr), "fill memory");
 }
 
 SONDE_API void *mgpuStreamCreate() { return nullptr; }

@@ -7,6 +7,7 @@ sonde_add_library(SondeTargetThunder
   Link.cpp
   Names.cpp
   Parser.cpp
+  Pasted.cpp
   PythonPrinter.cpp
   Registration.cpp
   ResultTypes.cpp

@@ -151,7 +151,8 @@ Exporter::printAssignment(Value result,
   os << names[result];
   if (notation == Notation::Annotation) {
     os << ": ";
-    printString(os, type, '"');
+    if (failed(printString(os, type, '"')))
+      return emitError(result.getLoc(), "the text of a type is not UTF-8");
   }
   os << " = ";
   if (failed(printRight()))

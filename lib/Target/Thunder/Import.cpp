@@ -4,10 +4,11 @@
 #include "Dialect/Trace/IR/Locations.h"
 #include "Dialect/Trace/IR/PythonTypes.h"
 #include "Dialect/Trace/IR/Variables.h"
-#include "Support/PastedText.h"
+#include "Support/TextFile.h"
 #include "Target/Thunder/Comments.h"
 #include "Target/Thunder/Link.h"
 #include "Target/Thunder/Parser.h"
+#include "Target/Thunder/Pasted.h"
 #include "Target/Thunder/ResultTypes.h"
 #include "Target/Thunder/Scope.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -166,7 +167,9 @@ LogicalResult Importer::importDecomposition(const Statement &statement,
   llvm::SaveAndRestore line(
       enclosingSource, statement.source ? statement.source : enclosingSource);
   llvm::SaveAndRestore outer(enclosingTargets, ArrayRef<Target>(targets));
-  Scope nested = scope.nest();
+  // Only a fusion assigns to a list. Its comments are the code that runs.
+  Scope nested =
+      scope.nest(/*allowsStaleNames=*/statement.target.kind != Expr::List);
   if (failed(importStatements(statement.decomposition, nested)))
     return failure();
 
@@ -484,9 +487,11 @@ FailureOr<OwningOpRef<func::FuncOp>> Importer::importTrace(const Trace &trace) {
 OwningOpRef<ModuleOp> sonde::importThunder(llvm::MemoryBufferRef text,
                                            MLIRContext *context) {
   context->loadDialect<func::FuncDialect, TraceDialect>();
+  if (failed(decodeText(text, context)))
+    return nullptr;
   Source source(text, context);
   PasteExplainer explainer({source.getText(), text.getBufferIdentifier()},
-                           Syntax::Python, context);
+                           context);
   FailureOr<std::vector<Trace>> traces = parseTraces(source);
   if (failed(traces))
     return nullptr;

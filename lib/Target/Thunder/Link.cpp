@@ -21,13 +21,6 @@ static bool isBackward(FunctionOpInterface function) {
           getName(function.getArgument(1)) == "cotangents");
 }
 
-static UnpackSequenceOp findUnpack(Value sequence) {
-  for (Operation *user : sequence.getUsers())
-    if (auto unpack = dyn_cast<UnpackSequenceOp>(user))
-      return unpack;
-  return nullptr;
-}
-
 namespace {
 struct Forward {
   FunctionOpInterface function;

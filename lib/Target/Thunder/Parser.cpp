@@ -367,6 +367,10 @@ ParseResult Parser::parseReturn(Statement &statement) {
       lexer.restartAt(token.spelling.begin());
       return success();
     }
+    // A notebook starts it on the next line.
+    if (token.is(Token::End) && !lexer.atEndOfFile() &&
+        !lacksSavedValues(statement.value.children))
+      return success();
     if (parseExpr(statement.value.children.emplace_back()))
       return failure();
   } while (consumeIf(","));

@@ -13,24 +13,21 @@ using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
 
-void thunder::printString(raw_ostream &os, StringRef text, char quote) {
+LogicalResult thunder::printString(raw_ostream &os, StringRef text,
+                                   char quote) {
   os << quote;
   const llvm::UTF8 *next = text.bytes_begin();
   while (next != text.bytes_end()) {
     const llvm::UTF8 *start = next;
     llvm::UTF32 c;
-    bool isValid =
-        llvm::convertUTF8Sequence(&next, text.bytes_end(), &c,
-                                  llvm::strictConversion) == llvm::conversionOK;
-    if (!isValid) {
-      c = *start;
-      next = start + 1;
-    }
+    if (llvm::convertUTF8Sequence(&next, text.bytes_end(), &c,
+                                  llvm::strictConversion) != llvm::conversionOK)
+      return failure();
     if (c == '\\' || c == static_cast<llvm::UTF32>(quote))
       os << '\\' << static_cast<char>(c);
     else if (c == '\n' || c == '\r' || c == '\t')
       os << '\\' << "nrt"[StringRef("\n\r\t").find(static_cast<char>(c))];
-    else if (isValid && llvm::sys::unicode::isPrintable(static_cast<int>(c)))
+    else if (llvm::sys::unicode::isPrintable(static_cast<int>(c)))
       os << llvm::toStringRef(ArrayRef(start, next));
     else if (c <= 0xFF)
       os << "\\x" << llvm::format_hex_no_prefix(c, 2);
@@ -40,6 +37,7 @@ void thunder::printString(raw_ostream &os, StringRef text, char quote) {
       os << "\\U" << llvm::format_hex_no_prefix(c, 8);
   }
   os << quote;
+  return success();
 }
 
 static bool isDottedName(StringRef text) {
@@ -139,7 +137,8 @@ void Printer::printCall(CallAttr call) {
   // Thunder has printers of its own for devices and slices.
   if ((callee == "torch.device" || callee == "devices.Device") &&
       arguments.size() == 1 && isa<StringAttr>(arguments[0]))
-    thunder::printString(os, cast<StringAttr>(arguments[0]), '"');
+    isValid &= succeeded(
+        thunder::printString(os, cast<StringAttr>(arguments[0]), '"'));
   else
     printList(arguments, callee == "slice" ? "," : ", ");
   os << ')';
@@ -157,8 +156,8 @@ void Printer::print(Attribute expr) {
     printFloat(real.getValueAsDouble());
   } else if (auto string = dyn_cast<StringAttr>(expr)) {
     StringRef text = string;
-    thunder::printString(
-        os, text, text.contains('\'') && !text.contains('"') ? '"' : '\'');
+    char quote = text.contains('\'') && !text.contains('"') ? '"' : '\'';
+    isValid &= succeeded(thunder::printString(os, text, quote));
   } else if (auto name = dyn_cast<NameAttr>(expr)) {
     printName(name.getName(), isPrintableName);
   } else if (auto keyword = dyn_cast<KeywordAttr>(expr)) {

@@ -13,8 +13,10 @@ mlir::LogicalResult
 printPython(llvm::raw_ostream &os, trace::BoundExpr expr,
             llvm::function_ref<mlir::LogicalResult(mlir::Value)> printValue);
 
-/// Prints `text` as a Python string in the given quotes.
-void printString(llvm::raw_ostream &os, llvm::StringRef text, char quote);
+/// Prints `text` as a Python string in the given quotes. Fails if it is not
+/// UTF-8.
+mlir::LogicalResult printString(llvm::raw_ostream &os, llvm::StringRef text,
+                                char quote);
 
 } // namespace sonde::thunder
 

@@ -8,9 +8,10 @@ using namespace mlir;
 using namespace sonde::thunder;
 using namespace sonde::trace;
 
-Scope Scope::nest() const {
+Scope Scope::nest(bool allowsStale) const {
   Scope nested(source, types);
   nested.parent = this;
+  nested.allowsStaleNames = allowsStaleNames || allowsStale;
   return nested;
 }
 
@@ -30,9 +31,7 @@ Value Scope::lookup(StringRef name) const {
 
 /// Tells what the text never defines from a variable that it fails to define.
 bool Scope::isFreeName(StringRef name) const {
-  // A decomposition is only a comment, and Thunder's passes leave stale names
-  // in it.
-  if (isNested())
+  if (allowsStaleNames)
     return true;
   static constexpr StringLiteral builtins[] = {
       "None", "...",  "bool", "int",   "float",    "complex",  "str", "tuple",

@@ -16,8 +16,9 @@ public:
   Scope(const Source &source, const TypeTextParser &types)
       : source(source), types(types) {}
 
-  /// Opens a scope for a decomposition.
-  Scope nest() const;
+  /// Opens a scope for a decomposition. Most are only comments, in which
+  /// Thunder's passes leave stale names.
+  Scope nest(bool allowsStaleNames = true) const;
 
   bool isNested() const { return parent != nullptr; }
 
@@ -46,6 +47,7 @@ private:
   const Source &source;
   const TypeTextParser &types;
   const Scope *parent = nullptr;
+  bool allowsStaleNames = false;
   llvm::DenseMap<llvm::StringRef, mlir::Value> variables;
   /// Where each variable that is gone was deleted.
   llvm::DenseMap<llvm::StringRef, const char *> deletions;

@@ -1,26 +1,14 @@
 //===- Source.cpp - The text of a trace file ------------------------------===//
 
 #include "Target/Thunder/Source.h"
-#include "Support/PastedText.h"
-#include "sonde/Target/Thunder/Thunder.h"
-#include "llvm/ADT/StringExtras.h"
+#include "Target/Thunder/Pasted.h"
 
 using namespace mlir;
 using namespace sonde::thunder;
 
-bool sonde::looksLikeThunder(StringRef text) {
-  std::string cleaned = cleanText(text);
-  return llvm::any_of(llvm::split(cleaned, '\n'), [](StringRef line) {
-    line = line.ltrim();
-    return line.starts_with("def ") || line.starts_with("import torch") ||
-           line.starts_with("# Constructed by") ||
-           line.starts_with("@torch.no_grad");
-  });
-}
-
 Source::Source(llvm::MemoryBufferRef buffer, MLIRContext *context)
     : name(StringAttr::get(context, buffer.getBufferIdentifier())),
-      text(cleanText(buffer.getBuffer())) {
+      text(cleanTrace(buffer.getBuffer())) {
   lineStarts.push_back(text.data());
   for (const char &c : text)
     if (c == '\n')

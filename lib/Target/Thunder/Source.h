@@ -9,7 +9,7 @@
 
 namespace sonde::thunder {
 
-/// Owns a file's text, as `cleanText` leaves it.
+/// Owns a file's text, as `cleanTrace` leaves it.
 class Source {
 public:
   Source(llvm::MemoryBufferRef buffer, mlir::MLIRContext *context);

@@ -16,7 +16,8 @@ bool sonde::fuzz::run(llvm::StringRef input) {
     return false;
   std::filesystem::path folder = writeFiles("", {});
   Run run;
-  require(!table::writeRun(reader, folder) && !readRun(folder, run),
+  require(!table::writeRun(reader, folder, /*launch=*/0) &&
+              !readRun(folder, run),
           "the table's run does not open");
   return true;
 }

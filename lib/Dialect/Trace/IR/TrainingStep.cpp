@@ -29,3 +29,14 @@ ForwardResults::get(FunctionOpInterface function) {
   }
   return results;
 }
+
+UnpackSequenceOp sonde::trace::findUnpack(Value sequence) {
+  for (Operation *user : sequence.getUsers())
+    if (auto unpack = dyn_cast<UnpackSequenceOp>(user))
+      return unpack;
+  return nullptr;
+}
+
+bool sonde::trace::isRead(Value value) {
+  return !llvm::all_of(value.getUsers(), llvm::IsaPred<DelOp, DebugOp>);
+}

@@ -24,6 +24,12 @@ struct ForwardResults {
   BoundExpr flatOutput;
 };
 
+/// Returns an op that unpacks `sequence`, or null.
+UnpackSequenceOp findUnpack(mlir::Value sequence);
+
+/// Returns true if `value` is more than deleted or probed.
+bool isRead(mlir::Value value);
+
 } // namespace sonde::trace
 
 #endif // SONDE_DIALECT_TRACE_IR_TRAININGSTEP_H

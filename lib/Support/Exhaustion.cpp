@@ -1,7 +1,7 @@
 //===- Exhaustion.cpp - Running out of stack or memory is an error --------===//
 
-#include "Commands/Exhaustion.h"
-#include "Commands/ExitStatus.h"
+#include "Support/Exhaustion.h"
+#include "Support/ExitStatus.h"
 #include "llvm/Support/ErrorHandling.h"
 
 #include <csignal>

@@ -1,7 +1,7 @@
 //===- Exhaustion.h - Reports running out of stack or memory ----*- C++ -*-===//
 
-#ifndef SONDE_COMMANDS_EXHAUSTION_H
-#define SONDE_COMMANDS_EXHAUSTION_H
+#ifndef SONDE_SUPPORT_EXHAUSTION_H
+#define SONDE_SUPPORT_EXHAUSTION_H
 
 namespace sonde {
 
@@ -13,4 +13,4 @@ void reportExhaustion();
 
 } // namespace sonde
 
-#endif // SONDE_COMMANDS_EXHAUSTION_H
+#endif // SONDE_SUPPORT_EXHAUSTION_H

@@ -1,0 +1,80 @@
+//===- FolderClaim.cpp - The right to write a run folder ------------------===//
+
+#include "Record/FolderClaim.h"
+#include "Record/RunJson.h"
+
+#include <cstring>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+using namespace sonde::record;
+namespace fs = std::filesystem;
+
+FolderClaim::~FolderClaim() {
+  for (int descriptor : locked) {
+    // A child that was forked meanwhile would keep the lock alive.
+    flock(descriptor, LOCK_UN);
+    close(descriptor);
+  }
+}
+
+Status FolderClaim::lock(const fs::path &folder, int kind) {
+  int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0)
+    return Error{"cannot open the run folder " + quote(folder) + ": " +
+                 std::strerror(errno)};
+  locked.push_back(descriptor);
+  // Any other error says that this file system has no locks.
+  if (flock(descriptor, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    return Error{
+        "the run folder " + quote(folder) +
+        " is in use by another process; give each a folder of its own"};
+  return std::nullopt;
+}
+
+/// Returns true if a part cannot be of the launch that `rank` is starting in.
+static bool isOfOtherLaunch(Json &manifest, const Rank &rank) {
+  return manifest["rank"] == rank.index || manifest["ranks"] != rank.count ||
+         manifest["job"] != rank.job ||
+         (manifest["node"] == rank.node && manifest["attempt"] != rank.attempt);
+}
+
+/// Not every launcher names its launches, but each starts a rank only once. So
+/// a rank joins the newest launch in the folder, unless it has a part in it.
+static unsigned findLaunch(const fs::path &folder, const Rank &rank) {
+  unsigned launch = 1;
+  for (const auto &[index, part] : listParts(folder))
+    if (Json manifest; !readManifest(part, manifest))
+      launch = std::max(launch, getLaunchNumber(manifest) +
+                                    isOfOtherLaunch(manifest, rank));
+  return launch;
+}
+
+Status FolderClaim::take(const fs::path &folder,
+                         const std::vector<fs::path> &inputs) {
+  Rank rank = Rank::get();
+  fs::path part = rank.getPart(folder);
+  if (Status status = checkIsWritable(folder))
+    return status;
+  if (Status status = checkIsWritable(part))
+    return status;
+  std::error_code code;
+  if (fs::create_directories(part, code); code)
+    return Error{"cannot create the run folder " + quote(folder) + ": " +
+                 code.message()};
+  if (Status status = lock(part, LOCK_EX))
+    return status;
+
+  std::vector<fs::path> replaced;
+  if (!inputs.empty())
+    replaced = listRunFiles(part);
+  if (rank.count > 1) {
+    if (Status status = lock(folder, LOCK_SH))
+      return status;
+    launch = findLaunch(folder, rank);
+    for (fs::path &file : listRunFiles(folder))
+      replaced.push_back(std::move(file));
+  }
+  return checkKeepsInputs(replaced, inputs);
+}

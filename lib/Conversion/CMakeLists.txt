@@ -14,24 +14,35 @@ sonde_add_library(SondeConversion
   LowerDebug/TableBuilder.cpp
   LowerDebug/Threading.cpp
   LowerDebug/ValueLayout.cpp
+  TraceToLinalg/Activations.cpp
+  TraceToLinalg/Attention.cpp
   TraceToLinalg/Call.cpp
   TraceToLinalg/Composites.cpp
   TraceToLinalg/Convolution.cpp
   TraceToLinalg/Creation.cpp
+  TraceToLinalg/Decompositions.cpp
   TraceToLinalg/Elementwise.cpp
   TraceToLinalg/Evaluator.cpp
   TraceToLinalg/Indexing.cpp
+  TraceToLinalg/Interpolation.cpp
   TraceToLinalg/Lowerings.cpp
+  TraceToLinalg/MapElements.cpp
   TraceToLinalg/Matmul.cpp
+  TraceToLinalg/Normalization.cpp
   TraceToLinalg/Pooling.cpp
+  TraceToLinalg/Preconditions.cpp
   TraceToLinalg/Random.cpp
+  TraceToLinalg/Reduction.cpp
   TraceToLinalg/Reductions.cpp
+  TraceToLinalg/Retyping.cpp
   TraceToLinalg/Scalar.cpp
   TraceToLinalg/Shapes.cpp
   TraceToLinalg/Sorting.cpp
   TraceToLinalg/SpecialFunctions.cpp
   TraceToLinalg/Storage.cpp
   TraceToLinalg/Strides.cpp
+  TraceToLinalg/Subscripts.cpp
+  TraceToLinalg/Summation.cpp
   TraceToLinalg/TensorBuilder.cpp
   TraceToLinalg/TensorObjects.cpp
   TraceToLinalg/TraceToLinalg.cpp

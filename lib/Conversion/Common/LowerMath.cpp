@@ -46,6 +46,28 @@ static void keepSubnormals(math::ExpOp op) {
   op.getResult().replaceAllUsesExcept(scaled, scaled);
 }
 
+/// The polynomial reaches 1 too early, which would make an infinity of a later
+/// `log(1 - y)`. Far from 0, `1 - 2 / (exp(2x) + 1)` loses no digits.
+static void keepBelowOne(math::TanhOp op) {
+  constexpr float kFar = 2;
+  ImplicitLocOpBuilder builder(op.getLoc(), op.getContext());
+  builder.setInsertionPointAfter(op);
+  auto get = [&](float number) -> Value {
+    return arith::ConstantOp::create(builder, builder.getF32FloatAttr(number));
+  };
+  Value size = math::AbsFOp::create(builder, op.getOperand());
+  Value power =
+      math::ExpOp::create(builder, arith::AddFOp::create(builder, size, size));
+  Value gap = arith::DivFOp::create(
+      builder, get(2), arith::AddFOp::create(builder, power, get(1)));
+  Value far = math::CopySignOp::create(
+      builder, arith::SubFOp::create(builder, get(1), gap), op.getOperand());
+  Value isFar = arith::CmpFOp::create(builder, arith::CmpFPredicate::OGT, size,
+                                      get(kFar));
+  auto chosen = arith::SelectOp::create(builder, isFar, far, op);
+  op.getResult().replaceAllUsesExcept(chosen, chosen);
+}
+
 namespace {
 struct LowerMathPass : sonde::codegen::impl::LowerMathPassBase<LowerMathPass> {
   void runOnOperation() override {
@@ -55,6 +77,10 @@ struct LowerMathPass : sonde::codegen::impl::LowerMathPassBase<LowerMathPass> {
     getOperation().walk([&](math::ExpOp op) {
       if (isF32(op))
         keepSubnormals(op);
+    });
+    getOperation().walk([&](math::TanhOp op) {
+      if (isF32(op))
+        keepBelowOne(op);
     });
 
     // Upstream's widening of narrow floats allows a rounding to be folded away.

@@ -43,9 +43,12 @@ public:
   Argument(TensorBuilder &builder, const Object *object, llvm::StringRef name)
       : builder(&builder), object(object), name(name) {}
 
+  llvm::StringRef getName() const { return name; }
+
   /// An argument that is left out is None too.
   bool isNone() const;
   bool isTensor() const { return object && object->isTensor(); }
+  bool isNumber() const { return object && object->isNumber(); }
   bool isSequence() const { return object && object->isSequence(); }
   bool is(llvm::StringRef nameOrString) const;
   /// Returns the value of a literal number.

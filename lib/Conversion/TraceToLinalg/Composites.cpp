@@ -49,15 +49,6 @@ struct Torch {
 using Gradient = std::vector<Object> (*)(const Torch &, const Object &);
 } // namespace
 
-static Object lowerAddmm(const Torch &torch) {
-  Object product = torch.scale(
-      torch("mm", {torch.tensor(1, "mat1"), torch.tensor(2, "mat2")}), "alpha");
-  // Then even a NaN in the input is left out.
-  if (torch.call(Call::kKeyword, "beta").getLiteral() == 0)
-    return product;
-  return torch("add", {product, torch.scale(torch.tensor(0, "input"), "beta")});
-}
-
 static Object lowerMin(const Torch &torch) {
   const Call &call = torch.call;
   Object input = torch.tensor(0, "input");
@@ -65,14 +56,17 @@ static Object lowerMin(const Torch &torch) {
     return torch("minimum", {input, torch.tensor(1, "other")});
   if (call(1, "dim").isNone())
     return torch("amin", input);
-  if (call.hasFailed() || getRank(input.value) == 0)
-    return call.fail("the input has too few dimensions");
+  if (call.hasFailed())
+    return {};
   int64_t dim = call(1, "dim").asDim(getRank(input.value));
   Object least = torch("amin", {input, torch.number(dim),
                                 torch.number(call(2, "keepdim").asBool())});
   if (call.hasFailed())
     return {};
-  Value places = findExtreme(call.builder, input.value, dim, false);
+  Value places =
+      getRank(input.value) == 0
+          ? call.builder.full({}, torch.number(0).getNumber(call.builder))
+          : findExtreme(call.builder, input.value, dim, false);
   return call.makeTuple(
       {least,
        call.builder.reshape(places, call.builder.getShape(least.value))});
@@ -153,9 +147,6 @@ static Object lowerVjp(const Lowerings &table, const Call &call,
 }
 
 void sonde::lowering::addCompositeLowerings(Lowerings &table) {
-  table.torch["addmm"] = [&](const Call &call) {
-    return lowerAddmm({table, call});
-  };
   table.torch["min"] = [&](const Call &call) {
     return lowerMin({table, call});
   };

@@ -56,24 +56,28 @@ static void collect(const Call &call, Argument nested, ArrayRef<int64_t> shape,
     collect(call, part, shape.drop_front(), dtype, elements);
 }
 
-static Object lowerFromSequence(const Call &call) {
+Value sonde::lowering::makeTensor(const Call &call, Argument data, Type dtype) {
   Dims shape;
-  for (Argument level = call(0, "data"); level.isSequence();) {
+  for (Argument level = data; level.isSequence();) {
     std::vector<Argument> parts = level.asElements();
     shape.push_back(parts.size());
     if (parts.empty())
       break;
     level = parts[0];
   }
-  Type dtype = call.getCreatedDType(call.builder.getF32Type());
   SmallVector<Value> elements;
-  collect(call, call(0, "data"), shape, dtype, elements);
+  collect(call, data, shape, dtype, elements);
   if (call.hasFailed())
     return {};
   if (elements.empty())
-    return Value(tensor::EmptyOp::create(call.builder, shape, dtype));
-  return Value(tensor::FromElementsOp::create(
-      call.builder, RankedTensorType::get(shape, dtype), elements));
+    return tensor::EmptyOp::create(call.builder, shape, dtype);
+  return tensor::FromElementsOp::create(
+      call.builder, RankedTensorType::get(shape, dtype), elements);
+}
+
+static Object lowerFromSequence(const Call &call) {
+  return makeTensor(call, call(0, "data"),
+                    call.getCreatedDType(call.builder.getF32Type()));
 }
 
 void sonde::lowering::addCreationLowerings(Lowerings &table) {

@@ -1,11 +1,6 @@
 //===- Elementwise.cpp - Lowers ops on one element at a time --------------===//
-//
-// Operands are tensors or Python numbers. They are broadcast and promoted as
-// PyTorch does, which leaves a prim's operands as they are.
-//
-//===----------------------------------------------------------------------===//
 
-#include "Conversion/TraceToLinalg/Lowerings.h"
+#include "Conversion/TraceToLinalg/MapElements.h"
 #include "Conversion/TraceToLinalg/SpecialFunctions.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -14,113 +9,20 @@
 using namespace mlir;
 using namespace sonde::lowering;
 
-namespace {
-/// The kinds of types, in the order of promotion.
-enum Kind : uint8_t { Bool, Integer, Float, Complex };
+static constexpr Signature kBits{Kind::Bool, Kind::Integer};
+static constexpr Signature kIntegers{Kind::Integer, Kind::Integer};
+static constexpr Signature kPart{Kind::Bool, Kind::Complex, Signature::Real};
+static constexpr Signature kTest{Kind::Float, Kind::Float, Signature::Boolean};
+static constexpr Signature kOrdering{Kind::Bool, Kind::Float,
+                                     Signature::Boolean, Signature::Narrow};
+static constexpr Signature kEquality{Kind::Bool, Kind::Complex,
+                                     Signature::Boolean, Signature::Narrow};
+static constexpr Signature kExactFloats{Kind::Float, Kind::Float,
+                                        Signature::Common, Signature::Narrow};
 
-struct Signature {
-  /// An operand of a lesser kind is promoted, and a greater one is an error.
-  Kind least, greatest;
-  /// Whether the op computes on narrow floats as they are, and not in f32.
-  bool isExact = false;
-  bool givesBool = false;
-};
-constexpr Signature kAnyNumber{Bool, Complex}, kRealNumber{Bool, Float};
-constexpr Signature kFloats{Float, Float}, kInexact{Float, Complex};
-constexpr Signature kBits{Bool, Integer};
-constexpr Signature kOrdering{Bool, Float, true, true};
-constexpr Signature kEquality{Bool, Complex, true, true};
-
-using Formula = function_ref<Scalar(ArrayRef<Scalar>)>;
-} // namespace
-
-static Kind getKind(Type type) {
-  if (type.isIntOrIndex())
-    return type.isInteger(1) ? Bool : Integer;
-  return isa<FloatType>(type) ? Float : Complex;
-}
-
-static Type getDefaultType(Builder &builder, Kind kind, bool isTensor) {
-  if (kind <= Integer)
-    return builder.getIntegerType(kind == Bool ? 1 : 64);
-  Type real = isTensor ? builder.getF32Type() : builder.getF64Type();
-  return kind == Float ? real : ComplexType::get(real);
-}
-
-/// Returns the type that holds the values of two types of one kind.
-static Type widen(Type lhs, Type rhs) {
-  auto getWidth = [](Type type) {
-    auto complex = dyn_cast<ComplexType>(type);
-    return (complex ? complex.getElementType() : type).getIntOrFloatBitWidth();
-  };
-  if (lhs == rhs || getWidth(lhs) != getWidth(rhs))
-    return getWidth(lhs) > getWidth(rhs) ? lhs : rhs;
-  if (isa<FloatType>(lhs))
-    return Float32Type::get(lhs.getContext());
-  return IntegerType::get(lhs.getContext(), std::min(2 * getWidth(lhs), 64U));
-}
-
-/// Among the operands of the greatest kind, tensors with dimensions decide the
-/// type, then those without, and numbers last.
-static Type promote(Builder &builder, ArrayRef<Value> operands, Kind least) {
-  bool hasTensor = false;
-  std::pair<Kind, int> best = {least, 0};
-  Type type;
-  for (Value operand : operands) {
-    auto tensor = dyn_cast<RankedTensorType>(operand.getType());
-    hasTensor |= static_cast<bool>(tensor);
-    Type dtype = tensor ? tensor.getElementType() : operand.getType();
-    std::pair<Kind, int> claim = {getKind(dtype),
-                                  tensor ? 1 + (tensor.getRank() > 0) : 0};
-    if (claim > best)
-      type = tensor ? dtype : nullptr;
-    else if (claim == best && tensor)
-      type = widen(type, dtype);
-    best = std::max(best, claim);
-  }
-  return type ? type : getDefaultType(builder, best.first, hasTensor);
-}
-
-/// The first `numConditions` arguments are booleans, and are not promoted.
-static Object mapElements(const Call &call, ArrayRef<Argument> arguments,
-                          Signature signature, Formula formula,
-                          size_t numConditions = 0) {
-  TensorBuilder &builder = call.builder;
-  SmallVector<Value> operands, tensors;
-  SmallVector<Alias *> aliases;
-  for (Argument argument : arguments) {
-    operands.push_back(argument.isTensor() ? argument.asTensor()
-                                           : argument.asNumber().getValue());
-    if (argument.isTensor()) {
-      tensors.push_back(operands.back());
-      aliases.push_back(argument.asAlias());
-    }
-  }
-  Type common = promote(builder, ArrayRef(operands).drop_front(numConditions),
-                        signature.least);
-  if (getKind(common) > signature.greatest)
-    builder.fail(getKind(common) == Complex ? "it cannot take complex numbers"
-                                            : "it cannot take floats");
-  if (call.hasFailed())
-    return {};
-
-  Type computed = signature.isExact ? common : getComputeType(common);
-  auto compute = [&](ArrayRef<Scalar> elements) {
-    Scalars inputs;
-    for (auto [position, operand] : llvm::enumerate(operands)) {
-      Scalar input = arguments[position].isTensor() ? elements.consume_front()
-                                                    : Scalar(builder, operand);
-      inputs.push_back(
-          input.to(position < numConditions ? builder.getI1Type() : computed));
-    }
-    return formula(inputs);
-  };
-  Type result =
-      call.getResultDType(signature.givesBool ? builder.getI1Type() : common);
-  if (tensors.empty() &&
-      !llvm::any_of(call.resultTypes, llvm::IsaPred<TensorType>))
-    return compute({}).to(result);
-  return call.storage.addTensor(builder.map(tensors, result, compute), aliases);
+static constexpr Signature widely(Signature signature) {
+  signature.precision = Signature::Wide;
+  return signature;
 }
 
 static Lowering unary(Signature signature, Scalar (*formula)(Scalar)) {
@@ -147,6 +49,12 @@ static Scalar roundWith(Scalar x) {
   return x.isFloat() ? x.apply<Op>() : x;
 }
 
+static Scalar isFinite(Scalar x) { return abs(x) < INFINITY; }
+static Scalar negate(Scalar x) { return -x; }
+static Scalar invert(Scalar x) { return 1 / x; }
+static Scalar invertRoot(Scalar x) { return 1 / sqrt(x); }
+static Scalar sigmoid(Scalar x) { return 1 / (1 + exp(-x)); }
+
 static Scalar getSign(Scalar x) {
   return x.isBool() ? x : (x > 0).to(x.getType()) - (x < 0).to(x.getType());
 }
@@ -159,7 +67,7 @@ static Scalar getSignBit(Scalar x) {
 static Scalar isMinusOne(Scalar y) { return eq(y, -1) & (y < 0); }
 
 static Scalar divide(Scalar x, Scalar y) {
-  if (getKind(x.getType()) >= Float)
+  if (getKind(x.getType()) >= Kind::Float)
     return x / y;
   return select(isMinusOne(y), -x, x / select(isMinusOne(y), 1, y));
 }
@@ -202,7 +110,8 @@ static Scalar powerOfInteger(Scalar base, Scalar exponent) {
 static Object lowerPow(const Call &call) {
   Argument exponent = call(1, "exponent");
   double literal = exponent.getLiteral().value_or(NAN);
-  return mapElements(call, {call(0, "input"), exponent}, {Integer, Float},
+  return mapElements(call, {call(0, "input"), exponent},
+                     {Kind::Integer, Kind::Float},
                      [&](ArrayRef<Scalar> operands) {
                        // PyTorch has the same special cases.
                        Scalar x = operands[0];
@@ -244,7 +153,7 @@ static Object lowerWhere(const Call &call) {
 static Object lowerLerp(const Call &call) {
   return mapElements(call,
                      {call(0, "input"), call(1, "end"), call(2, "weight")},
-                     kFloats, [](ArrayRef<Scalar> x) {
+                     widely(kFloats), [](ArrayRef<Scalar> x) {
                        // Starting at the nearer end makes both ends exact.
                        Scalar span = x[1] - x[0];
                        return select(abs(x[2]) < 0.5, x[0] + x[2] * span,
@@ -265,16 +174,34 @@ static Object lowerFrexp(const Call &call) {
       {getPart(0, getDType(input)), getPart(1, call.builder.getI32Type())});
 }
 
-static Lowering scaled(Scalar (*formula)(Term, Term)) {
+/// `sign` tells `add` from `sub`.
+static Lowering addScaled(int sign) {
   return [=](const Call &call) {
     Argument alpha = call(Call::kKeyword, "alpha");
+    auto formula = [&](ArrayRef<Scalar> x) {
+      if (alpha.isNone() || alpha.getLiteral() == 1)
+        return sign > 0 ? x[0] + x[1] : x[0] - x[1];
+      Scalar factor = alpha.asScalar(x[1].getType());
+      return multiplyAdd(x[1], sign > 0 ? factor : -factor, x[0]);
+    };
     return mapElements(call, {call(0, "input"), call(1, "other")}, kAnyNumber,
-                       [&](ArrayRef<Scalar> x) {
-                         if (alpha.isNone() || alpha.getLiteral() == 1)
-                           return formula(x[0], x[1]);
-                         return formula(x[0],
-                                        x[1] * alpha.asScalar(x[1].getType()));
-                       });
+                       formula);
+  };
+}
+
+/// Lowers `addcmul` and `addcdiv`.
+static Lowering addCombined(Signature signature,
+                            Scalar (*combine)(Term, Term)) {
+  return [=](const Call &call) {
+    Argument value = call(Call::kKeyword, "value");
+    auto formula = [&](ArrayRef<Scalar> x) {
+      Scalar scaled =
+          value.isNone() ? x[1] : value.asScalar(x[1].getType()) * x[1];
+      return x[0] + combine(scaled, x[2]);
+    };
+    return mapElements(
+        call, {call(0, "input"), call(1, "tensor1"), call(2, "tensor2")},
+        signature, formula);
   };
 }
 
@@ -286,30 +213,33 @@ static Scalar onScalars(Scalar x, Scalar y) {
 static Object lowerTorchDiv(const Call &call) {
   Argument mode = call(Call::kKeyword, "rounding_mode");
   if (mode.isNone())
-    return binary(kInexact, divide)(call);
+    return binary(widely(kInexact), divide)(call);
   if (mode.is("floor"))
-    return binary(kRealNumber, floorDivide)(call);
-  return binary(kRealNumber, [](Scalar x, Scalar y) {
+    return binary(widely(kRealNumber), floorDivide)(call);
+  return binary(widely(kRealNumber), [](Scalar x, Scalar y) {
     return roundWith<math::TruncOp>(divide(x, y));
   })(call);
 }
 
-/// Thunder's `where(x > 0, x, 0)` turns NaN into 0.
-static Object lowerRelu(const Call &call) {
-  Object result =
-      unary(kRealNumber, [](Scalar x) { return select(x < 0, 0, x); })(call);
-  if (!call(1, "inplace").asBool() || call.hasFailed())
-    return result;
+static Object lowerMaskedFill(const Call &call) {
   Alias *input = call(0, "input").asAlias();
-  if (!input)
-    return {};
-  call.storage.write(input, result.value);
-  return input;
+  Argument mask = call(1, "mask"), value = call(2, "value");
+  if (!input || !mask.asTensor() || !getDType(mask.asTensor()).isInteger(1))
+    return call.fail("expected 'mask' to hold booleans");
+  Type dtype = getDType(input->value);
+  return call.builder.map({input->value, mask.asTensor()}, dtype,
+                          [&](ArrayRef<Scalar> x) {
+                            return select(x[1], value.asScalar(dtype), x[0]);
+                          });
 }
 
-static Object lowerLogSigmoidBackward(const Call &call) {
-  return mapElements(call, {call(0, "grad"), call(1, "input")}, kFloats,
-                     [](ArrayRef<Scalar> x) { return x[0] / (1 + exp(x[1])); });
+static Object lowerPolygamma(const Call &call) {
+  int64_t order = call(0, "n").asInt();
+  if (order < 0)
+    return call.fail("expected 'n' not to be negative");
+  return mapElements(call, call(1, "input"), kFloats, [&](ArrayRef<Scalar> x) {
+    return polygamma(order, x[0]);
+  });
 }
 
 static Object clampBetween(const Call &call, Argument low, Argument high) {
@@ -326,7 +256,7 @@ static Object clampBetween(const Call &call, Argument low, Argument high) {
 void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
   using UnaryRow = std::tuple<StringRef, Signature, Scalar (*)(Scalar)>;
   for (auto [name, signature, formula] : std::initializer_list<UnaryRow>{
-           {"abs", kAnyNumber, abs},
+           {"abs", kPart, abs},
            {"acos", kFloats, apply<math::AcosOp>},
            {"acosh", kFloats, apply<math::AcoshOp>},
            {"asin", kFloats, apply<math::AsinOp>},
@@ -346,10 +276,8 @@ void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
            {"exp2", kFloats, apply<math::Exp2Op>},
            {"expm1", kFloats, apply<math::ExpM1Op>},
            {"floor", kRealNumber, roundWith<math::FloorOp>},
-           {"imag", kAnyNumber, getImaginary},
-           {"isfinite", {Float, Float, false, true},
-            [](Scalar x) {
-    return abs(x) < INFINITY; }},
+           {"imag", kPart, getImaginary},
+           {"isfinite", kTest, isFinite},
            {"isnan", kEquality, isNan},
            {"lgamma", kFloats, logGamma},
            {"log", kFloats, log},
@@ -357,19 +285,15 @@ void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
            {"log1p", kFloats, apply<math::Log1pOp>},
            {"log2", kFloats, apply<math::Log2Op>},
            {"ndtri", kFloats, inverseNormalCdf},
-           {"neg", kAnyNumber, [](Scalar x) {
-    return -x; }},
-           {"real", kAnyNumber, getReal},
-           {"reciprocal", kInexact, [](Scalar x) {
-    return 1 / x; }},
+           {"neg", kAnyNumber, negate},
+           {"real", kPart, getReal},
+           {"reciprocal", kInexact, invert},
            {"round", kRealNumber, roundWith<math::RoundEvenOp>},
-           {"rsqrt", kFloats, [](Scalar x) {
-    return 1 / sqrt(x); }},
+           {"rsqrt", kFloats, invertRoot},
            {"sgn", kRealNumber, getSign},
-           {"sigmoid", kFloats, [](Scalar x) {
-    return 1 / (1 + exp(-x)); }},
+           {"sigmoid", kInexact, sigmoid},
            {"sign", kRealNumber, getSign},
-           {"signbit", {Bool, Float, false, true}, getSignBit},
+           {"signbit", kTest, getSignBit},
            {"sin", kFloats, apply<math::SinOp>},
            {"sinh", kFloats, apply<math::SinhOp>},
            {"sqrt", kFloats, sqrt},
@@ -384,12 +308,12 @@ void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
            {"atan2", kFloats,
             [](Scalar x, Scalar y) { return x.apply<math::Atan2Op>(y); }},
            {"bitwise_and", kBits, onScalars<operator&>},
-           {"bitwise_left_shift", {Integer, Integer}, shiftLeft},
+           {"bitwise_left_shift", kIntegers, shiftLeft},
            {"bitwise_or", kBits, onScalars<operator| >},
-           {"bitwise_right_shift", {Integer, Integer}, shiftRight},
+           {"bitwise_right_shift", kIntegers, shiftRight},
            {"bitwise_xor", kBits, onScalars<operator^ >},
            {"eq", kEquality, onScalars<eq>},
-           {"floor_divide", kRealNumber, floorDivide},
+           {"floor_divide", widely(kRealNumber), floorDivide},
            {"fmod", kRealNumber, fmod},
            {"ge", kOrdering, [](Scalar x, Scalar y) { return x >= y; }},
            {"gt", kOrdering, [](Scalar x, Scalar y) { return x > y; }},
@@ -397,22 +321,22 @@ void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
            {"lt", kOrdering, [](Scalar x, Scalar y) { return x < y; }},
            {"maximum", kRealNumber, onScalars<max>},
            {"minimum", kRealNumber, onScalars<min>},
-           {"mul", kAnyNumber, onScalars<operator*>},
+           {"mul", widely(kAnyNumber), onScalars<operator*>},
            {"ne", kEquality, onScalars<ne>},
-           {"nextafter", {Float, Float, true}, nextAfter},
-           {"py_floordiv", kRealNumber, floorDivide},
+           {"nextafter", kExactFloats, nextAfter},
+           {"py_floordiv", widely(kRealNumber), floorDivide},
            {"remainder", kRealNumber, remainder},
-           {"true_divide", kInexact, divide},
+           {"true_divide", widely(kInexact), divide},
            {"zeta", kFloats, hurwitzZeta}})
     table.addToBoth(name, binary(signature, formula));
 
-  table.addToBoth("add", scaled(operator+));
+  table.addToBoth("add", addScaled(1));
   table.addToBoth("frexp", lowerFrexp);
   table.addToBoth("lerp", lowerLerp);
   table.addToBoth("pow", lowerPow);
-  table.addToBoth("sub", scaled(operator-));
+  table.addToBoth("sub", addScaled(-1));
   table.addToBoth("where", lowerWhere);
-  table.prims["div"] = binary(kAnyNumber, divide);
+  table.prims["div"] = binary(widely(kAnyNumber), divide);
   table.torch["clamp"] = table.torch["clip"] = [](const Call &call) {
     return clampBetween(call, call(1, "min"), call(2, "max"));
   };
@@ -421,6 +345,20 @@ void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
   };
   table.torch["clamp_min"] = table.torch["clamp"];
   table.torch["div"] = lowerTorchDiv;
-  table.torch["log_sigmoid_backward"] = lowerLogSigmoidBackward;
-  table.corrections["relu"] = lowerRelu;
+  table.torch["addcdiv"] = addCombined(kInexact, operator/);
+  table.torch["addcmul"] = addCombined(kAnyNumber, operator*);
+  table.torch["masked_fill"] = lowerMaskedFill;
+  table.torch["polygamma"] = lowerPolygamma;
+
+  // Thunder rounds between the steps of these, or promotes to another type.
+  for (StringRef name :
+       {"add",        "addcdiv",     "addcmul",   "bitwise_and",
+        "bitwise_or", "bitwise_xor", "clamp",     "clamp_max",
+        "clamp_min",  "div",         "eq",        "floor_divide",
+        "fmod",       "ge",          "gt",        "le",
+        "lt",         "masked_fill", "maximum",   "minimum",
+        "mul",        "ne",          "polygamma", "pow",
+        "remainder",  "sigmoid",     "sub",       "true_divide",
+        "where"})
+    table.correct(name, table.torch[name]);
 }

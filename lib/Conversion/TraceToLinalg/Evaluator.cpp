@@ -2,10 +2,11 @@
 
 #include "Conversion/TraceToLinalg/Evaluator.h"
 #include "Conversion/Signature.h"
+#include "Conversion/TraceToLinalg/Decompositions.h"
+#include "Conversion/TraceToLinalg/Retyping.h"
 #include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Locations.h"
 #include "Dialect/Trace/IR/PythonTypes.h"
-#include "Dialect/Trace/IR/Variables.h"
 #include "Support/Walks.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -92,14 +93,15 @@ Object Evaluator::evaluate(Attribute expr, ValueRange &operands) {
 }
 
 /// Gives a number the type that the trace states, and checks a tensor's.
-Object Evaluator::conform(Object object, Type type) {
+Object Evaluator::conform(Object object, Type type, bool checksDType) {
   if (object.isNumber() && isa<IntegerType, FloatType, ComplexType>(type))
     return object.getNumber(builder).to(type);
   auto tensor = dyn_cast<RankedTensorType>(type);
   if (!tensor || !object)
     return object;
   // Thunder gives the indices of a max pool the type of its input.
-  if (object.isTensor() && getDType(object.value).isInteger(64))
+  if (object.isTensor() &&
+      (!checksDType || getDType(object.value).isInteger(64)))
     tensor = tensor.clone(getDType(object.value));
   if (!object.isTensor() || !typesAgree(object.value.getType(), tensor))
     builder.fail(
@@ -110,10 +112,11 @@ Object Evaluator::conform(Object object, Type type) {
 }
 
 void Evaluator::bindResults(SymbolOp op, Attribute targets, Object object,
-                            unsigned &next) {
+                            unsigned &next, bool checksDTypes) {
   if (isa<ValueAttr>(targets)) {
     Value result = op.getResult(next++);
-    return bind(result, conform(std::move(object), result.getType()));
+    return bind(result,
+                conform(std::move(object), result.getType(), checksDTypes));
   }
   ArrayAttr parts = getSequenceElements(targets);
   if (!parts)
@@ -121,53 +124,25 @@ void Evaluator::bindResults(SymbolOp op, Attribute targets, Object object,
   if (!object.isSequence() || object.elements.size() != parts.size())
     return builder.fail("it does not give " + Twine(parts.size()) + " results");
   for (auto [part, element] : llvm::zip_equal(parts, object.elements))
-    bindResults(op, part, element, next);
+    bindResults(op, part, element, next, checksDTypes);
 }
 
-void Evaluator::lowerCall(SymbolOp op, const Lowering &lowering) {
-  ValueRange operands = op.getInputs();
-  Object arguments = evaluate(
-      getExprsOrValues(op.getContext(), op.getArgumentsAttr(), operands.size()),
-      operands);
-  // An operand's error has been reported.
-  if (!isWhole(arguments)) {
-    for (Value result : op.getResults())
-      objects[result] = {};
-    return;
-  }
-
-  Object result = lowering(
-      {builder, storage, arguments.elements, op.getResultTypes(), random});
+void Evaluator::finishCall(SymbolOp op, const Object &result,
+                           bool checksDTypes) {
   unsigned next = 0;
   if (Attribute targets = getResultExpr(op, "_");
       targets && !builder.hasFailed())
-    bindResults(op, targets, result, next);
+    bindResults(op, targets, result, next, checksDTypes);
   if (builder.hasFailed())
     report(op, builder.takeFailure());
-}
-
-/// Returns the value in or around `op` that has the name of `result`.
-static Value findNamesake(SymbolOp op, Value result) {
-  SmallVector<Value> candidates = op.getInputs();
-  for (Operation &child : op.getDecomposition().getOps())
-    llvm::append_range(candidates, child.getResults());
-  VariableAttr wanted = getVariable(result);
-  for (Value candidate : llvm::reverse(candidates))
-    if (VariableAttr variable = getVariable(candidate);
-        wanted && variable && variable.getName() == wanted.getName())
-      return candidate;
-  return nullptr;
 }
 
 void Evaluator::lowerDecomposition(SymbolOp op) {
   Block &body = op.getDecomposition().front();
   for (Operation &child : body.without_terminator())
     lowerStatement(&child);
-  ValueRange yielded = body.getTerminator()->getOperands();
   for (OpResult result : op->getResults()) {
-    // Thunder leaves out the part that would give a result which is not used.
-    Value value = yielded.empty() ? findNamesake(op, result)
-                                  : yielded[result.getResultNumber()];
+    Value value = findInDecomposition(result, variables);
     if (value)
       bind(result, lookup(value));
     else if (llvm::all_of(result.getUsers(), llvm::IsaPred<DelOp, DebugOp>))
@@ -177,23 +152,64 @@ void Evaluator::lowerDecomposition(SymbolOp op) {
   }
 }
 
+/// The probes inside see what the trace says, and nothing else does.
+void Evaluator::lowerForProbes(SymbolOp op) {
+  if (!containsOp(op, llvm::IsaPred<DebugOp>))
+    return;
+  int64_t stream = random.next;
+  SmallVector<std::pair<Alias *, Value>> bases;
+  for (Value input : op.getInputs())
+    if (Alias *alias = lookup(input).alias)
+      bases.emplace_back(alias->base, alias->base->value);
+  lowerDecomposition(op);
+  for (auto [base, value] : bases)
+    if (base->value != value)
+      storage.write(base, value);
+  random.next = stream;
+}
+
 void Evaluator::lowerSymbol(SymbolOp op) {
+  ValueRange operands = op.getInputs();
+  Object arguments = evaluate(
+      getExprsOrValues(op.getContext(), op.getArgumentsAttr(), operands.size()),
+      operands);
   bool isDecomposed = !op.getDecomposition().empty();
-  if (const Lowering *correction = lowerings.lookupCorrection(op.getCallee())) {
-    // Probes inside still see what the trace says, unless that changes things.
-    auto writes = [](Operation *nested) {
-      auto child = dyn_cast<SymbolOp>(nested);
-      return child && child.getCallee().ends_with("copy_");
-    };
-    if (isDecomposed && !containsOp(op, writes))
-      lowerDecomposition(op);
-    return lowerCall(op, *correction);
+  const Lowering *lowering = lowerings.lookup(op.getCallee());
+  // An operand's error has been reported, but this op may have its own.
+  if (!isWhole(arguments)) {
+    if (isDecomposed)
+      return lowerDecomposition(op);
+    if (!lowering && !lowerings.hasCorrection(op.getCallee()))
+      return lowerUnknown(op);
+    for (Value result : op.getResults())
+      objects[result] = {};
+    return;
+  }
+
+  auto getLowered = [&](Value value) { return lookup(value).value; };
+  Retyping retyping(op, getLowered);
+  SmallVector<Type> resultTypes = retyping.getResultTypes();
+  Call call{builder, storage, arguments.elements, resultTypes, random};
+  lowerings.checkPrecondition(op.getCallee(), call);
+  if (builder.hasFailed())
+    return report(op, builder.takeFailure());
+
+  if (const Lowering *correction =
+          lowerings.lookupCorrection(op.getCallee(), call)) {
+    lowerForProbes(op);
+    return finishCall(op, (*correction)(call), /*checksDTypes=*/false);
   }
   if (isDecomposed)
-    return lowerDecomposition(op);
-  if (const Lowering *lowering = lowerings.lookup(op.getCallee()))
-    return lowerCall(op, *lowering);
+    lowerDecomposition(op);
+  else if (lowering)
+    finishCall(op, (*lowering)(call), /*checksDTypes=*/!retyping);
+  else
+    return lowerUnknown(op);
+  if (std::optional<std::string> fault = retyping.findLostType())
+    report(op, *fault);
+}
 
+void Evaluator::lowerUnknown(SymbolOp op) {
   // The runner checks its inputs itself, and a return repeats the results.
   StringRef name = dropModule(op.getCallee());
   if (op.getNumResults() == 0 &&
@@ -217,34 +233,6 @@ void Evaluator::lowerUnpack(UnpackSequenceOp op) {
     report(op, builder.takeFailure());
 }
 
-/// Returns the last prim that computes `value`, whichever call holds it. So a
-/// call and its decomposition end in the same one.
-static StringRef findMakingPrim(Value value) {
-  auto outermost = value.getDefiningOp<SymbolOp>(), op = outermost;
-  StringRef prim;
-  while (op && outermost->isAncestor(op)) {
-    if (!op.getDecomposition().empty()) {
-      ValueRange yielded =
-          op.getDecomposition().front().getTerminator()->getOperands();
-      value = yielded.empty()
-                  ? findNamesake(op, value)
-                  : yielded[cast<OpResult>(value).getResultNumber()];
-    } else {
-      // A cast counts if nothing computes, and a copy if nothing casts either.
-      StringRef name = getPrimName(op.getCallee());
-      bool isCopy = name == "clone" || name == "shallow_copy";
-      if (!isCopy || prim.empty())
-        prim = name;
-      if (op.getNumOperands() == 0 ||
-          (!isCopy && name != "convert_element_type"))
-        break;
-      value = op.getOperand(0);
-    }
-    op = value ? value.getDefiningOp<SymbolOp>() : nullptr;
-  }
-  return prim.empty() && outermost ? getPrimName(outermost.getCallee()) : prim;
-}
-
 void Evaluator::lowerProbe(DebugOp op) {
   SmallVector<Value> values;
   SmallVector<StringRef> names;
@@ -259,13 +247,15 @@ void Evaluator::lowerProbe(DebugOp op) {
           builder, isa<TraceDialect>(observed.getType().getDialect())
                        ? observed.getType()
                        : AnyType::get(op.getContext())));
-    VariableAttr variable = getVariable(observed);
+    VariableAttr variable = variables.get(observed);
     names.push_back(variable ? variable.getName().getValue() : "");
   }
   auto lowered = cast<DebugOp>(builder.clone(*op));
   lowered->setOperands(values);
   SmallVector<StringRef> prims =
-      llvm::map_to_vector(op.getOutputs(), findMakingPrim);
+      llvm::map_to_vector(op.getOutputs(), [&](Value output) {
+        return findMakingPrim(output, variables);
+      });
   if (!llvm::all_of(prims, std::mem_fn(&StringRef::empty)))
     lowered->setAttr(kPrimsAttrName, builder.getStrArrayAttr(prims));
   if (!op.getVariables() &&

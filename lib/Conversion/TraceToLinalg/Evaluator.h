@@ -9,6 +9,7 @@
 #define SONDE_CONVERSION_TRACETOLINALG_EVALUATOR_H
 
 #include "Conversion/TraceToLinalg/Lowerings.h"
+#include "Dialect/Trace/IR/Variables.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 
 namespace sonde::lowering {
@@ -46,16 +47,19 @@ private:
   void lowerUnpack(trace::UnpackSequenceOp op);
   void lowerSymbol(trace::SymbolOp op);
   void lowerDecomposition(trace::SymbolOp op);
-  void lowerCall(trace::SymbolOp op, const Lowering &lowering);
+  void lowerForProbes(trace::SymbolOp op);
+  void lowerUnknown(trace::SymbolOp op);
+  void finishCall(trace::SymbolOp op, const Object &result, bool checksDTypes);
   void bindResults(trace::SymbolOp op, mlir::Attribute targets, Object object,
-                   unsigned &next);
+                   unsigned &next, bool checksDTypes);
   Object evaluate(mlir::Attribute expr, mlir::ValueRange &operands);
-  Object conform(Object object, mlir::Type type);
+  Object conform(Object object, mlir::Type type, bool checksDType = true);
   void report(mlir::Operation *op, const llvm::Twine &reason);
 
   const Lowerings &lowerings;
   RandomStreams &random;
   Storage storage{builder};
+  trace::VariableCache variables;
   llvm::DenseMap<mlir::Value, Object> objects;
   llvm::SmallVector<mlir::Operation *> statements;
 };

@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace sonde::lowering;
 using Store = TensorBuilder::Store;
 
-static Value asIndices(const Call &call, Argument argument) {
+Value sonde::lowering::asIndices(const Call &call, Argument argument) {
   Value indices = argument.asTensor();
   if (indices &&
       (!getDType(indices).isInteger() || getDType(indices).isInteger(1)))
@@ -28,23 +28,6 @@ static Scalars replaceAt(Index index, int64_t dim, Scalar position) {
   Scalars result(index);
   result[dim] = position.toIndex();
   return result;
-}
-
-/// Counts a negative index from the end. One that is out of range stays as it
-/// is, for the error to show.
-static Scalar wrapIndex(Scalar index, Scalar size) {
-  index = index.toIndex();
-  return select((index < 0) & (index >= -size), index + size, index);
-}
-
-/// Reads `tensor` as NumPy broadcasts it to a shape that has `index`.
-static Scalar extractBroadcast(TensorBuilder &builder, Value tensor,
-                               Index index) {
-  Scalars source(index.take_back(getRank(tensor)));
-  for (auto [position, size] :
-       llvm::zip_equal(source, builder.getShape(tensor)))
-    position = select(eq(size, 1), 0, position);
-  return builder.extract(tensor, source);
 }
 
 Value sonde::lowering::gather(TensorBuilder &builder, Value tensor,
@@ -119,8 +102,9 @@ static Object lowerEmbedding(const Call &call) {
   return take(call.builder, atLeastVector(call.builder, weight), indices, 0);
 }
 
-static Store makeStore(TensorBuilder &builder, Value current, Scalars index,
-                       Scalar element, bool accumulates) {
+Store sonde::lowering::makeStore(TensorBuilder &builder, Value current,
+                                 Scalars index, Scalar element,
+                                 bool accumulates) {
   if (accumulates) {
     Type type = getComputeType(getDType(current));
     element = builder.extract(current, index).to(type) + element.to(type);
@@ -215,6 +199,9 @@ static Lowering scatter(bool picksSlices, bool accumulates) {
     Value extent = picksSlices ? source : indices;
     requireWithin(builder, extent, input, dim);
     requireWithin(builder, extent, source, -1);
+    builder.require((builder.getShape(input)[dim] > 0) |
+                        eq(builder.countElements(builder.getShape(indices)), 0),
+                    "an index is outside the empty tensor");
     if (picksSlices && (!values.asTensor() || getRank(indices) != 1))
       return call.fail("expected the indices to be a vector");
     if (call.hasFailed())
@@ -231,145 +218,14 @@ static Lowering scatter(bool picksSlices, bool accumulates) {
   };
 }
 
-namespace {
-/// The elements that a subscript such as `[1:, None, indices]` picks.
-class Selection {
-public:
-  Selection(const Call &call, Value tensor, ArrayRef<Argument> subscripts);
-
-  /// Returns where in the tensor an element of the selection is.
-  Scalars locate(Index index) const;
-
-  Shape shape;
-
-private:
-  /// How one dimension of the tensor is subscripted: by `indices`, or from
-  /// `start` on, in steps that dimension `along` of the selection counts.
-  struct Axis {
-    Scalar size, start, step;
-    std::optional<size_t> along;
-    Value indices;
-  };
-  void addSlice(Scalar size, ArrayRef<Argument> parts);
-
-  TensorBuilder &builder;
-  SmallVector<Axis> axes;
-  /// The dimensions of the selection that the tensors of indices span.
-  size_t indexedFrom = 0, numIndexed = 0;
-};
-} // namespace
-
-void Selection::addSlice(Scalar size, ArrayRef<Argument> parts) {
-  auto get = [&](size_t part, Scalar fallback) {
-    return parts.empty() || parts[part].isNone()
-               ? fallback
-               : parts[part].asScalar(size.getType());
-  };
-  auto bound = [&](Scalar x) {
-    return clamp(select(x < 0, x + size, x), 0, size);
-  };
-  Scalar start = bound(get(0, size.like(0))), step = get(2, size.like(1));
-  builder.require(step > 0, "a slice's step has to be positive");
-  axes.push_back({size, start, step, shape.size(), nullptr});
-  shape.push_back((max(bound(get(1, size)) - start, 0) + step - 1) /
-                  max(step, 1));
-}
-
-Selection::Selection(const Call &call, Value tensor,
-                     ArrayRef<Argument> subscripts)
-    : builder(call.builder) {
-  Shape sizes = builder.getShape(tensor);
-  size_t numNamed = llvm::count_if(subscripts, [](Argument subscript) {
-    return !subscript.isNone() && !subscript.is("...");
+Value sonde::lowering::requireClasses(TensorBuilder &builder, Value targets,
+                                      Scalar numClasses, int64_t ignored) {
+  return builder.map(targets, getDType(targets), [&](ArrayRef<Scalar> x) {
+    Scalar label = x[0].toIndex();
+    builder.require(((label >= 0) & (label < numClasses)) | eq(label, ignored),
+                    "a target is not one of the classes");
+    return x[0];
   });
-  if (numNamed > sizes.size()) {
-    builder.fail("there are too many subscripts");
-    return;
-  }
-  SmallVector<Shape> indexShapes;
-  for (Argument subscript : subscripts) {
-    if (subscript.isNone()) {
-      shape.push_back(builder.getSize(1));
-    } else if (subscript.is("...")) {
-      for (; numNamed < sizes.size(); ++numNamed)
-        addSlice(sizes[axes.size()], {});
-    } else if (auto parts = subscript.getSliceParts(); !parts.empty()) {
-      addSlice(sizes[axes.size()], parts);
-    } else if (!subscript.isTensor()) {
-      Scalar size = sizes[axes.size()];
-      axes.push_back({size, wrapIndex(subscript.asNumber(), size), {}, {}, {}});
-    } else {
-      // Tensors that are not side by side put their dimensions first.
-      indexedFrom =
-          indexShapes.empty() || indexedFrom == shape.size() ? shape.size() : 0;
-      Value indices = asIndices(call, subscript);
-      axes.push_back({sizes[axes.size()], {}, {}, {}, indices});
-      indexShapes.push_back(builder.getShape(indices));
-    }
-  }
-  while (axes.size() < sizes.size())
-    addSlice(sizes[axes.size()], {});
-  Shape indexed = builder.broadcastShapes(indexShapes);
-  numIndexed = indexed.size();
-  shape.insert(shape.begin() + indexedFrom, indexed.begin(), indexed.end());
-}
-
-Scalars Selection::locate(Index index) const {
-  Scalars position;
-  for (const Axis &axis : axes) {
-    if (axis.indices)
-      position.push_back(
-          wrapIndex(extractBroadcast(builder, axis.indices,
-                                     index.slice(indexedFrom, numIndexed)),
-                    axis.size));
-    else if (size_t along = axis.along.value_or(0); axis.along)
-      position.push_back(
-          axis.start +
-          axis.step * index[along + (along >= indexedFrom ? numIndexed : 0)]);
-    else
-      position.push_back(axis.start);
-  }
-  return position;
-}
-
-static Object put(const Call &call, bool accumulates) {
-  TensorBuilder &builder = call.builder;
-  Value input = call(0, "a").asTensor();
-  if (!input)
-    return {};
-  Argument given = call(2, "values");
-  Value values = given.isTensor()
-                     ? given.asTensor()
-                     : builder.full({}, given.asScalar(getDType(input)));
-  std::vector<Argument> subscripts = call(1, "indices").asElements();
-  if (subscripts.size() == 1 && subscripts[0].isTensor() &&
-      getDType(subscripts[0].asTensor()).isInteger(1)) {
-    Value mask = subscripts[0].asTensor();
-    if (getRank(values) > getRank(input) - getRank(mask) || accumulates)
-      return call.fail("the shape of what a mask picks depends on the data");
-    Shape shape = builder.getShape(input);
-    return builder.map({{mask, builder.getLoops(getRank(mask))},
-                        builder.broadcast(values, shape),
-                        builder.broadcast(input, shape)},
-                       shape, getDType(input), [](ArrayRef<Scalar> x) {
-                         return select(x[0], x[1].to(x[2].getType()), x[2]);
-                       });
-  }
-
-  Selection selection(call, input, subscripts);
-  if (ArrayRef<Scalar> shape = selection.shape;
-      getRank(values) > static_cast<int64_t>(shape.size()))
-    values = builder.reshape(
-        values, ArrayRef(builder.getShape(values)).take_back(shape.size()));
-  // This checks that the shapes agree.
-  builder.broadcast(values, selection.shape);
-  if (call.hasFailed())
-    return {};
-  return builder.update(
-      input, selection.shape, [&](Index index, Value current) {
-        return makeStore(builder, current, selection.locate(index),
-                         extractBroadcast(builder, values, index), accumulates);
-      });
 }
 
 static Object lowerNllLossBackward(const Call &call) {
@@ -385,13 +241,8 @@ static Object lowerNllLossBackward(const Call &call) {
 
   Type type = getComputeType(getDType(input));
   int64_t classDim = getRank(input) > 1 ? 1 : 0;
-  Scalar numClasses = builder.getShape(input)[classDim];
-  target = builder.map(target, getDType(target), [&](ArrayRef<Scalar> x) {
-    Scalar label = x[0].toIndex();
-    builder.require(((label >= 0) & (label < numClasses)) | eq(label, ignored),
-                    "a target is not one of the classes");
-    return x[0];
-  });
+  target = requireClasses(builder, target, builder.getShape(input)[classDim],
+                          ignored);
   LoopExprs samples = builder.getLoops(getRank(input));
   samples.erase(samples.begin() + classDim);
   SmallVector<Access> inputs = {
@@ -417,12 +268,6 @@ void sonde::lowering::addIndexingLowerings(Lowerings &table) {
   table.addToBoth("embedding", lowerEmbedding);
   table.addToBoth("embedding_backward", lowerEmbeddingBackward);
   table.addToBoth("nll_loss_backward", lowerNllLossBackward);
-  table.addToBoth("index_put", [](const Call &call) {
-    return put(call, call(3, "accumulate").asBool());
-  });
-  table.prims["copy_with_setitem"] = [](const Call &call) {
-    return put(call, /*accumulates=*/false);
-  };
   table.prims["gather"] = table.prims["take_along_axis"] = lowerGather;
   table.prims["index_add"] =
       scatter(/*picksSlices=*/true, /*accumulates=*/true);

@@ -8,10 +8,12 @@ using namespace sonde::lowering;
 
 Lowerings::Lowerings() {
   for (auto add :
-       {addCompositeLowerings, addConvolutionLowerings, addCreationLowerings,
-        addElementwiseLowerings, addIndexingLowerings, addMatmulLowerings,
-        addPoolingLowerings, addRandomLowerings, addReductionLowerings,
-        addShapeLowerings, addSortingLowerings, addTensorObjectLowerings,
+       {addActivationLowerings, addAttentionLowerings, addCompositeLowerings,
+        addConvolutionLowerings, addCreationLowerings, addElementwiseLowerings,
+        addIndexingLowerings, addInterpolationLowerings, addMatmulLowerings,
+        addNormalizationLowerings, addPoolingLowerings, addPreconditions,
+        addRandomLowerings, addReductionLowerings, addShapeLowerings,
+        addSortingLowerings, addSubscriptLowerings, addTensorObjectLowerings,
         addViewLowerings})
     add(*this);
 }
@@ -42,8 +44,8 @@ StringRef sonde::lowering::getPrimName(StringRef callee) {
       .Default(name);
 }
 
-static const Lowering *find(const llvm::StringMap<Lowering> &table,
-                            StringRef name) {
+template <typename Entry>
+static const Entry *find(const llvm::StringMap<Entry> &table, StringRef name) {
   auto entry = table.find(name);
   return entry == table.end() ? nullptr : &entry->second;
 }
@@ -59,6 +61,26 @@ const Lowering *Lowerings::lookup(StringRef callee) const {
   return find(prims, getPrimName(name));
 }
 
-const Lowering *Lowerings::lookupCorrection(StringRef callee) const {
-  return isTorch(callee) ? find(corrections, getName(callee)) : nullptr;
+bool Lowerings::hasCorrection(StringRef callee) const {
+  return isTorch(callee) && corrections.contains(getName(callee));
+}
+
+static bool holdsTensor(const Object &object) {
+  return object.isTensor() || llvm::any_of(object.elements, holdsTensor);
+}
+
+const Lowering *Lowerings::lookupCorrection(StringRef callee,
+                                            const Call &call) const {
+  const Correction *correction = find(corrections, getName(callee));
+  if (!correction || !isTorch(callee) ||
+      llvm::none_of(call.arguments, holdsTensor) ||
+      (correction->applies && !correction->applies(call)))
+    return nullptr;
+  return &correction->lowering;
+}
+
+void Lowerings::checkPrecondition(StringRef callee, const Call &call) const {
+  const Precondition *check = find(preconditions, getName(callee));
+  if (check && isTorch(callee))
+    (*check)(call);
 }

@@ -11,6 +11,9 @@ namespace sonde::lowering {
 /// Returns the call's result, or a sequence of them.
 using Lowering = std::function<Object(const Call &)>;
 
+/// Fails, or asserts, where PyTorch raises an error that a decomposition lacks.
+using Precondition = std::function<void(const Call &)>;
+
 /// Each table is by a symbol's name, without its module.
 class Lowerings {
 public:
@@ -21,34 +24,56 @@ public:
   /// Returns how to lower a call with no decomposition, or null.
   const Lowering *lookup(llvm::StringRef callee) const;
   /// Returns the lowering that takes the place of a decomposition, or null.
-  const Lowering *lookupCorrection(llvm::StringRef callee) const;
+  const Lowering *lookupCorrection(llvm::StringRef callee,
+                                   const Call &call) const;
+  bool hasCorrection(llvm::StringRef callee) const;
+  void checkPrecondition(llvm::StringRef callee, const Call &call) const;
 
   void addToBoth(llvm::StringRef name, const Lowering &lowering) {
     prims[name] = torch[name] = lowering;
+  }
+
+  /// Adds one of PyTorch's functions that does not compute what its
+  /// decomposition does, for the calls with a tensor that `applies` accepts.
+  void correct(llvm::StringRef name, const Lowering &lowering,
+               bool (*applies)(const Call &) = nullptr) {
+    corrections[name] = {lowering, applies};
   }
 
   /// Thunder's prims, and Python's operators.
   llvm::StringMap<Lowering> prims;
   /// PyTorch's functions and methods, whose arguments can differ from a prim's.
   llvm::StringMap<Lowering> torch;
-  /// PyTorch's functions that do not compute what their decompositions do.
-  llvm::StringMap<Lowering> corrections;
+  llvm::StringMap<Precondition> preconditions;
+
+private:
+  struct Correction {
+    Lowering lowering;
+    bool (*applies)(const Call &) = nullptr;
+  };
+  llvm::StringMap<Correction> corrections;
 };
 
 /// Returns the prim that an executor runs as `callee`.
 llvm::StringRef getPrimName(llvm::StringRef callee);
 
+void addActivationLowerings(Lowerings &table);
+void addAttentionLowerings(Lowerings &table);
 void addCompositeLowerings(Lowerings &table);
 void addConvolutionLowerings(Lowerings &table);
 void addCreationLowerings(Lowerings &table);
 void addElementwiseLowerings(Lowerings &table);
 void addIndexingLowerings(Lowerings &table);
+void addInterpolationLowerings(Lowerings &table);
 void addMatmulLowerings(Lowerings &table);
+void addNormalizationLowerings(Lowerings &table);
 void addPoolingLowerings(Lowerings &table);
+void addPreconditions(Lowerings &table);
 void addRandomLowerings(Lowerings &table);
 void addReductionLowerings(Lowerings &table);
 void addShapeLowerings(Lowerings &table);
 void addSortingLowerings(Lowerings &table);
+void addSubscriptLowerings(Lowerings &table);
 void addTensorObjectLowerings(Lowerings &table);
 void addViewLowerings(Lowerings &table);
 
@@ -68,9 +93,36 @@ mlir::Value argsort(TensorBuilder &builder, mlir::Value tensor, int64_t dim,
 mlir::Value gather(TensorBuilder &builder, mlir::Value tensor,
                    mlir::Value indices, int64_t dim);
 
+/// Returns the numbers in the nested sequences `data`, or null after a failure.
+mlir::Value makeTensor(const Call &call, Argument data, mlir::Type dtype);
+
+/// Returns `argument`, which has to be a tensor of integers.
+mlir::Value asIndices(const Call &call, Argument argument);
+
+/// Stores `element` at `index`, or adds it to what `current` has there.
+TensorBuilder::Store makeStore(TensorBuilder &builder, mlir::Value current,
+                               Scalars index, Scalar element, bool accumulates);
+
+/// Returns `targets`, once each is known to be a class or else `ignored`.
+mlir::Value requireClasses(TensorBuilder &builder, mlir::Value targets,
+                           Scalar numClasses, int64_t ignored);
+
 /// Adds the products of `lhs` and `rhs` to `sum`, over the loops that it lacks.
 mlir::Value contract(TensorBuilder &builder, int64_t numLoops, Access lhs,
                      Access rhs, const Access &sum);
+
+/// Multiplies as `torch.matmul` does, and leaves narrow floats in f32.
+mlir::Value multiplyMatrices(TensorBuilder &builder, mlir::Value lhs,
+                             mlir::Value rhs);
+
+/// Sums real floats over `dims` in the order that PyTorch takes on a CPU, and
+/// leaves narrow floats in f32.
+mlir::Value sumAsPyTorch(TensorBuilder &builder, const Alias &input,
+                         llvm::ArrayRef<int64_t> dims);
+
+/// Returns numbers in [0, 1) from the next random stream.
+mlir::Value drawUniform(const Call &call, llvm::ArrayRef<Scalar> shape,
+                        mlir::FloatType dtype);
 
 /// What goes before, after and between the elements. The first two may be
 /// negative.

@@ -21,12 +21,8 @@ static Value makeZeros(TensorBuilder &builder, ArrayRef<Scalar> shape,
 }
 
 /// A vector has no row, on the left, or no column, on the right.
-static Object lowerMatmul(const Call &call) {
-  TensorBuilder &builder = call.builder;
-  Value lhs = call(0, "input").asTensor(), rhs = call(1, "other").asTensor();
-  if (call.hasFailed() || getRank(lhs) == 0 || getRank(rhs) == 0)
-    return call.fail("expected tensors of rank 1 or more");
-
+Value sonde::lowering::multiplyMatrices(TensorBuilder &builder, Value lhs,
+                                        Value rhs) {
   Shape lhsBatch = builder.getShape(lhs), rhsBatch = builder.getShape(rhs);
   Scalar depth = lhsBatch.pop_back_val();
   Scalar rows = getRank(lhs) > 1 ? lhsBatch.pop_back_val() : Scalar();
@@ -47,10 +43,42 @@ static Object lowerMatmul(const Call &call) {
     shape.push_back(size);
   }
   left.indices.push_back(inner);
-  Type dtype = call.getResultDType(getDType(lhs));
-  Access sum{makeZeros(builder, shape, dtype), builder.getLoops(shape.size())};
-  return builder.convert(contract(builder, shape.size() + 1, left, right, sum),
-                         dtype);
+  Access sum{makeZeros(builder, shape, getDType(lhs)),
+             builder.getLoops(shape.size())};
+  return contract(builder, shape.size() + 1, left, right, sum);
+}
+
+static Object lowerMatmul(const Call &call) {
+  Value lhs = call(0, "input").asTensor(), rhs = call(1, "other").asTensor();
+  if (call.hasFailed() || getRank(lhs) == 0 || getRank(rhs) == 0)
+    return call.fail("expected tensors of rank 1 or more");
+  return call.builder.convert(multiplyMatrices(call.builder, lhs, rhs),
+                              call.getResultDType(getDType(lhs)));
+}
+
+/// Lowers `addmm` and `baddbmm`. Where a factor is 0, even a NaN in its term is
+/// left out.
+static Object lowerAddProduct(const Call &call) {
+  TensorBuilder &builder = call.builder;
+  Value input = call(0, "input").asTensor();
+  Value lhs = call(1, "mat1").asTensor(), rhs = call(2, "mat2").asTensor();
+  if (call.hasFailed() || getRank(lhs) < 2 || getRank(rhs) != getRank(lhs))
+    return call.fail("expected matrices, or stacks of them");
+  Value product = multiplyMatrices(builder, lhs, rhs);
+  auto scale = [&](Scalar term, StringRef keyword) {
+    Argument given = call(Call::kKeyword, keyword);
+    term = term.to(getDType(product));
+    if (given.isNone())
+      return term;
+    Scalar factor = given.asScalar(term.getType());
+    return select(eq(factor, 0), 0, factor * term);
+  };
+  Shape shape = builder.getShape(product);
+  return builder.map(
+      {builder.broadcast(product, shape), builder.broadcast(input, shape)},
+      shape, getDType(lhs), [&](ArrayRef<Scalar> x) {
+        return scale(x[0], "alpha") + scale(x[1], "beta");
+      });
 }
 
 static Object lowerLinear(const Call &call) {
@@ -126,6 +154,8 @@ void sonde::lowering::addMatmulLowerings(Lowerings &table) {
   table.addToBoth("_grouped_mm", lowerGroupedMatmul);
   table.addToBoth("linear", lowerLinear);
   table.addToBoth("matmul", lowerMatmul);
+  table.correct("addmm", lowerAddProduct);
+  table.correct("baddbmm", lowerAddProduct);
   for (StringRef name : {"bmm", "dot", "mm", "mv"})
     table.torch[name] = lowerMatmul;
 }

@@ -144,11 +144,11 @@ void sonde::lowering::addPoolingLowerings(Lowerings &table) {
     });
     // The decomposition picks elements by multiplying the others by 0, which
     // makes NaN of the padding.
-    table.corrections[name] = [=](const Call &call) {
+    table.correct(name, [=](const Call &call) {
       Object both = maxPool(call, rank);
       return !both || call(6, "return_indices").asBool() ? both
                                                          : both.elements[0];
-    };
+    });
   }
   table.torch["adaptive_avg_pool2d"] = [](const Call &call) {
     return averagePlanes(call, call(0, "input").asTensor(),

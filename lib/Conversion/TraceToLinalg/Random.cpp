@@ -73,6 +73,12 @@ static Object lowerUniform(const Call &call) {
   });
 }
 
+Value sonde::lowering::drawUniform(const Call &call, ArrayRef<Scalar> shape,
+                                   FloatType dtype) {
+  return draw(call, shape, dtype,
+              [&](Scalar bits) { return toUnitInterval(bits, dtype); });
+}
+
 /// The Box-Muller transform.
 static Object lowerRandn(const Call &call) {
   Type dtype = call.getCreatedDType(call.builder.getF32Type());

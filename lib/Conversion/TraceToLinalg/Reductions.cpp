@@ -1,98 +1,28 @@
 //===- Reductions.cpp - Lowers reductions and scans -----------------------===//
 
 #include "Conversion/TraceToLinalg/Lowerings.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "Conversion/TraceToLinalg/Reduction.h"
 
 using namespace mlir;
 using namespace sonde::lowering;
 
-namespace {
-/// A tensor, and the dimensions of it that are reduced.
-class Reduction {
-public:
-  Reduction(TensorBuilder &builder, Value input, ArrayRef<int64_t> dims)
-      : builder(builder), input{input, builder.getLoops(getRank(input))},
-        count(builder.getSize(1)) {
-    for (auto [dim, size] : llvm::enumerate(builder.getShape(input))) {
-      bool isReduced = llvm::is_contained(dims, static_cast<int64_t>(dim));
-      keptShape.push_back(isReduced ? builder.getSize(1) : size);
-      if (isReduced) {
-        count = count * size;
-        continue;
-      }
-      shape.push_back(size);
-      indices.push_back(builder.getAffineDimExpr(dim));
-    }
-  }
-
-  /// `combine` gets an element, those of the `others`, which have the result's
-  /// shape, and the state.
-  SmallVector<Value> fold(ArrayRef<Scalar> initial,
-                          function_ref<Scalars(ArrayRef<Scalar>)> combine,
-                          ValueRange others = {}) {
-    SmallVector<Access> inputs = {input}, outputs;
-    for (Value other : others)
-      inputs.push_back({other, indices});
-    for (Scalar element : initial)
-      outputs.push_back({builder.full(shape, element), indices});
-    return builder.loopOver(input.indices.size(), inputs, outputs, combine);
-  }
-
-  /// Floats are summed in f64, where the order hardly matters, so the sum can
-  /// use vectors.
-  Value sum(function_ref<Scalar(ArrayRef<Scalar>)> getTerm,
-            ValueRange others = {}) {
-    Type type = getWideType();
-    return fold(
-        Scalar::get(builder, type, 0),
-        [&](ArrayRef<Scalar> x) {
-          Scalar total = x.back() + getTerm(x).to(type);
-          if (auto add = total.getSignless().getDefiningOp<arith::AddFOp>())
-            add.setFastmath(arith::FastMathFlags::reassoc);
-          return Scalars{total};
-        },
-        others)[0];
-  }
-
-  Value sum() {
-    return sum([](ArrayRef<Scalar> x) { return x[0]; });
-  }
-
-  Value divide(Value total, Scalar divisor) {
-    return builder.map(total, getDType(total), [&](ArrayRef<Scalar> x) {
-      return x[0] / divisor.to(x[0].getType());
-    });
-  }
-
-  Type getWideType() const {
-    Type dtype = getDType(input.tensor), f64 = builder.getF64Type();
-    if (dtype.isInteger())
-      return builder.getI64Type();
-    return isa<ComplexType>(dtype) ? ComplexType::get(f64) : f64;
-  }
-
-  TensorBuilder &builder;
-  Access input;
-  /// The result's shape, without and with the reduced dimensions.
-  Shape shape, keptShape;
-  LoopExprs indices;
-  Scalar count;
-};
-
 using Reducer = SmallVector<Value> (*)(const Call &, Reduction &);
-} // namespace
 
-static SmallVector<Value> reduceSum(const Call &, Reduction &reduction) {
-  return {reduction.sum()};
+static SmallVector<Value> reduceSum(const Call &call, Reduction &reduction) {
+  if (!isa<FloatType>(getDType(reduction.input.tensor)))
+    return {reduction.sumWidely()};
+  return {
+      sumAsPyTorch(call.builder, *call(0, "input").asAlias(), reduction.dims)};
 }
 
-static SmallVector<Value> reduceMean(const Call &, Reduction &reduction) {
-  return {reduction.divide(reduction.sum(), reduction.count)};
+static SmallVector<Value> reduceMean(const Call &call, Reduction &reduction) {
+  return {reduction.divide(reduceSum(call, reduction)[0], reduction.count)};
 }
 
 static SmallVector<Value> reduceProduct(const Call &call,
                                         Reduction &reduction) {
-  Type type = reduction.getWideType();
+  Type dtype = getDType(reduction.input.tensor);
+  Type type = dtype.isInteger() ? getWideType(dtype) : getComputeType(dtype);
   return reduction.fold(
       Scalar::get(call.builder, type, 1),
       [&](ArrayRef<Scalar> x) { return Scalars{x[1] * x[0].to(type)}; });
@@ -109,9 +39,7 @@ static SmallVector<Value> reduceExtreme(const Call &call,
       });
 }
 
-/// Takes two passes, as one would lose a small spread around a large mean.
-static SmallVector<Value> reduceVarMean(const Call &call,
-                                        Reduction &reduction) {
+static SmallVector<Value> reduceVar(const Call &call, Reduction &reduction) {
   if (!isa<FloatType>(getDType(reduction.input.tensor)))
     call.builder.fail("it can only take floats");
   Argument correction = call(Call::kKeyword, "correction");
@@ -119,22 +47,28 @@ static SmallVector<Value> reduceVarMean(const Call &call,
   Scalar freedom =
       count -
       (correction.isNone() ? count.like(1) : correction.asNumber().toDouble());
-  Value mean = reduceMean(call, reduction)[0];
-  Value squares = reduction.sum(
-      [](ArrayRef<Scalar> x) {
-        Scalar deviation = x[0].to(x[1].getType()) - x[1];
-        return deviation * deviation;
-      },
-      mean);
-  return {reduction.divide(squares, max(freedom, 0)), mean};
+  Value squares = reduction.sumSquaresAround(reduction.getMean());
+  return {reduction.divide(squares, max(freedom, 0))};
 }
 
-static SmallVector<Value> reduceVar(const Call &call, Reduction &reduction) {
-  return {reduceVarMean(call, reduction)[0]};
+static SmallVector<Value> reduceVarMean(const Call &call,
+                                        Reduction &reduction) {
+  // PyTorch moves the mean towards each element in turn, so any element that
+  // follows an infinite one makes it NaN.
+  TensorBuilder &builder = call.builder;
+  Shape shape = builder.getShape(reduction.input.tensor);
+  Value total = reduction.sumWidely([&](ArrayRef<Scalar> x) {
+    Scalar isLast = Scalar::getInt(builder, builder.getI1Type(), 1);
+    for (int64_t dim : reduction.dims)
+      isLast = isLast & eq(builder.getLoopIndex(dim), shape[dim] - 1);
+    return select(isLast, x[0], x[0] + x[0] * 0);
+  });
+  return {reduceVar(call, reduction)[0],
+          reduction.divide(total, reduction.count)};
 }
 
 static SmallVector<Value> reduceStd(const Call &call, Reduction &reduction) {
-  Value variance = reduceVarMean(call, reduction)[0];
+  Value variance = reduceVar(call, reduction)[0];
   return {call.builder.map(variance, getDType(variance),
                            [](ArrayRef<Scalar> x) { return sqrt(x[0]); })};
 }
@@ -178,12 +112,9 @@ static Object lowerLogSoftmax(const Call &call) {
   input = builder.convert(builder.convert(input, dtype), type);
   Shape shape = builder.getShape(input);
   Reduction rows(builder, input, dim);
-  Access peaks{
-      rows.fold(getExtreme(builder, type, /*isGreatest=*/false),
-                [](ArrayRef<Scalar> x) { return Scalars{max(x[0], x[1])}; })[0],
-      rows.indices};
-  Value sums = rows.sum([](ArrayRef<Scalar> x) { return exp(x[0] - x[1]); },
-                        peaks.tensor);
+  Access peaks{rows.getMax(), rows.indices};
+  Value sums = rows.sumWidely(
+      [](ArrayRef<Scalar> x) { return exp(x[0] - x[1]); }, peaks.tensor);
   Access logs{
       builder.map(sums, type, [](ArrayRef<Scalar> x) { return log(x[0]); }),
       rows.indices};
@@ -229,14 +160,13 @@ static Lowering scanWith(Scalar (*combine)(Term, Term)) {
     if (!input)
       return {};
     int64_t dim = call(1, "dim").asDim(getRank(input));
-    Type wide = Reduction(builder, input, {}).getWideType();
+    Type wide = getWideType(getDType(input));
     Type dtype =
         call.getCreatedDType(wide.isInteger() ? wide : getDType(input));
     Value totals = builder.convert(input, dtype);
     if (getRank(input) == 0)
       return totals;
-    totals =
-        builder.convert(totals, Reduction(builder, totals, {}).getWideType());
+    totals = builder.convert(totals, getWideType(dtype));
     Shape steps = builder.getShape(input);
     steps[dim] = steps[dim] - 1;
     totals = builder.update(totals, steps, [&](Index previous, Value current) {
@@ -264,7 +194,7 @@ void sonde::lowering::addReductionLowerings(Lowerings &table) {
   table.prims["var_mean"] = reduceWith(reduceVarMean, /*isPrim=*/true);
   table.prims["argmax"] = locate(/*isGreatest=*/true);
   table.prims["argmin"] = locate(/*isGreatest=*/false);
-  table.corrections["log_softmax"] = lowerLogSoftmax;
+  table.correct("log_softmax", lowerLogSoftmax);
   table.torch["cumprod"] = scanWith(operator*);
   table.torch["cumsum"] = scanWith(operator+);
 }

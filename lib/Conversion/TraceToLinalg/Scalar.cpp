@@ -234,6 +234,9 @@ Scalar max(Term lhs, Term rhs) {
                                                                          rhs);
 }
 Scalar clamp(Scalar x, Term low, Term high) { return max(min(x, high), low); }
+Scalar multiplyAdd(Scalar x, Scalar y, Scalar z) {
+  return x.isFloat() ? x.apply<math::FmaOp>(y, z) : x * y + z;
+}
 Scalar abs(Scalar x) {
   if (x.isComplex())
     return {x.getBuilder(),

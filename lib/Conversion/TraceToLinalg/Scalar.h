@@ -117,6 +117,8 @@ Scalar select(Scalar condition, Term onTrue, Term onFalse);
 Scalar min(Term lhs, Term rhs);
 Scalar max(Term lhs, Term rhs);
 Scalar clamp(Scalar x, Term low, Term high);
+/// Returns `x * y + z`. For real floats it rounds, or overflows, only once.
+Scalar multiplyAdd(Scalar x, Scalar y, Scalar z);
 Scalar abs(Scalar x);
 Scalar exp(Scalar x);
 Scalar log(Scalar x);

@@ -1,6 +1,6 @@
 //===- Shapes.cpp - Lowers ops that move elements -------------------------===//
 
-#include "Conversion/TraceToLinalg/Lowerings.h"
+#include "Conversion/TraceToLinalg/MapElements.h"
 
 using namespace mlir;
 using namespace sonde::lowering;
@@ -19,7 +19,7 @@ static Object lowerCat(const Call &call) {
   if (tensors.empty())
     return first;
   int64_t rank = getRank(tensors[0]);
-  Type dtype = call.getResultDType(getDType(tensors[0]));
+  Type dtype = promote(call, call(0, "tensors").asElements());
   for (Value &tensor : tensors) {
     if (getRank(tensor) != rank || rank == 0)
       return call.fail("expected tensors of one rank, above 0");

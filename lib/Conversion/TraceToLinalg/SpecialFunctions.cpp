@@ -113,8 +113,31 @@ Scalar hurwitzZeta(Scalar s, Scalar q) {
     term = term * (s + (n - 1)) * (s + n) / ((n + 1) * (n + 2) * next * next);
     n += 2;
   }
-  Scalar result = select((q <= 0) & isInteger(q), INFINITY, sum + rest);
+  // PyTorch stops once the terms no longer count. If all are 0 it goes on, and
+  // multiplies 0 by the 23rd power of `s`, which can overflow.
+  Scalar hasConverged = abs(power(next)) < abs(sum) * 0x1p-53;
+  Scalar result = select(hasConverged, sum,
+                         sum + rest + 0 * s.apply<math::PowFOp>(s.like(23)));
+  result = select((q < 0) & ~isInteger(s), NAN, result);
+  result = select((q <= 0) & isInteger(q), INFINITY, result);
   return select(eq(s, 1), INFINITY, select(s < 1, NAN, result));
+}
+
+static Scalar trigamma(Scalar x) {
+  // PyTorch rounds this angle, so that only 0 is a pole.
+  Scalar sine = (pi * x).apply<math::SinOp>().toDouble();
+  x = x.toDouble();
+  Scalar z = select(x < 0.5, 1 - x, x);
+  Scalar series = select(eq(z, INFINITY), 0, hurwitzZeta(z.like(2), z));
+  return select(x < 0.5, pi * pi / (sine * sine) - series, series);
+}
+
+Scalar polygamma(int64_t order, Scalar x) {
+  if (order < 2)
+    return order == 0 ? digamma(x) : trigamma(x);
+  double next = static_cast<double>(order) + 1;
+  double factor = order % 2 == 1 ? std::tgamma(next) : -std::tgamma(next);
+  return factor * hurwitzZeta(x.like(next), x).to(x.getType());
 }
 
 static Scalar getBits(Scalar x) {

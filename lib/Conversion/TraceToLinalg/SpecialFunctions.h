@@ -17,6 +17,7 @@ Scalar logGamma(Scalar x);
 Scalar inverseErf(Scalar x);
 Scalar inverseErfc(Scalar x);
 Scalar inverseNormalCdf(Scalar p);
+Scalar polygamma(int64_t order, Scalar x);
 Scalar hurwitzZeta(Scalar s, Scalar q);
 
 Scalar nextAfter(Scalar from, Scalar toward);

@@ -212,6 +212,13 @@ static Object lowerDiagonal(const Call &call) {
     std::swap(row, column);
   offset = std::abs(offset);
 
+  // Both dimensions bound the loop that they share, so they have to be alike.
+  TensorBuilder::Slice square = builder.getWholeSlice(input->value);
+  Scalar length = clamp(sizes[column] - offset, 0, sizes[row]);
+  square.sizes[row] = square.sizes[column] = length;
+  square.offsets[column] = min(sizes[column], offset);
+  input = addSlice(call, input, square).alias;
+
   LoopExprs indices(rank);
   Dims strides;
   for (int64_t dim = 0; dim < rank; ++dim) {
@@ -221,9 +228,8 @@ static Object lowerDiagonal(const Call &call) {
     shape.push_back(sizes[dim]);
     strides.push_back(input->strides[dim]);
   }
-  indices[row] = builder.getAffineDimExpr(shape.size());
-  indices[column] = indices[row] + offset;
-  shape.push_back(clamp(sizes[column] - offset, 0, sizes[row]));
+  indices[row] = indices[column] = builder.getAffineDimExpr(shape.size());
+  shape.push_back(length);
   strides.push_back(input->strides[row] + input->strides[column]);
   return addRearrangement(call, input, indices, shape, strides);
 }
@@ -231,7 +237,7 @@ static Object lowerDiagonal(const Call &call) {
 void sonde::lowering::addViewLowerings(Lowerings &table) {
   table.addToBoth("reshape", lowerReshape);
   table.addToBoth("view", lowerReshape);
-  table.corrections["diagonal"] = lowerDiagonal;
+  table.correct("diagonal", lowerDiagonal);
   table.prims["broadcast_in_dim"] = lowerBroadcastInDim;
   table.prims["slice"] = lowerSlice;
   table.prims["squeeze"] = lowerSqueeze;

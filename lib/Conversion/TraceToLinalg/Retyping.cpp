@@ -1,0 +1,66 @@
+//===- Retyping.cpp - Follows types that a trace has wrong ----------------===//
+
+#include "Conversion/TraceToLinalg/Retyping.h"
+#include "Conversion/TraceToLinalg/MapElements.h"
+#include "llvm/Support/ScopedPrinter.h"
+
+using namespace mlir;
+using namespace sonde::lowering;
+
+static Type getTensorDType(Value value) {
+  auto tensor = value ? dyn_cast<RankedTensorType>(value.getType()) : nullptr;
+  return tensor ? tensor.getElementType() : nullptr;
+}
+
+/// Returns true if the operands' types do not decide that of the result.
+static bool namesItsType(StringRef callee) {
+  StringRef name = sonde::trace::dropModule(callee);
+  return name.ends_with("_") ||
+         llvm::is_contained({"byte", "char", "convert_element_type", "double",
+                             "float", "half", "bfloat16", "int", "long",
+                             "short", "to", "type", "type_as",
+                             "update_aliases"},
+                            name);
+}
+
+Retyping::Retyping(trace::SymbolOp op, function_ref<Value(Value)> getLowered)
+    : op(op), getLowered(getLowered) {
+  SmallPtrSet<Type, 4> rightTypes;
+  for (Value input : op.getInputs()) {
+    Type inTrace = getTensorDType(input);
+    Type lowered = getTensorDType(getLowered(input));
+    if (inTrace == lowered) {
+      rightTypes.insert(inTrace);
+    } else if (inTrace && lowered) {
+      stated = inTrace;
+      actual = lowered;
+    }
+  }
+  isStatedTypeWrong = actual && !rightTypes.contains(stated);
+}
+
+SmallVector<Type> Retyping::getResultTypes() const {
+  SmallVector<Type> types(op.getResultTypes());
+  if (!isStatedTypeWrong || namesItsType(op.getCallee()))
+    return types;
+  for (Type &type : types)
+    if (auto tensor = dyn_cast<RankedTensorType>(type);
+        tensor && tensor.getElementType() == stated)
+      type = tensor.clone(actual);
+  return types;
+}
+
+std::optional<std::string> Retyping::findLostType() const {
+  if (!actual || namesItsType(op.getCallee()))
+    return std::nullopt;
+  for (Value result : op.getResults()) {
+    Type dtype = getTensorDType(getLowered(result));
+    if (dtype && dtype != actual &&
+        (getKind(dtype) == getKind(actual) ||
+         (dtype == stated && isStatedTypeWrong)))
+      return "it was traced for an operand of " + llvm::to_string(stated) +
+             ", to which PyTorch gives " + llvm::to_string(actual) +
+             "; convert that operand first";
+  }
+  return std::nullopt;
+}

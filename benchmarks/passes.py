@@ -6,6 +6,7 @@ Each figure is the least wall time of several whole processes, run in turn.
 
 import argparse
 import importlib.util
+import os
 import re
 import subprocess
 import tempfile
@@ -15,7 +16,7 @@ from pathlib import Path
 
 from programs import call_graph, long_function, thunder_trace
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
+BUILD = Path(os.environ.get("SONDE_BUILD_DIR", Path(__file__).parents[1] / "build"))
 CHECK = "trace-check-host-sync{level=1}"
 ALL_PASSES = f"trace-insert-debug,trace-strip-debug,trace-annotate-unpack,{CHECK}"
 

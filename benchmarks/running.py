@@ -6,6 +6,7 @@ It needs PyTorch and Thunder. A step is a forward and a backward.
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import tempfile
@@ -20,7 +21,7 @@ from gpt import make_gpt
 from thunder.dev_utils.debug_transform import debug_execution_trace
 from torch import Tensor
 
-BUILD = Path(__file__).resolve().parent.parent / "build"
+BUILD = Path(os.environ.get("SONDE_BUILD_DIR", Path(__file__).parents[1] / "build"))
 
 
 def check_for_nan(

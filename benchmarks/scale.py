@@ -13,6 +13,7 @@ from pathlib import Path
 import programs
 
 ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("SONDE_BUILD_DIR", ROOT / "build"))
 PASSES = (
     "sonde-opt input -o output --trace-annotate-unpack --trace-insert-debug "
     "--trace-check-host-sync=level=1 --trace-strip-debug"
@@ -64,7 +65,7 @@ def measure(command: str) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--build", type=Path, default=BUILD)
     parser.add_argument("--only", default="", help="a part of a case's title")
     options = parser.parse_args()
     os.environ["PATH"] = f"{options.build.resolve() / 'bin'}:{os.environ['PATH']}"

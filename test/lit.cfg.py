@@ -73,6 +73,7 @@ config.substitutions += [
     ("%pick", f"{quote(sys.executable)} {quote(source / 'Inputs' / 'pick.py')}"),
     ("%same-findings", f"{quote(sys.executable)} {quote(same_findings)}"),
     ("%exits", f"sh {quote(source / 'Inputs' / 'exits.sh')}"),
+    ("%no-room", f"bash {quote(source / 'Inputs' / 'no-room.sh')}"),
     ("%opt", opt),
     ("%plugin", plugin),
     ("%marks", f"{quote(sys.executable)} {quote(marks)}"),

@@ -24,6 +24,10 @@ inline constexpr llvm::StringLiteral kSavedRole = "saved";
 /// They are dense elements, so that MLIR can elide them.
 inline constexpr llvm::StringLiteral kManifestAttrName = "sonde.manifest";
 
+/// On a function that, once lowered, takes one pointer to the descriptors of
+/// its arguments and one to room for those of its results.
+inline constexpr llvm::StringLiteral kPackedAttrName = "sonde.packed";
+
 /// On a post probe, the prim that computed each of the call's results.
 inline constexpr llvm::StringLiteral kPrimsAttrName = "sonde.prims";
 

@@ -48,23 +48,10 @@ createMachine(const ExecutableOptions &options) {
 static void addLaunchSymbols(llvm::Module &code,
                              const launch::Signature &signature) {
   llvm::IRBuilder<> builder(code.getContext());
-  llvm::Function *entry = code.getFunction(kCEntry);
-  auto *packed = llvm::Function::Create(
-      llvm::FunctionType::get(builder.getVoidTy(), builder.getPtrTy(), false),
-      llvm::GlobalValue::ExternalLinkage, launch::kFunctionSymbol, code);
-  builder.SetInsertPoint(
-      llvm::BasicBlock::Create(code.getContext(), "", packed));
-  llvm::Type *pointer = builder.getPtrTy();
-  SmallVector<llvm::Value *> arguments;
-  for (unsigned index = 0; index < entry->arg_size(); ++index)
-    arguments.push_back(builder.CreateLoad(
-        pointer,
-        builder.CreateLoad(pointer, builder.CreateConstGEP1_32(
-                                        pointer, packed->getArg(0), index))));
-  builder.CreateCall(entry, arguments);
-  builder.CreateRetVoid();
-
-  builder.CreateGlobalString(signature.encode(), launch::kSignatureSymbol)
+  code.getFunction(kMainFunction)->setName(launch::kFunctionSymbol);
+  builder
+      .CreateGlobalString(signature.encode(), launch::kSignatureSymbol,
+                          /*AddressSpace=*/0, &code)
       ->setLinkage(llvm::GlobalValue::ExternalLinkage);
   for (auto [from, to] : {std::pair("malloc", launch::kAllocateSymbol),
                           {"free", launch::kReleaseSymbol}})

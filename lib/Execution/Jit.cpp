@@ -29,8 +29,7 @@ createEngine(ModuleOp module) {
     return machine.takeError();
 
   auto transformer = [&machine = **machine](llvm::Module *code) {
-    // The engine has added a wrapper for every function.
-    return optimize(*code, ("_mlir_" + kCEntry).str(), machine);
+    return optimize(*code, kMainFunction, machine);
   };
   ExecutionEngineOptions options;
   options.transformer = transformer;
@@ -70,14 +69,14 @@ std::unique_ptr<Jit> Jit::create(func::FuncOp entry,
     return llvm::orc::SymbolMap{{mangle("malloc"), define(heap::allocate)},
                                 {mangle("free"), define(heap::release)}};
   });
-  auto function = (*engine)->lookupPacked(kCEntry);
+  auto function = (*engine)->lookup(kMainFunction);
   if (!function)
     return fail("cannot link the program: " + toString(function.takeError()));
   compat::runConstructors(**engine);
 
   auto jit = std::make_unique<Jit>();
   jit->engine = std::move(*engine);
-  jit->program = {signature, *function};
+  jit->program = {signature, reinterpret_cast<launch::Function *>(*function)};
   return jit;
 }
 

@@ -3,14 +3,11 @@
 #ifndef SONDE_EXECUTION_LOWERTOLLVM_H
 #define SONDE_EXECUTION_LOWERTOLLVM_H
 
-#include "Execution/Entry.h"
+#include "Execution/MainFunction.h"
 
 namespace sonde {
 
 class Progress;
-
-/// The C function that `lowerToLlvm` adds.
-inline constexpr llvm::StringLiteral kCEntry = "_mlir_ciface_sonde_main";
 
 /// Wraps `entry` for arguments with the shapes of `ports`, and runs the
 /// pipeline that `addPipeline` adds.

@@ -3,7 +3,6 @@
 #include "Execution/MainFunction.h"
 #include "Conversion/Signature.h"
 #include "Support/SymbolUsers.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -46,13 +45,11 @@ static Value passArgument(ImplicitLocOpBuilder &builder, Type type,
 LogicalResult sonde::addMainFunction(func::FuncOp entry, ArrayRef<Port> ports) {
   renameFunctions(entry->getParentOfType<ModuleOp>());
   entry.getContext()
-      ->loadDialect<LLVM::LLVMDialect, memref::MemRefDialect,
-                    tensor::TensorDialect>();
+      ->loadDialect<memref::MemRefDialect, tensor::TensorDialect>();
   ImplicitLocOpBuilder builder(entry.getLoc(), entry);
   auto main = func::FuncOp::create(builder, kMainFunction,
                                    builder.getFunctionType({}, {}));
-  main->setAttr(LLVM::LLVMDialect::getEmitCWrapperAttrName(),
-                builder.getUnitAttr());
+  main->setAttr(kPackedAttrName, builder.getUnitAttr());
   Block *body = main.addEntryBlock();
   builder.setInsertionPointToEnd(body);
   SmallVector<Value> arguments;

@@ -18,7 +18,7 @@ using record::Error;
 using record::Status;
 
 extern "C" {
-void sondeProgram(void **arguments);
+launch::Function sondeProgram;
 extern const char sondeSignature[];
 
 void *sondeAllocate(size_t bytes) { return heap::allocate(bytes); }

@@ -28,7 +28,8 @@ static void reportCrash(int signal) {
 }
 
 /// Returns the seconds that the call took.
-static double callGuarded(void (*function)(void **), void **arguments) {
+static double callGuarded(Function *function, const Descriptors &arguments,
+                          Descriptors &results) {
   // With a second stack, an overflow is reported too.
   std::vector<char> spare(size_t(1) << 16);
   stack_t stack = {spare.data(), 0, spare.size()}, previousStack;
@@ -42,7 +43,7 @@ static double callGuarded(void (*function)(void **), void **arguments) {
     sigaction(kSignals[index], &action, &previous[index]);
 
   auto start = std::chrono::steady_clock::now();
-  function(arguments);
+  function(arguments.data(), results.data());
   std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
   for (size_t index = 0; index < kSignals.size(); ++index)
@@ -54,29 +55,25 @@ static double callGuarded(void (*function)(void **), void **arguments) {
 static Results runOnce(const Program &program,
                        const std::vector<Array> &inputs) {
   const Signature &signature = program.signature;
-  std::vector<Descriptors> descriptors;
-  if (!signature.results.empty())
-    descriptors.push_back(reserveResults(signature.results));
+  Descriptors arguments, results = reserveResults(signature.results);
   std::vector<std::optional<Array>> buffers(inputs.size());
-  for (size_t index = 0; index < inputs.size(); ++index)
-    descriptors.push_back(describe(signature.arguments[index].isBuffer
-                                       ? buffers[index].emplace(inputs[index])
-                                       : inputs[index]));
-  std::vector<intptr_t *> pointers(descriptors.size());
-  std::vector<void *> arguments(descriptors.size());
-  for (size_t index = 0; index < descriptors.size(); ++index)
-    arguments[index] =
-        static_cast<void *>(&(pointers[index] = descriptors[index].data()));
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    if (signature.arguments[index].isBuffer)
+      buffers[index] = inputs[index];
+    Descriptors words =
+        describe(buffers[index] ? *buffers[index] : inputs[index]);
+    arguments.insert(arguments.end(), words.begin(), words.end());
+  }
 
   Results outcome;
-  outcome.runSeconds = callGuarded(program.function, arguments.data());
+  outcome.runSeconds = callGuarded(program.function, arguments, results);
 
   auto add = [&](const std::string &name, Array array) {
     if (canonicalize(array))
       outcome.withNan.insert(name);
     outcome.arrays.emplace_back(name, std::move(array));
   };
-  const intptr_t *words = pointers.empty() ? nullptr : pointers[0];
+  const intptr_t *words = results.data();
   for (const Port &result : signature.results)
     add(result.name, takeResult(words, result));
   if (!signature.manifest.empty())

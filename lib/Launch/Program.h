@@ -8,6 +8,10 @@
 
 namespace sonde::launch {
 
+/// Compiled code takes the descriptors of its arguments, one after another, and
+/// room for those of its results.
+using Function = void(const intptr_t *arguments, intptr_t *results);
+
 /// It is the same whether the code is in memory or in an executable.
 struct Program {
   /// Leaves `inputs` as they are, so each repeat does the same. The arrays are
@@ -22,8 +26,7 @@ struct Program {
                        const std::string &folder, unsigned launch) const;
 
   Signature signature;
-  /// It takes the address of each pointer to descriptors.
-  void (*function)(void **) = nullptr;
+  Function *function = nullptr;
 };
 
 /// Returns a line for each of the first few arrays.

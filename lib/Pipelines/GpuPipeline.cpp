@@ -41,7 +41,7 @@ static void addLoweringToLaunches(OpPassManager &passes) {
   passes.addPass(createForallToForLoopPass());
   // Loops still hand their buffers on from step to step.
   passes.addPass(createCanonicalizerPass());
-  passes.addPass(codegen::createInsertChecksPass());
+  passes.addPass(codegen::createInsertChecksPass({/*forGpu=*/true}));
   passes.addPass(createConvertMathToFuncs());
   passes.addPass(device::createMapToThreadsPass());
   passes.addPass(device::createMergeLaunchesPass());

@@ -18,22 +18,25 @@ using namespace mlir;
 
 void sonde::addLoweringToLinalg(OpPassManager &passes, Target target) {
   passes.addPass(codegen::createLowerAggregatesPass({target == Target::Gpu}));
+  passes.addPass(codegen::createDropFastMathPass());
   // Affine loops over tensors do not bufferize.
   passes.addPass(createLowerAffinePass());
   passes.addPass(createLiftControlFlowToSCFPass());
   passes.addPass(createConvertElementwiseToLinalgPass());
   passes.addPass(createConvertTensorToLinalgPass());
   passes.addPass(createLinalgGeneralizeNamedOpsPass());
+  passes.addPass(codegen::createSeparateProductsPass());
   passes.addPass(codegen::createCheckSizesPass());
   passes.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
   passes.addPass(createCanonicalizerPass());
   passes.addPass(createCSEPass());
+  passes.addPass(codegen::createGuardUnusedPass());
   passes.addPass(codegen::createFusePass());
 }
 
 void sonde::addLoweringToBuffers(OpPassManager &passes, Target target) {
-  passes.addPass(codegen::createBufferizePass({target == Target::Gpu}));
   passes.addPass(memref::createExpandReallocPass());
+  passes.addPass(codegen::createBufferizePass({target == Target::Gpu}));
   passes.addPass(createConvertBufferizationToMemRefPass());
   passes.addPass(memref::createExpandOpsPass());
 }
@@ -46,4 +49,5 @@ void sonde::addLoweringToScalars(OpPassManager &passes) {
   passes.addPass(createConvertComplexToStandardPass());
   passes.addPass(math::createMathExtendToSupportedTypes());
   passes.addPass(arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));
+  passes.addPass(codegen::createPackSignaturesPass());
 }

@@ -17,6 +17,9 @@ namespace sonde::record {
 /// process with status 2.
 inline constexpr const char *kFailSymbol = "sonde_fail_v1";
 
+/// The same with a last argument `int64_t holds`, and only if that is 0.
+inline constexpr const char *kRequireSymbol = "sonde_require_v1";
+
 /// `void(Task task, void *closure, int64_t steps, int64_t costOfStep)` shares
 /// the steps out among the threads.
 inline constexpr const char *kParallelForSymbol = "sonde_parallel_for_v1";

@@ -30,3 +30,11 @@ void sonde_fail_v1(const char *texts, int64_t count, int64_t first,
   }
   printAndExit(line);
 }
+
+/// The entry point that `record::kRequireSymbol` names.
+extern "C" SONDE_API void sonde_require_v1(const char *texts, int64_t count,
+                                           int64_t first, int64_t second,
+                                           int64_t holds) {
+  if (holds == 0)
+    sonde_fail_v1(texts, count, first, second);
+}

@@ -34,6 +34,9 @@ void sonde::reportExhaustion() {
   llvm::install_bad_alloc_error_handler(
       [](void *, const char *, bool) { ::fail("error: out of memory\n"); });
 
+  // A write past a limit on files then fails as it does on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0)
     return;

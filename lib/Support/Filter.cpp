@@ -17,7 +17,7 @@ openInput(StringRef input, StringRef output,
   if (output != "-" && llvm::sys::fs::is_regular_file(output) &&
       llvm::sys::fs::equivalent(input == "-" ? "/dev/stdin" : input, output)) {
     emitError(UnknownLoc::get(context))
-        << "-o would overwrite the input '" + output + "'";
+        << "-o would replace '" + output + "', which is an input";
     return nullptr;
   }
   std::unique_ptr<llvm::MemoryBuffer> file = openFile(input, "input", context);

@@ -16,6 +16,7 @@ from types import TracebackType
 from typing import Any, ParamSpec, Self, TypedDict, TypeVar, Unpack, overload
 
 from . import _frontends
+from ._files import replace_file
 from ._syncs import (
     HostSync,
     HostSyncError,
@@ -81,6 +82,9 @@ class Check:
         self._level = _parse_level(level)
         self._save = save
         files = {"waivers": waivers, "rules": rules}
+        for role, file in files.items():
+            if save and file and Path(save).resolve() == Path(file).resolve():
+                raise ValueError(f"save would replace the {role}, '{os.fspath(file)}'")
         self._flags = [f"--{k}={os.fspath(v)}" for k, v in files.items() if v]
         # A tensor is iterable too, but its rows are not what was meant.
         self._on_host = [on_host] if hasattr(on_host, "shape") else list(on_host)
@@ -145,7 +149,7 @@ class Check:
 
     def _analyze(self, program: str, is_recording: bool = False) -> None:
         if self._save:
-            Path(self._save).write_text(program, encoding="utf-8")
+            replace_file(Path(self._save), program)
         flags = list(self._flags)
         if torch := sys.modules.get("torch"):
             flags.append(f"--library-paths={torch.__path__[0]}{os.sep}")

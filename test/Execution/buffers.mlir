@@ -57,3 +57,20 @@ func.func @external(%x: tensor<2xf32>) {
   call @printMemrefF32(%0) : (tensor<*xf32>) -> ()
   return
 }
+
+// Two results may be one tensor, which is freed once.
+// RUN: %{entry} one_tensor_twice --input 1 --input 3 && %show out | FileCheck %s --check-prefix=TWICE
+// TWICE: result_0: f32 [15.0, 15.0]
+func.func @one_tensor_twice(%flag: i1, %x: tensor<2xf32>) -> tensor<2xf32> {
+  %0:2 = scf.if %flag -> (tensor<2xf32>, tensor<2xf32>) {
+    %sum = arith.addf %x, %x : tensor<2xf32>
+    scf.yield %sum, %sum : tensor<2xf32>, tensor<2xf32>
+  } else {
+    %square = arith.mulf %x, %x : tensor<2xf32>
+    %zero = arith.subf %x, %x : tensor<2xf32>
+    scf.yield %square, %zero : tensor<2xf32>, tensor<2xf32>
+  }
+  %1 = arith.addf %0#0, %0#1 : tensor<2xf32>
+  %2 = arith.addf %1, %x : tensor<2xf32>
+  return %2 : tensor<2xf32>
+}

@@ -113,3 +113,23 @@ func.func @tanh(%x: f64, %y: tensor<1xbf16>, %n: i64) -> (f64, tensor<1xf32>, i6
   %4 = math.ipowi %n, %n : i64
   return %0, %3, %4 : f64, tensor<1xf32>, i64
 }
+
+// A tile's size may be known only when the program runs.
+// REDEFINE: %{entry} = tiles
+// REDEFINE: %{inputs} = --input 2
+// RUN: %{check}
+// tiles: result_0: f32 {{\[\[}}1.0, 2.0], [3.0, 0.0]]
+// tiles-NEXT: result_1: f32 [1.0, 2.0, 3.0]
+func.func @tiles(%size: index) -> (tensor<?x?xf32>, tensor<3xf32>) {
+  %x = arith.constant dense<[1.0, 2.0, 3.0]> : tensor<3xf32>
+  %zero = arith.constant 0.0 : f32
+  %c3 = arith.constant 3 : index
+  %count = arith.ceildivui %c3, %size : index
+  %room = tensor.empty(%count, %size) : tensor<?x?xf32>
+  %0 = linalg.pack %x padding_value(%zero : f32) inner_dims_pos = [0] inner_tiles = [%size]
+    into %room : tensor<3xf32> -> tensor<?x?xf32>
+  %flat = tensor.empty() : tensor<3xf32>
+  %1 = linalg.unpack %0 inner_dims_pos = [0] inner_tiles = [%size]
+    into %flat : tensor<?x?xf32> -> tensor<3xf32>
+  return %0, %1 : tensor<?x?xf32>, tensor<3xf32>
+}

@@ -126,6 +126,16 @@ def test_waiver_files(tmp_path):
         sonde.check(read_twice, torch.ones(2), waivers=path)
 
 
+def test_save_keeps_links_and_inputs(tmp_path):
+    link, file = tmp_path / "link.mlir", tmp_path / "file.mlir"
+    link.symlink_to(file)
+    with sonde.check(save=link):
+        torch.ones(2).sum()
+    assert link.is_symlink() and "func.func" in file.read_text()
+    with pytest.raises(ValueError, match="would replace the waivers"):
+        sonde.check(save=link, waivers=file)
+
+
 def test_saved_ir_gives_the_same_syncs(tmp_path):
     x = torch.ones(2)
     with sonde.check(save=tmp_path / "run.mlir"):

@@ -11,11 +11,11 @@
 // RUN: not env SONDE_MAX_HITS=ten %run lowered.mlir 2>&1 | FileCheck %s --check-prefix=LIMIT
 // LIMIT: sonde: error: SONDE_MAX_HITS must be a whole number, but is 'ten'
 
-// A full disk fails the program, and leaves the run marked incomplete.
-// RUN: env SONDE_RUN_DIR=full %run lowered.mlir && ln -sf /dev/full full/hits.jsonl
-// RUN: not env SONDE_RUN_DIR=full %run lowered.mlir 2>&1 | FileCheck %s --check-prefix=FULL
-// RUN: grep -q '"complete":false' full/run.json
-// FULL: sonde: error: cannot write to the run folder '{{.*}}full': No space left on device
+// A full disk fails the program. A limit on the size of files stands in for it.
+// RUN: not env SONDE_RUN_DIR=full LLVM_DISABLE_SYMBOLIZATION=1 %no-room %run lowered.mlir 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=FULL
+// RUN: not grep -r '"complete":true' full
+// FULL: sonde: error: cannot write to the run folder '{{.*}}full': File too large
 
 // RUN: not %{attach} 2>&1 | FileCheck %s --check-prefix=ABSENT
 // ABSENT: error: 'run' is not a run folder: it does not exist

@@ -11,6 +11,7 @@
 #include "Conversion/Common/FreeBuffers.h"
 #include "Conversion/Common/Passes.h"
 #include "Conversion/Common/PrepareTensors.h"
+#include "Conversion/Common/ProgramBuffers.h"
 #include "Support/Walks.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
@@ -84,24 +85,6 @@ static void markArguments(func::FuncOp function, bool isReadOnly) {
   function.setAllArgAttrs(all);
 }
 
-/// Marks the program's own allocations, and returns false if it hands them on
-/// in ways that automatic deallocation would get wrong.
-static bool markManualBuffers(ModuleOp module) {
-  bool canFree = true;
-  module.walk([&](Operation *op) {
-    if (isa<memref::AllocOp, memref::DeallocOp, gpu::AllocOp, gpu::DeallocOp>(
-            op))
-      op->setAttr(BufferizationDialect::kManualDeallocation,
-                  UnitAttr::get(op->getContext()));
-    if (auto function = dyn_cast<func::FuncOp>(op))
-      canFree &= llvm::none_of(function.getResultTypes(),
-                               llvm::IsaPred<BaseMemRefType>);
-    // A wait may end work that still uses any buffer.
-    canFree &= !isa<memref::ReallocOp, gpu::WaitOp>(op);
-  });
-  return canFree;
-}
-
 /// Only public and external functions take tensors in host memory.
 static void placeOnDevice(BufferizationOptions &options) {
   options.defaultMemorySpaceFn = [](TensorType type) {
@@ -173,25 +156,25 @@ struct BufferizePass : sonde::codegen::impl::BufferizePassBase<BufferizePass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     sonde::codegen::prepareTensors(module);
-    bool canFree = markManualBuffers(module);
-    // A caller may write what it gets. Freeing would see to that otherwise.
-    if (!canFree)
-      module.walk([](func::ReturnOp op) {
-        llvm::for_each(op->getOpOperands(), sonde::codegen::copyOperand);
-      });
+    sonde::codegen::ProgramBuffers program(module);
     if (failed(bufferize(module, forGpu)))
       return signalPassFailure();
-    if (!canFree)
-      return;
     SymbolTableCollection tables;
     OpPassManager cleanup(func::FuncOp::getOperationName());
     cleanup.addPass(createBufferDeallocationSimplificationPass());
     for (auto function : module.getOps<func::FuncOp>()) {
-      if (function.isExternal() ||
-          succeeded(sonde::codegen::freeAtLastUses(function)))
+      if (function.isExternal())
         continue;
-      if (failed(deallocateBuffersOwnershipBased(function, {}, tables)) ||
-          failed(runPipeline(cleanup, function)))
+      bool isSimple = false;
+      auto insertFrees = [&] {
+        isSimple = succeeded(sonde::codegen::freeAtLastUses(function));
+        if (isSimple)
+          return success();
+        sonde::codegen::separateResults(function);
+        return deallocateBuffersOwnershipBased(function, {}, tables);
+      };
+      if (failed(program.whileHidden(function, insertFrees)) ||
+          (!isSimple && failed(runPipeline(cleanup, function))))
         return signalPassFailure();
     }
   }

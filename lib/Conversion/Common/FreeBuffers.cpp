@@ -8,6 +8,7 @@
 #include "Conversion/Common/FreeBuffers.h"
 #include "Support/Walks.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -15,13 +16,15 @@ using namespace mlir;
 static bool isBuffer(Type type) { return isa<BaseMemRefType>(type); }
 
 static bool givesOwnedBuffers(Operation *op) {
-  return isa<memref::AllocOp, func::CallOp>(op) &&
+  return isa<memref::AllocOp, CallOpInterface>(op) &&
          !op->hasAttr(bufferization::BufferizationDialect::kManualDeallocation);
 }
 
 static bool isStraightLine(func::FuncOp function) {
   auto isSimple = [&](Operation *op) {
     return llvm::none_of(op->getResultTypes(), isBuffer) ||
+           (isa<UnrealizedConversionCastOp>(op) &&
+            llvm::none_of(op->getOperandTypes(), isBuffer)) ||
            isa<ViewLikeOpInterface, memref::AllocaOp, memref::GetGlobalOp>(
                op) ||
            (isa<memref::AllocOp, func::CallOp>(op) &&
@@ -70,9 +73,38 @@ static void insertDeallocations(Block &body) {
   }
 }
 
+static bool needsFrees(Operation *op) {
+  return isa<func::ReturnOp>(op)
+             ? llvm::any_of(op->getOperandTypes(), isBuffer)
+             : givesOwnedBuffers(op) &&
+                   llvm::any_of(op->getResultTypes(), isBuffer);
+}
+
 LogicalResult sonde::codegen::freeAtLastUses(func::FuncOp function) {
+  if (!containsOp(function, needsFrees))
+    return success();
   if (!isStraightLine(function))
     return failure();
   insertDeallocations(function.front());
   return success();
+}
+
+void sonde::codegen::separateResults(func::FuncOp function) {
+  BufferViewFlowAnalysis flow(function);
+  for (auto end : function.getOps<func::ReturnOp>()) {
+    OpBuilder builder(end);
+    DenseSet<Value> returned;
+    for (OpOperand &operand : end->getOpOperands()) {
+      if (!isBuffer(operand.get().getType()))
+        continue;
+      BufferViewFlowAnalysis::ValueSetT sources =
+          flow.resolveReverse(operand.get());
+      if (llvm::any_of(sources,
+                       [&](Value source) { return returned.contains(source); }))
+        operand.set(bufferization::CloneOp::create(builder, end.getLoc(),
+                                                   operand.get()));
+      else
+        returned.insert_range(sources);
+    }
+  }
 }

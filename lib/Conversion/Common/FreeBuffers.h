@@ -12,6 +12,10 @@ namespace sonde::codegen {
 /// alone. Fails, with nothing changed, if control flow makes or passes buffers.
 mlir::LogicalResult freeAtLastUses(mlir::func::FuncOp function);
 
+/// Copies each result that may be the same buffer as an earlier one. A caller
+/// frees them all, and upstream's pass does not see to that.
+void separateResults(mlir::func::FuncOp function);
+
 } // namespace sonde::codegen
 
 #endif // SONDE_CONVERSION_COMMON_FREEBUFFERS_H

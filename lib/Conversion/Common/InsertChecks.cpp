@@ -35,8 +35,10 @@ using Test = arith::CmpIPredicate;
 namespace {
 class Checker {
 public:
-  explicit Checker(ModuleOp module)
-      : symbols(module), builder(module.getLoc(), module.getContext()) {}
+  /// With `canCall`, the runtime may test the conditions of a long block.
+  Checker(ModuleOp module, bool canCall)
+      : symbols(module), builder(module.getLoc(), module.getContext()),
+        canCall(canCall) {}
 
   void checkTensors(Operation *op);
   void check(Operation *op);
@@ -68,7 +70,9 @@ private:
 
   SymbolTable symbols;
   ImplicitLocOpBuilder builder;
+  bool canCall;
   llvm::StringMap<LLVM::GlobalOp> messages;
+  DenseMap<Block *, unsigned> numChecks;
 };
 } // namespace
 
@@ -104,10 +108,15 @@ void Checker::require(Value condition, ArrayRef<std::string> texts,
     symbols.insert(global);
   }
 
+  // LLVM takes quadratic time over a long chain of branches.
+  constexpr unsigned kMaxBranches = 64;
+  bool isCalled = canCall && ++numChecks[builder.getBlock()] > kMaxBranches &&
+                  !isa<linalg::LinalgOp>(builder.getBlock()->getParentOp());
   OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToStart(
-      scf::IfOp::create(builder, condition, /*withElseRegion=*/true)
-          .elseBlock());
+  if (!isCalled)
+    builder.setInsertionPointToStart(
+        scf::IfOp::create(builder, condition, /*withElseRegion=*/true)
+            .elseBlock());
   Type i64 = builder.getI64Type();
   Value count =
       compat::create<arith::ConstantIntOp>(builder, i64, numbers.size());
@@ -115,7 +124,10 @@ void Checker::require(Value condition, ArrayRef<std::string> texts,
                                   count, count, count};
   for (auto [index, number] : llvm::enumerate(numbers))
     arguments[2 + index] = arith::IndexCastOp::create(builder, i64, number);
-  codegen::callRuntime(builder, builder.getLoc(), symbols, record::kFailSymbol,
+  if (isCalled)
+    arguments.push_back(arith::ExtUIOp::create(builder, i64, condition));
+  codegen::callRuntime(builder, builder.getLoc(), symbols,
+                       isCalled ? record::kRequireSymbol : record::kFailSymbol,
                        arguments);
 }
 
@@ -282,7 +294,7 @@ static void walkOutsideKernels(ModuleOp module,
 namespace {
 struct CheckSizesPass : codegen::impl::CheckSizesPassBase<CheckSizesPass> {
   void runOnOperation() override {
-    Checker checker(getOperation());
+    Checker checker(getOperation(), /*canCall=*/false);
     walkOutsideKernels(getOperation(),
                        [&](Operation *op) { checker.checkTensors(op); });
   }
@@ -290,8 +302,10 @@ struct CheckSizesPass : codegen::impl::CheckSizesPassBase<CheckSizesPass> {
 
 struct InsertChecksPass
     : codegen::impl::InsertChecksPassBase<InsertChecksPass> {
+  using Base::Base;
+
   void runOnOperation() override {
-    Checker checker(getOperation());
+    Checker checker(getOperation(), /*canCall=*/!forGpu);
     walkOutsideKernels(getOperation(),
                        [&](Operation *op) { checker.check(op); });
   }

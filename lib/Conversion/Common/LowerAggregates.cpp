@@ -1,5 +1,6 @@
 //===- LowerAggregates.cpp - Lowers the ops that stand for several --------===//
 
+#include "Conversion/Common/LowerPacks.h"
 #include "Conversion/Common/Passes.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
@@ -7,6 +8,7 @@
 #include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -47,10 +49,19 @@ static void lowerExpansion(RewriterBase &rewriter, tensor::ExpandShapeOp op) {
 
 static LogicalResult decompose(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
-  if (auto pack = dyn_cast<linalg::PackOp>(op))
-    return linalg::lowerPack(rewriter, pack);
-  if (auto unpack = dyn_cast<linalg::UnPackOp>(op))
-    return linalg::lowerUnPack(rewriter, unpack);
+  if (auto pack = dyn_cast<linalg::PackOp>(op)) {
+    if (pack.getDestType().hasStaticShape() && pack.getInnerTiles().empty())
+      return linalg::lowerPack(rewriter, pack);
+    sonde::codegen::lowerByElement(rewriter, pack);
+    return success();
+  }
+  if (auto unpack = dyn_cast<linalg::UnPackOp>(op)) {
+    if (unpack.getSourceType().hasStaticShape() &&
+        unpack.getInnerTiles().empty())
+      return linalg::lowerUnPack(rewriter, unpack);
+    sonde::codegen::lowerByElement(rewriter, unpack);
+    return success();
+  }
   if (auto expansion = dyn_cast<tensor::ExpandShapeOp>(op)) {
     lowerExpansion(rewriter, expansion);
     return success();

@@ -19,11 +19,31 @@ def LowerAggregatesPass : Common_Pass<"lower-aggregates"> {
   let options = [DeviceOption];
 }
 
+def DropFastMathPass : Common_Pass<"drop-fast-math"> {
+  let summary = "Drop the flags that let a result depend on what is fused";
+}
+
 def CheckSizesPass : Common_Pass<"check-sizes"> {
   let summary = "Check tensors' sizes, before folding takes them to agree";
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
     "::mlir::LLVM::LLVMDialect",
+    "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect",
+  ];
+}
+
+def SeparateProductsPass : Common_Pass<"separate-products"> {
+  let summary = "Give the probes in a matrix product a copy of it";
+  let dependentDialects = ["::mlir::memref::MemRefDialect"];
+}
+
+def GuardUnusedPass : Common_Pass<"guard-unused"> {
+  let summary = "Keep the ops that only probes need from failing";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect",
     "::mlir::tensor::TensorDialect",
   ];
@@ -53,11 +73,21 @@ def BufferizePass : Common_Pass<"bufferize"> {
 
 def InsertChecksPass : Common_Pass<"insert-checks"> {
   let summary = "Turn bad indices, sizes and divisors into located errors";
+  let options = [DeviceOption];
   let dependentDialects = [
     "::mlir::arith::ArithDialect",
     "::mlir::LLVM::LLVMDialect",
     "::mlir::memref::MemRefDialect",
     "::mlir::scf::SCFDialect",
+  ];
+}
+
+def PackSignaturesPass : Common_Pass<"pack-signatures"> {
+  let summary = "Pass long lists of arguments and results in memory";
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect",
   ];
 }
 

@@ -76,7 +76,8 @@ static void outline(Operation *op, SymbolTable &symbols) {
   op->erase();
 }
 
-void codegen::copyOperand(OpOperand &operand) {
+/// Makes `operand` a new tensor with the same elements.
+static void copyOperand(OpOperand &operand) {
   OpBuilder builder(operand.getOwner());
   if (auto type = dyn_cast<RankedTensorType>(operand.get().getType()))
     operand.set(bufferization::AllocTensorOp::create(
@@ -90,7 +91,7 @@ static void keepUnwrittenElements(linalg::LinalgOp op) {
   for (OpOperand &init : op.getDpsInitsMutable())
     if (!op.payloadUsesValueFromOperand(&init) &&
         !op.getMatchingIndexingMap(&init).isPermutation())
-      codegen::copyOperand(init);
+      copyOperand(init);
 }
 
 void codegen::prepareTensors(ModuleOp module) {

@@ -14,9 +14,6 @@ bool isTensorControlFlow(mlir::Operation *op);
 /// that it can write in place.
 void prepareTensors(mlir::ModuleOp module);
 
-/// Makes `operand` a new tensor with the same elements.
-void copyOperand(mlir::OpOperand &operand);
-
 } // namespace sonde::codegen
 
 #endif // SONDE_CONVERSION_COMMON_PREPARETENSORS_H

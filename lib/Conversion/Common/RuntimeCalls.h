@@ -4,12 +4,21 @@
 #define SONDE_CONVERSION_COMMON_RUNTIMECALLS_H
 
 #include "Record/KernelAbi.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace sonde::codegen {
 
 /// Starts the name of each global that holds the message of a check.
 inline constexpr llvm::StringLiteral kMessagePrefix = "sonde_message_";
+
+/// Starts the name of each function that hands a probe's values to the runtime.
+inline constexpr llvm::StringLiteral kProbeHelperPrefix = "sonde_probe_";
+
+inline bool isProbeCall(mlir::Operation *op) {
+  auto call = mlir::dyn_cast<mlir::func::CallOp>(op);
+  return call && call.getCallee().starts_with(kProbeHelperPrefix);
+}
 
 /// Calls a function, and declares it on first use. Returns its result, if it
 /// has a `resultType`.

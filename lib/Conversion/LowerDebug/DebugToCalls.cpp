@@ -84,7 +84,7 @@ func::FuncOp ModuleLowering::getHelper(TypeRange types) {
   if (helper)
     return helper;
   helper = func::FuncOp::create(
-      loc, "sonde_probe_" + std::to_string(helpers.size()), type);
+      loc, (codegen::kProbeHelperPrefix + Twine(helpers.size())).str(), type);
   helper.setPrivate();
   // Inlined into a loop, its allocas would fill the stack.
   helper.setNoInline(true);

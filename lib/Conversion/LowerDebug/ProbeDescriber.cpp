@@ -20,18 +20,8 @@ public:
   record::ProbeEntry describe(const NamedProbe &probe);
 
 private:
-  trace::VariableAttr getVariable(Value value) {
-    auto result = dyn_cast<OpResult>(value);
-    if (!result)
-      return trace::getVariable(value);
-    auto [entry, isNew] = variables.try_emplace(result.getOwner());
-    if (isNew)
-      entry->second = trace::getResultVariables(result.getOwner());
-    return entry->second[result.getResultNumber()];
-  }
-
   ArrayRef<std::string> libraryPaths;
-  DenseMap<Operation *, SmallVector<trace::VariableAttr>> variables;
+  trace::VariableCache variables;
 };
 } // namespace
 
@@ -57,7 +47,7 @@ record::ProbeEntry ProbeDescriber::describe(const NamedProbe &probe) {
     llvm::raw_string_ostream(info.type) << value.getType();
     if (ArrayAttr names = op.getVariablesAttr())
       info.variable = cast<StringAttr>(names[index]).str();
-    else if (trace::VariableAttr variable = getVariable(value))
+    else if (trace::VariableAttr variable = variables.get(value))
       info.variable = variable.getName().str();
   }
   describeEffects(op, entry.info);

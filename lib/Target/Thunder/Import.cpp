@@ -73,7 +73,7 @@ private:
   TypeTextParser types;
   /// The source line and the results of the call that is being decomposed.
   std::optional<SourceLine> enclosingSource;
-  ArrayRef<Target> enclosingTargets;
+  const llvm::StringMap<StatedType> *enclosingTargets = nullptr;
 };
 } // namespace
 
@@ -101,9 +101,8 @@ FailureOr<Target> Importer::getTarget(const Declaration &declaration) {
                    isNone ? nullptr : builder.getStringAttr(text)}};
   }
   if (text.empty()) {
-    for (const Target &outer : enclosingTargets)
-      if (outer.declaration->name == declaration.name)
-        return Target{&declaration, outer.stated};
+    if (enclosingTargets && enclosingTargets->contains(declaration.name))
+      return Target{&declaration, enclosingTargets->at(declaration.name)};
     return Target{&declaration, {AnyType::get(context), nullptr}};
   }
   FailureOr<StatedType> stated = types.parse(text);
@@ -166,7 +165,10 @@ LogicalResult Importer::importDecomposition(const Statement &statement,
   builder.setInsertionPointToEnd(&block);
   llvm::SaveAndRestore line(
       enclosingSource, statement.source ? statement.source : enclosingSource);
-  llvm::SaveAndRestore outer(enclosingTargets, ArrayRef<Target>(targets));
+  llvm::StringMap<StatedType> stated;
+  for (const Target &target : targets)
+    stated.try_emplace(target.declaration->name, target.stated);
+  llvm::SaveAndRestore outer(enclosingTargets, &std::as_const(stated));
   // Only a fusion assigns to a list. Its comments are the code that runs.
   Scope nested =
       scope.nest(/*allowsStaleNames=*/statement.target.kind != Expr::List);
@@ -174,13 +176,14 @@ LogicalResult Importer::importDecomposition(const Statement &statement,
     return failure();
 
   SmallVector<Value> yielded;
+  VariableCache variables;
   for (Target &target : targets) {
     Value value = nested.lookup(target.declaration->name);
     if (!value || !typesAgree(value.getType(), target.stated.type))
       continue;
     yielded.push_back(value);
     if (!target.isKnown())
-      target.stated = {value.getType(), getVariable(value).getTypeText()};
+      target.stated = {value.getType(), variables.get(value).getTypeText()};
   }
   if (yielded.size() != targets.size())
     yielded.clear();

@@ -6,6 +6,8 @@
 #include "Dialect/Trace/IR/Variables.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 
+#include <map>
+
 using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
@@ -49,19 +51,91 @@ static bool valueTypesAgree(Value unpacked, Value saved) {
          typesAgree(unpacked.getType(), saved.getType());
 }
 
-static void link(FunctionOpInterface backward,
-                 MutableArrayRef<Forward> forwards, bool isOneToOne) {
-  std::optional<ValueRange> unpacked = getUnpacked(backward);
-  auto getMismatch = [&](const Forward &forward) {
-    ValueRange values = unpacked.value_or(ValueRange());
-    return std::tuple(!llvm::equal(values, forward.saved, namesAgree),
-                      !llvm::equal(values, forward.saved, valueTypesAgree),
-                      forward.isTaken);
+namespace {
+/// The forwards that fit a backward equally well, in the file's order.
+struct Candidates {
+  /// Returns the first that is not taken, or else the first.
+  Forward *getBest() {
+    while (numTaken < forwards.size() && forwards[numTaken]->isTaken)
+      ++numTaken;
+    return forwards[numTaken % forwards.size()];
+  }
+
+  std::vector<Forward *> forwards;
+  bool differInTypes = false;
+  size_t numTaken = 0;
+};
+
+/// Compares a backward with all forwards only if none saves the same names, and
+/// then once for all backwards like it.
+class ForwardIndex {
+public:
+  explicit ForwardIndex(MutableArrayRef<Forward> forwards);
+
+  Candidates &find(ValueRange unpacked);
+
+private:
+  using Key = std::vector<const void *>;
+  static Key getKey(ValueRange values, bool withTypes);
+
+  std::vector<Forward *> all;
+  std::map<Key, std::vector<Forward *>> byNames, byNamesAndTypes;
+  std::map<Key, Candidates> known;
+};
+} // namespace
+
+ForwardIndex::Key ForwardIndex::getKey(ValueRange values, bool withTypes) {
+  Key key;
+  for (Value value : values) {
+    key.push_back(getName(value).getAsOpaquePointer());
+    if (withTypes)
+      key.push_back(value.getType().getAsOpaquePointer());
+  }
+  return key;
+}
+
+ForwardIndex::ForwardIndex(MutableArrayRef<Forward> forwards) {
+  for (Forward &forward : forwards) {
+    all.push_back(&forward);
+    byNames[getKey(forward.saved, /*withTypes=*/false)].push_back(&forward);
+    byNamesAndTypes[getKey(forward.saved, /*withTypes=*/true)].push_back(
+        &forward);
+  }
+}
+
+Candidates &ForwardIndex::find(ValueRange unpacked) {
+  Key key = getKey(unpacked, /*withTypes=*/true);
+  Candidates &candidates = known[key];
+  if (!candidates.forwards.empty())
+    return candidates;
+
+  ArrayRef<Forward *> pool = byNamesAndTypes[key];
+  if (pool.empty())
+    pool = byNames[getKey(unpacked, /*withTypes=*/false)];
+  if (pool.empty())
+    pool = all;
+  auto getMismatch = [&](const Forward *forward) {
+    return std::pair(!llvm::equal(unpacked, forward->saved, namesAgree),
+                     !llvm::equal(unpacked, forward->saved, valueTypesAgree));
   };
-  Forward *best =
-      llvm::min_element(forwards, [&](const Forward &lhs, const Forward &rhs) {
-        return getMismatch(lhs) < getMismatch(rhs);
-      });
+  std::pair<bool, bool> least = {true, true};
+  for (Forward *forward : pool)
+    least = std::min(least, getMismatch(forward));
+  for (Forward *forward : pool) {
+    if (getMismatch(forward) != least)
+      continue;
+    candidates.forwards.push_back(forward);
+    candidates.differInTypes |= !llvm::equal(
+        forward->saved, candidates.forwards[0]->saved, valueTypesAgree);
+  }
+  return candidates;
+}
+
+static void link(FunctionOpInterface backward, ForwardIndex &index,
+                 bool isOneToOne) {
+  std::optional<ValueRange> unpacked = getUnpacked(backward);
+  Candidates &candidates = index.find(unpacked.value_or(ValueRange()));
+  Forward *best = candidates.getBest();
 
   DenseSet<StringAttr> savedNames(llvm::from_range,
                                   llvm::map_range(best->saved, getName));
@@ -72,9 +146,10 @@ static void link(FunctionOpInterface backward,
                (getName(value) == "_" || savedNames.contains(getName(value)));
       });
   bool hasRival =
-      !isOneToOne && llvm::any_of(forwards, [&](const Forward &other) {
-        return getMismatch(other) == getMismatch(*best) &&
-               !llvm::equal(other.saved, best->saved, valueTypesAgree);
+      !isOneToOne && candidates.differInTypes &&
+      llvm::any_of(candidates.forwards, [&](const Forward *other) {
+        return other->isTaken == best->isTaken &&
+               !llvm::equal(other->saved, best->saved, valueTypesAgree);
       });
   if (!sharesAName || hasRival) {
     InFlightDiagnostic diag =
@@ -105,7 +180,9 @@ void thunder::linkBackwardTraces(ModuleOp module) {
                                         .getDefiningOp()
                                         ->getOperands()});
   }
-  if (!forwards.empty())
-    for (FunctionOpInterface backward : backwards)
-      link(backward, forwards, forwards.size() == backwards.size());
+  if (forwards.empty())
+    return;
+  ForwardIndex index(forwards);
+  for (FunctionOpInterface backward : backwards)
+    link(backward, index, forwards.size() == backwards.size());
 }

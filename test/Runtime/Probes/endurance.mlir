@@ -18,8 +18,9 @@
 
 // The last probe is known even past the limit on stored hits.
 // RUN: not --crash %{run} killed --probe nan,stats
-// RUN: sonde report out | FileCheck %s --check-prefix=KILLED
-// RUN: sonde report out --format json | %pick complete probes.0.values.0.mean | FileCheck %s --check-prefix=KEPT
+// RUN: %exits 2 sonde report out | FileCheck %s --check-prefix=KILLED
+// RUN: %exits 2 sonde report out --format json | %pick complete probes.0.values.0.mean \
+// RUN:   | FileCheck %s --check-prefix=KEPT
 // KILLED: No NaN in what was recorded
 // KILLED: The run is incomplete; the last recorded probe is p, hit 20000, at {{.*}}endurance.mlir
 // KEPT: complete: false
@@ -29,7 +30,7 @@
 // RUN: %exits 2 %python -c "import os, resource as r, sys; \
 // RUN:   r.setrlimit(r.RLIMIT_FSIZE, (9000, 9000)); os.execvp(sys.argv[1], sys.argv[1:])" \
 // RUN:   %{run} hits --input 500 --probe stats 2>&1 | FileCheck %s --check-prefix=FULL
-// RUN: sonde report out | FileCheck %s --check-prefix=CUT
+// RUN: %exits 2 sonde report out | FileCheck %s --check-prefix=CUT
 // FULL: error: cannot write to the run folder '{{.*}}out': File too large
 // CUT: The run is incomplete; the last recorded probe is p, hit 500
 

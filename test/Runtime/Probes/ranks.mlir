@@ -15,9 +15,18 @@
 
 // The part that an earlier launch left does not stand in for a rank that died.
 // RUN: env RANK=0 WORLD_SIZE=2 TORCHELASTIC_RUN_ID=later %{root} 4 && mkdir out/rank2
-// RUN: sonde report out | FileCheck %s --check-prefix=STALE
+// RUN: %exits 2 sonde report out | FileCheck %s --check-prefix=STALE
 // STALE: No NaN in what was recorded
 // STALE: The run is incomplete: rank 1 recorded nothing
+
+// That holds with no id of the launch, or with the one that torchrun gives to all.
+// DEFINE: %{rank} = env WORLD_SIZE=2 TORCHELASTIC_RUN_ID=none
+// RUN: rm -r out && %{rank} RANK=0 %{root} 4 && %{rank} RANK=1 %{root} 4
+// RUN: sonde report out
+// RUN: %{rank} RANK=0 %{root} 4
+// RUN: %exits 2 sonde report out | FileCheck %s --check-prefix=STALE
+// RUN: %{rank} RANK=1 %{root} 4
+// RUN: sonde report out
 
 // RUN: mkdir -p checkpoints/rank0 && touch checkpoints/weights
 // RUN: %exits 2 sonde run %s --input 4 -o checkpoints 2>&1 | FileCheck %s --check-prefix=FOREIGN
@@ -25,7 +34,7 @@
 
 // These are the variables of torchrun.
 // RUN: rm -r out && env RANK=1 WORLD_SIZE=2 %{root} 4
-// RUN: sonde report out | FileCheck %s --check-prefix=MISSING
+// RUN: %exits 2 sonde report out | FileCheck %s --check-prefix=MISSING
 // MISSING: The run is incomplete: rank 0 recorded nothing
 
 func.func @root(%x: f32) -> f32 {

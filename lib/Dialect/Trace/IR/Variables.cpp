@@ -49,6 +49,16 @@ VariableAttr getVariable(Value value) {
       argument.getArgNumber(), TraceDialect::kVariableAttrName);
 }
 
+VariableAttr VariableCache::get(Value value) {
+  auto result = dyn_cast<OpResult>(value);
+  if (!result || result.getOwner()->getNumResults() == 1)
+    return getVariable(value);
+  auto [entry, isNew] = byOp.try_emplace(result.getOwner());
+  if (isNew)
+    entry->second = getResultVariables(result.getOwner());
+  return entry->second[result.getResultNumber()];
+}
+
 static Attribute replaceTargets(Attribute targets, StringRef placeholder) {
   MLIRContext *context = targets.getContext();
   if (isa<VariableAttr>(targets))

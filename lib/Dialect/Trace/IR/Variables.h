@@ -21,6 +21,16 @@ VariableAttr getVariable(mlir::Value value);
 /// statement has no left side.
 mlir::Attribute getResultExpr(SymbolOp symbol, llvm::StringRef placeholder);
 
+/// `getVariable` for many values. On its own, that lists all of an op's
+/// variables for each result.
+class VariableCache {
+public:
+  VariableAttr get(mlir::Value value);
+
+private:
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<VariableAttr>> byOp;
+};
+
 } // namespace sonde::trace
 
 #endif // SONDE_DIALECT_TRACE_IR_VARIABLES_H

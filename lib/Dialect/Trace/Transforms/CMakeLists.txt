@@ -4,6 +4,7 @@ sonde_add_library(SondeTraceTransforms
   BufferizableOpInterfaceImpl.cpp
   CheckHostSync.cpp
   InsertDebug.cpp
+  LostOperands.cpp
   ProbeNames.cpp
   ProbeSelector.cpp
   ReadLifting.cpp

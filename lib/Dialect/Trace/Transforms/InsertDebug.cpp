@@ -3,6 +3,7 @@
 #include "Analysis/RuleMatcher.h"
 #include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Variables.h"
+#include "Dialect/Trace/Transforms/LostOperands.h"
 #include "Dialect/Trace/Transforms/ProbeNames.h"
 #include "Dialect/Trace/Transforms/ProbeSelector.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -88,7 +89,8 @@ private:
 };
 } // namespace
 
-static DebugOp createProbe(Operation *op, Phase phase, ProbeName name) {
+static DebugOp createProbe(Operation *op, Phase phase, ProbeName name,
+                           LostOperands &lost) {
   ValueRange outputs;
   ArrayAttr outputExprs, inputExprs;
   SmallVector<Value, 4> inputs(op->getOperands());
@@ -102,11 +104,7 @@ static DebugOp createProbe(Operation *op, Phase phase, ProbeName name) {
     outputs = op->getResults();
     if (Attribute results = symbol ? getResultExpr(symbol, "None") : nullptr)
       outputExprs = getExprsOrNull(op->getContext(), results);
-    // A buffer that the op has freed is no longer there to look at.
-    llvm::erase_if(inputs, [&](Value input) {
-      return isa<BaseMemRefType>(input.getType()) &&
-             hasEffect<MemoryEffects::Free>(op, input);
-    });
+    llvm::erase_if(inputs, [&](Value input) { return lost.isLost(op, input); });
   }
   return DebugOp::create(builder, op->getLoc(), phase, name, getDisplayName(op),
                          outputs, inputs, outputExprs, inputExprs);
@@ -203,6 +201,7 @@ LogicalResult InsertDebugPass::insertProbes() {
     emitWarning(loc, "selector kernels matches nothing: no op has such a body");
 
   ProbeNamer namer(candidates.existingProbes, candidates.size);
+  LostOperands lost(getOperation());
   std::vector<DebugOp> added;
   DenseSet<Operation *> hosts;
   for (auto [op, opNumber] : selected) {
@@ -211,9 +210,9 @@ LogicalResult InsertDebugPass::insertProbes() {
       parent = parent->getParentOp();
     auto [preName, postName] = namer.getNames(op, opNumber);
     if (pre && preName)
-      added.push_back(createProbe(op, Phase::Pre, preName));
+      added.push_back(createProbe(op, Phase::Pre, preName, lost));
     if (post && postName)
-      added.push_back(createProbe(op, Phase::Post, postName));
+      added.push_back(createProbe(op, Phase::Post, postName, lost));
   }
   removeRefusedProbes(getOperation(), hosts, added);
   return success();

@@ -41,7 +41,7 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td
   PATTERN CMakeFiles EXCLUDE)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Sonde)
 install(EXPORT Sonde FILE SondeTargets.cmake NAMESPACE Sonde::

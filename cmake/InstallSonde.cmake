@@ -29,7 +29,8 @@ install(TARGETS ${tools} EXPORT Sonde
   LIBRARY COMPONENT tools NAMELINK_COMPONENT development
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 # `sonde compile` looks for these beside the runtime.
-install(TARGETS SondeLaunch SondeMainForCpu SondeMainForCuda COMPONENT tools)
+install(TARGETS SondeBlame SondeLaunch SondeMainForCpu SondeMainForCuda
+  COMPONENT tools)
 install(TARGETS sonde_bridge
   LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT python EXCLUDE_FROM_ALL)
 

@@ -1,5 +1,6 @@
 add_subdirectory(Support)
 add_subdirectory(Record)
+add_subdirectory(Verdict/Blame)
 add_subdirectory(Runtime)
 add_subdirectory(Launch)
 add_subdirectory(Dialect/Trace/IR)

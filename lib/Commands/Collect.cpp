@@ -3,9 +3,9 @@
 #include "Commands/Collect.h"
 #include "Record/ArrayFile.h"
 #include "Record/FolderClaim.h"
-#include "Record/TableReader.h"
 #include "Report/RunReport.h"
 #include "Support/TextFile.h"
+#include "Verdict/Blame/TableRun.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -61,7 +61,7 @@ ExitStatus sonde::runCollect(const CollectOptions &options,
                       : readManifest(options.manifest, manifest);
   if (status || (status = readTable(options.table, reader, tableFile)) ||
       (status = claim.take(options.folder, {options.manifest, tableFile})) ||
-      (status = table::writeRun(reader, options.folder, claim.getLaunch())) ||
+      (status = blame::writeRun(reader, options.folder, claim.getLaunch())) ||
       (status = report.read(record::Rank::get().getPart(options.folder))))
     return fail(*status, err);
   printFinding(report, out);

@@ -5,6 +5,7 @@ add_subdirectory(Gpu)
 sonde_add_library(SondeConversion
   LowerDebug/DebugToCalls.cpp
   LowerDebug/DebugToResults.cpp
+  LowerDebug/Exits.cpp
   LowerDebug/LowerDebug.cpp
   LowerDebug/ProbeDescriber.cpp
   LowerDebug/ProbeIdentity.cpp
@@ -25,6 +26,7 @@ sonde_add_library(SondeConversion
   TraceToLinalg/Evaluator.cpp
   TraceToLinalg/Indexing.cpp
   TraceToLinalg/Interpolation.cpp
+  TraceToLinalg/Losses.cpp
   TraceToLinalg/Lowerings.cpp
   TraceToLinalg/MapElements.cpp
   TraceToLinalg/Matmul.cpp

@@ -20,6 +20,11 @@ inline constexpr llvm::StringLiteral kRoleAttrName = "sonde.role";
 inline constexpr llvm::StringLiteral kCotangentRole = "cotangent";
 inline constexpr llvm::StringLiteral kSavedRole = "saved";
 
+/// How the names of results begin that a forward saves, and that are the new
+/// content of an argument.
+inline constexpr llvm::StringLiteral kSavedPrefix = "saved_";
+inline constexpr llvm::StringLiteral kUpdatedPrefix = "after_";
+
 /// On the result that is a table of probes, the bytes of its manifest.
 /// They are dense elements, so that MLIR can elide them.
 inline constexpr llvm::StringLiteral kManifestAttrName = "sonde.manifest";

@@ -79,5 +79,8 @@ LogicalResult sonde::addMainFunction(func::FuncOp entry, ArrayRef<Port> ports) {
         kNameAttrName,
         builder.getStringAttr(port.isCotangent ? port.role : port.name)));
   }));
+  // Blame reads in the results' names which of them leave the program.
+  if (ArrayAttr names = entry.getAllResultAttrs())
+    main.setAllResultAttrs(names);
   return success();
 }

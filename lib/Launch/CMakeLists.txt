@@ -9,7 +9,7 @@ add_library(SondeLaunch STATIC
   Signature.cpp
   )
 target_link_libraries(SondeLaunch
-  PUBLIC SondeRecord PRIVATE nlohmann_json::nlohmann_json)
+  PUBLIC SondeBlame PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(SondeLaunch SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
 
 add_library(SondeMainForCpu STATIC CpuMain.cpp Main.cpp)

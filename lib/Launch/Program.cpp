@@ -3,8 +3,8 @@
 #include "Launch/Program.h"
 #include "Launch/Descriptors.h"
 #include "Launch/Heap.h"
-#include "Record/TableReader.h"
 #include "Support/Printable.h"
+#include "Verdict/Blame/TableRun.h"
 
 #include <algorithm>
 #include <array>
@@ -52,6 +52,27 @@ static double callGuarded(Function *function, const Descriptors &arguments,
   return time.count();
 }
 
+/// What a forward saves has not left the program, and nor has a NaN that an
+/// argument held before.
+static bool countsAsNan(const std::string &name, Array array,
+                        const Signature &signature,
+                        const std::vector<Array> &inputs) {
+  if (name.rfind("saved_", 0) == 0)
+    return false;
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    if (name != "after_" + signature.arguments[index].name ||
+        inputs[index].data.size() != array.data.size())
+      continue;
+    Array before = inputs[index];
+    canonicalize(before);
+    size_t bytes = array.type->bytes;
+    for (size_t start = 0; start < array.data.size(); start += bytes)
+      if (std::memcmp(&array.data[start], &before.data[start], bytes) == 0)
+        std::memset(&array.data[start], 0, bytes);
+  }
+  return canonicalize(array);
+}
+
 static Results runOnce(const Program &program,
                        const std::vector<Array> &inputs) {
   const Signature &signature = program.signature;
@@ -69,7 +90,7 @@ static Results runOnce(const Program &program,
   outcome.runSeconds = callGuarded(program.function, arguments, results);
 
   auto add = [&](const std::string &name, Array array) {
-    if (canonicalize(array))
+    if (canonicalize(array) && countsAsNan(name, array, signature, inputs))
       outcome.withNan.insert(name);
     outcome.arrays.emplace_back(name, std::move(array));
   };
@@ -110,7 +131,7 @@ Status Program::store(const Results &results, const std::string &folder,
     if (status || (status = table.open(results.arrays[*results.table].second)))
       return record::Error{"cannot read the table of probes: " +
                            status->message};
-    if ((status = record::table::writeRun(table, folder, launch)))
+    if ((status = blame::writeRun(table, folder, launch)))
       return status;
   }
   return record::addResults(record::Rank::get().getPart(folder), results);

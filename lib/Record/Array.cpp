@@ -105,3 +105,18 @@ std::vector<int64_t> sonde::record::unravel(int64_t offset,
     index[dim] = offset % shape[dim];
   return index;
 }
+
+std::optional<int64_t>
+sonde::record::findBroadcastOffset(const std::vector<int64_t> &index,
+                                   const std::vector<int64_t> &shape) {
+  if (shape.size() > index.size())
+    return std::nullopt;
+  int64_t offset = 0;
+  size_t dim = index.size() - shape.size();
+  for (int64_t size : shape) {
+    if (size == 0)
+      return std::nullopt;
+    offset = offset * size + index[dim++] % size;
+  }
+  return offset;
+}

@@ -59,12 +59,24 @@ inline bool isComplex(std::string_view dtype) {
   return dtype.rfind("complex", 0) == 0;
 }
 
+enum class ElementKind : uint8_t { Boolean, Float, Other };
+inline ElementKind getElementKind(std::string_view dtype) {
+  if (dtype == "i1")
+    return ElementKind::Boolean;
+  return holdsFloats(dtype) ? ElementKind::Float : ElementKind::Other;
+}
+
 /// Returns text such as `f32[2, 3]`.
 std::string describeShape(std::string_view dtype,
                           const std::vector<int64_t> &shape);
 
 /// Returns the position of the element at a row-major offset.
 std::vector<int64_t> unravel(int64_t offset, const std::vector<int64_t> &shape);
+
+/// Returns the row-major offset of the element that NumPy broadcasts to `index`
+/// from an array of `shape`, if there is one.
+std::optional<int64_t> findBroadcastOffset(const std::vector<int64_t> &index,
+                                           const std::vector<int64_t> &shape);
 
 /// Returns nothing if a size is negative, or the count overflows.
 std::optional<int64_t> countBytes(const ElementType &type,

@@ -13,9 +13,7 @@ add_library(SondeRecord STATIC
   RunReader.cpp
   RunWriter.cpp
   Table.cpp
-  TableBlame.cpp
   TableReader.cpp
-  TableRun.cpp
   $<TARGET_OBJECTS:SondeReplaceFile>
   )
 target_link_libraries(SondeRecord

@@ -66,6 +66,11 @@ Status FolderClaim::take(const fs::path &folder,
   if (Status status = lock(part, LOCK_EX))
     return status;
 
+  // A run that is killed could not tell this file from its own.
+  if (Json manifest; !readManifest(part, manifest) && !mayHaveNanFile(manifest))
+    if (Status status = checkIsNew(part / kNanFile))
+      return status;
+
   std::vector<fs::path> replaced;
   if (!inputs.empty())
     replaced = listRunFiles(part);

@@ -42,7 +42,7 @@ static std::optional<unsigned> parseNumber(std::string_view text) {
 
 static std::string describeJob() {
   std::string job;
-  for (const char *variable : {"SLURM_JOB_ID", "SLURM_STEP_ID",
+  for (const char *variable : {"SONDE_RUN_ID", "SLURM_JOB_ID", "SLURM_STEP_ID",
                                "PMIX_NAMESPACE", "TORCHELASTIC_RUN_ID"})
     if (const char *text = std::getenv(variable))
       job.append(job.empty() ? "" : "/").append(text);

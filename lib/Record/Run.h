@@ -43,7 +43,19 @@ enum class Dependence : uint8_t {
   Copy,
 };
 
+/// How a value leaves the program. The lowering of probes adds one for each
+/// exit, after the user's. Only blame sees those.
+enum class Exit : uint8_t {
+  None,
+  /// As a result, or on its way to a print, a call or memory.
+  Value,
+  /// In memory, which may also hold what it held before.
+  Memory,
+};
+
 struct ProbeInfo {
+  bool isExit() const { return exit != Exit::None; }
+
   /// Returns true for what the op defines, in a post probe, or else reads.
   bool isSubject(size_t value) const {
     return isPost ? values[value].isWritten : values[value].isRead;
@@ -57,6 +69,9 @@ struct ProbeInfo {
   std::string code, traceFile;
   unsigned traceLine = 0;
   Dependence dependence = Dependence::Any;
+  /// Whether the first operand chooses between the other two, by element.
+  bool selects = false;
+  Exit exit = Exit::None;
   /// A hash of the op's constants, or nothing if they are not known.
   std::string signature;
   /// The op's results come first, then its operands.
@@ -147,6 +162,18 @@ struct FirstNan {
   std::optional<Site> cause;
   /// Nanoseconds since 1970, to order those of several ranks.
   int64_t time = 0;
+  /// False for the first NaN that was made, where it is unknown which has left.
+  bool hasArrived = true;
+};
+
+/// What blame finds besides the NaN that it names.
+struct Remarks {
+  /// For each op whose NaNs did not leave the program, the first that it made.
+  std::vector<Site> discarded;
+  /// Where an infinity was made that left the program.
+  std::optional<Site> infinity;
+  /// Whether a NaN left that no probe had seen.
+  bool hasUntracedNan = false;
 };
 
 /// What the host asked of a GPU, over all the repeats of a program.

@@ -44,11 +44,10 @@ Status record::checkIsWritable(const fs::path &folder) {
 }
 
 std::vector<fs::path> record::listNanFiles(const fs::path &folder,
-                                           const ProbeInfo &probe) {
+                                           size_t numOperands) {
   std::vector<fs::path> files = {folder / kNanFolder / kReproducerFile};
-  for (size_t value = probe.numResults; value < probe.values.size(); ++value)
-    files.push_back(folder / kNanFolder /
-                    getOperandFile(value - probe.numResults));
+  for (size_t operand = 0; operand < numOperands; ++operand)
+    files.push_back(folder / kNanFolder / getOperandFile(operand));
   return files;
 }
 
@@ -61,10 +60,13 @@ static void addDumpsAndOperands(const fs::path &folder,
       if (!seen.file.empty())
         files.push_back(folder / kDumpFolder / fs::path(seen.file).filename());
   });
-  if (run.firstNan && run.firstNan->site.probe < run.probes.size())
-    for (fs::path &file :
-         listNanFiles(folder, run.probes[run.firstNan->site.probe]))
-      files.push_back(std::move(file));
+  if (!run.firstNan || run.firstNan->site.probe >= run.probes.size())
+    return;
+  const ProbeInfo &probe = run.probes[run.firstNan->site.probe];
+  size_t numOperands =
+      probe.values.size() - std::min(probe.numResults, probe.values.size());
+  for (fs::path &file : listNanFiles(folder, numOperands))
+    files.push_back(std::move(file));
 }
 
 std::vector<fs::path> record::listRunFiles(const fs::path &folder) {
@@ -79,8 +81,9 @@ std::vector<fs::path> record::listRunFiles(const fs::path &folder) {
   if (std::error_code code; fs::exists(folder / kDumpFolder, code) ||
                             fs::exists(folder / kNanFolder, code))
     addDumpsAndOperands(folder, files);
-  for (const char *name :
-       {kNanFile, kLastHitFile, kTotalsFile, kHitsFile, kProbesFile})
+  if (mayHaveNanFile(manifest))
+    files.push_back(folder / kNanFile);
+  for (const char *name : {kLastHitFile, kTotalsFile, kHitsFile, kProbesFile})
     files.push_back(folder / name);
   return files;
 }

@@ -32,9 +32,9 @@ inline std::string getOperandFile(size_t index) {
 /// Fails if `folder` holds anything but a run.
 Status checkIsWritable(const std::filesystem::path &folder);
 
-/// Returns the files in `kNanFolder` that a NaN at `probe` may lead to.
+/// Returns the files in `kNanFolder` that a NaN may lead to.
 std::vector<std::filesystem::path>
-listNanFiles(const std::filesystem::path &folder, const ProbeInfo &probe);
+listNanFiles(const std::filesystem::path &folder, size_t numOperands);
 
 /// Returns the files that the run in `folder` wrote, but for its manifest.
 std::vector<std::filesystem::path>

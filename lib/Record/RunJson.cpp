@@ -3,6 +3,7 @@
 #include "Record/RunJson.h"
 #include "Record/RunFolder.h"
 
+#include <array>
 #include <fstream>
 
 namespace fs = std::filesystem;
@@ -13,9 +14,13 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Dependence,
                              {{Dependence::Any, "any"},
                               {Dependence::Elementwise, "elementwise"},
                               {Dependence::Copy, "copy"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Site::Origin, {{Site::Op, "op"},
-                                            {Site::Input, "input"},
-                                            {Site::Unprobed, "unprobed"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Exit, {{Exit::None, "none"},
+                                    {Exit::Value, "value"},
+                                    {Exit::Memory, "memory"}})
+
+/// Sites are written while the process exits, when the macro's table is gone.
+static constexpr std::array<std::string_view, 3> kOrigins = {"op", "input",
+                                                             "unprobed"};
 
 template <typename T>
 static void setUnlessEmpty(Json &json, const char *key, const T &field) {
@@ -53,6 +58,8 @@ Json toJson(const ProbeInfo &probe) {
   setUnlessEmpty(json, "trace_line", probe.traceLine);
   setUnlessEmpty(json, "signature", probe.signature);
   setUnlessEmpty(json, "dependence", probe.dependence);
+  setUnlessEmpty(json, "selects", probe.selects);
+  setUnlessEmpty(json, "exit", probe.exit);
   return json;
 }
 
@@ -80,6 +87,8 @@ void fromJson(const Json &json, ProbeInfo &probe) {
   getIfPresent(json, "trace_line", probe.traceLine);
   getIfPresent(json, "signature", probe.signature);
   getIfPresent(json, "dependence", probe.dependence);
+  getIfPresent(json, "selects", probe.selects);
+  getIfPresent(json, "exit", probe.exit);
 }
 
 static Json toJson(const Statistics &statistics) {
@@ -165,20 +174,29 @@ void fromJson(const Json &json, Totals &totals) {
 }
 
 static Json toJson(const Site &site) {
-  return {{"origin", site.origin}, {"probe", site.probe}, {"value", site.value},
-          {"hit", site.hit},       {"count", site.count}, {"shape", site.shape},
+  return {{"origin", kOrigins[site.origin]},
+          {"probe", site.probe},
+          {"value", site.value},
+          {"hit", site.hit},
+          {"count", site.count},
+          {"shape", site.shape},
           {"index", site.index}};
 }
 
 static Site readSite(const Json &json) {
-  return {json.at("origin"), json.at("probe"), json.at("value"), json.at("hit"),
-          json.at("count"),  json.at("shape"), json.at("index")};
+  Site::Origin origin = Site::Op;
+  for (Site::Origin other : {Site::Input, Site::Unprobed})
+    if (json.at("origin") == kOrigins[other])
+      origin = other;
+  return {origin,           json.at("probe"), json.at("value"), json.at("hit"),
+          json.at("count"), json.at("shape"), json.at("index")};
 }
 
 Json toJson(const FirstNan &nan) {
   Json json = toJson(nan.site);
   json["cause"] = nan.cause ? toJson(*nan.cause) : Json();
   json["time_ns"] = nan.time;
+  json["arrived"] = nan.hasArrived;
   return json;
 }
 
@@ -186,6 +204,25 @@ void fromJson(const Json &json, FirstNan &nan) {
   nan = {readSite(json), std::nullopt, json.at("time_ns")};
   if (!json.at("cause").is_null())
     nan.cause = readSite(json["cause"]);
+  getIfPresent(json, "arrived", nan.hasArrived);
+}
+
+Json toJson(const Remarks &remarks) {
+  Json json = Json::object();
+  for (const Site &site : remarks.discarded)
+    json["discarded_nans"].push_back(toJson(site));
+  if (remarks.infinity)
+    json["infinity"] = toJson(*remarks.infinity);
+  setUnlessEmpty(json, "untraced_nan", remarks.hasUntracedNan);
+  return json;
+}
+
+void fromJson(const Json &json, Remarks &remarks) {
+  for (const Json &site : json.value("discarded_nans", Json::array()))
+    remarks.discarded.push_back(readSite(site));
+  if (json.contains("infinity"))
+    remarks.infinity = readSite(json["infinity"]);
+  getIfPresent(json, "untraced_nan", remarks.hasUntracedNan);
 }
 
 Json toJson(const DumpCounts &counts) {

@@ -28,6 +28,7 @@ Json toJson(const ProbeInfo &probe);
 Json toJson(const Hit &hit);
 Json toJson(const Totals &totals);
 Json toJson(const FirstNan &nan);
+Json toJson(const Remarks &remarks);
 Json toJson(const DumpCounts &counts);
 
 /// These throw `Json::exception` if a key is missing or has another type.
@@ -35,6 +36,7 @@ void fromJson(const Json &json, ProbeInfo &probe);
 void fromJson(const Json &json, Hit &hit);
 void fromJson(const Json &json, Totals &totals);
 void fromJson(const Json &json, FirstNan &nan);
+void fromJson(const Json &json, Remarks &remarks);
 void fromJson(const Json &json, DumpCounts &counts);
 
 /// Names and headers are whatever bytes a user gave.
@@ -52,6 +54,11 @@ inline unsigned getLaunchNumber(const Json &manifest) {
   bool isValid = number != manifest.end() && number->is_number_unsigned() &&
                  *number < std::numeric_limits<int>::max();
   return isValid ? number->get<unsigned>() : 0;
+}
+
+/// The manifest says that there is one only when the run is finished.
+inline bool mayHaveNanFile(const Json &manifest) {
+  return manifest.contains("nan") || manifest.value("complete", Json()) != true;
 }
 
 /// Checks that `folder` holds a run that this version understands.

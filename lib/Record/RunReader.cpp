@@ -105,6 +105,8 @@ static void readLastHit(Run &run) {
 }
 
 static Status readFirstNan(Run &run, const Json &manifest) {
+  if (!mayHaveNanFile(manifest))
+    return std::nullopt;
   fs::path path = run.folder / kNanFile;
   if (std::error_code code; !fs::is_regular_file(path, code)) {
     if (manifest.contains("nan"))
@@ -124,6 +126,20 @@ static Status readFirstNan(Run &run, const Json &manifest) {
       path, 1);
 }
 
+static Status readRemarks(Run &run, const Json &manifest) {
+  auto read = [&](const Json &json) -> const char * {
+    fromJson(json, run.remarks);
+    std::vector<Site> sites = run.remarks.discarded;
+    if (run.remarks.infinity)
+      sites.push_back(*run.remarks.infinity);
+    for (const Site &site : sites)
+      if (const char *fault = checkValue(run, site.probe, site.value))
+        return fault;
+    return nullptr;
+  };
+  return readObject(manifest, read, run.folder / kManifestFile, 1);
+}
+
 const RecordedResult *Run::findResultWithNan() const {
   for (const RecordedResult &result : results)
     if (result.hasNan)
@@ -133,7 +149,7 @@ const RecordedResult *Run::findResultWithNan() const {
 
 bool Run::hasNan() const {
   return std::count(builtins.begin(), builtins.end(), "nan") > 0 &&
-         (firstNan || findResultWithNan());
+         (firstNan || remarks.hasUntracedNan || findResultWithNan());
 }
 
 Status sonde::record::readRun(const fs::path &folder, Run &run,
@@ -199,6 +215,8 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
   if (status)
     return status;
   readLastHit(run);
+  if ((status = readRemarks(run, manifest)))
+    return status;
   return readFirstNan(run, manifest);
 }
 

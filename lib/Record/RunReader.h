@@ -39,6 +39,7 @@ struct Run {
   std::vector<std::string> builtins;
   std::vector<RecordedProbe> probes;
   std::optional<FirstNan> firstNan;
+  Remarks remarks;
   /// What `sonde run` has added.
   std::vector<RecordedResult> results;
   std::optional<DumpCounts> dumps;

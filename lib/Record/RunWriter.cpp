@@ -44,6 +44,7 @@ Status RunWriter::writeManifest(bool isComplete,
                          {kTotalsFile, totals.count}};
   if (hasNan)
     manifest["nan"] = true;
+  manifest.update(toJson(remarks));
   if (dumps)
     manifest["dumps"] = toJson(*dumps);
   return writeJson(folder / kManifestFile, manifest);
@@ -146,9 +147,11 @@ void RunWriter::addTotals(size_t probe, const Totals &sums) {
   addLine(totals, toLine(line));
 }
 
-void RunWriter::addFirstNan(const FirstNan &nan) {
-  hasNan = true;
-  if (Status failure = writeJson(folder / kNanFile, toJson(nan)))
+void RunWriter::setFirstNan(const std::optional<FirstNan> &nan) {
+  hasNan = nan.has_value();
+  if (!nan)
+    check(unlink((folder / kNanFile).c_str()) == 0);
+  else if (Status failure = writeJson(folder / kNanFile, toJson(*nan)))
     addError(*failure);
 }
 

@@ -32,7 +32,9 @@ public:
   /// once, so that it survives a crash.
   void addHit(const Hit &hit);
   void addTotals(size_t probe, const Totals &totals);
-  void addFirstNan(const FirstNan &nan);
+  /// Replaces an earlier one, or takes it back.
+  void setFirstNan(const std::optional<FirstNan> &nan);
+  void setRemarks(Remarks found) { remarks = std::move(found); }
   /// Fails the run, for what someone else could not write into it.
   void addError(const Error &error);
 
@@ -64,6 +66,7 @@ private:
   Rank rank;
   unsigned launch = 0;
   bool hasNan = false;
+  Remarks remarks;
   Lines probes, hits, totals;
   std::atomic<uint64_t> *lastHit = nullptr;
   Status status;

@@ -49,7 +49,8 @@ uint32_t Manifest::getFingerprint() const {
 static bool isConsistent(const Manifest &manifest, const table::Probe &probe) {
   auto exists = [&](size_t other, size_t value = 0) {
     return other < manifest.probes.size() &&
-           value < manifest.probes[other].values.size();
+           value < manifest.probes[other].values.size() &&
+           !manifest.probes[other].info.isExit();
   };
   bool isValid = probe.row < manifest.numRows &&
                  probe.info.numResults <= probe.values.size();
@@ -100,6 +101,10 @@ Status Manifest::parse(std::string_view text) try {
     return Error{"its columns are not those of a table"};
   for (const Json &probe : json.at("probes"))
     probes.push_back(readProbe(probe));
+  if (!std::is_partitioned(
+          probes.begin(), probes.end(),
+          [](const Probe &probe) { return !probe.info.isExit(); }))
+    return Error{"its exits do not come last"};
   for (const Probe &probe : probes)
     if (!isConsistent(*this, probe))
       return Error{"probe '" + probe.info.name +

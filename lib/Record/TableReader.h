@@ -46,13 +46,6 @@ private:
   std::vector<double> cells;
 };
 
-/// Returns the NaN that came first, and the infinity behind it.
-std::optional<FirstNan> blame(const Reader &table);
-
-/// Writes a whole run with statistics into `folder`.
-Status writeRun(const Reader &table, const std::string &folder,
-                unsigned launch);
-
 } // namespace sonde::record::table
 
 #endif // SONDE_RECORD_TABLEREADER_H

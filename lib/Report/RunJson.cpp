@@ -44,6 +44,7 @@ static json::Value describeNan(const record::Run &run, SourceLines &sources) {
   if (!run.firstNan)
     return nullptr;
   json::Object object = describeSite(run, run.firstNan->site, sources);
+  object["arrived"] = run.firstNan->hasArrived;
   object["cause"] = nullptr;
   if (run.firstNan->cause)
     object["cause"] = describeSite(run, *run.firstNan->cause, sources);
@@ -111,6 +112,21 @@ static json::Value describeSummary(const record::Run &run,
   return object;
 }
 
+static void printRemarks(const RunReport &report, SourceLines &sources,
+                         json::OStream &json) {
+  json::Value infinity = nullptr;
+  json.attributeArray("discarded_nans", [&] {
+    for (const RunReport::Part &part : report.parts) {
+      const record::Remarks &remarks = part.run.remarks;
+      for (const Site &site : remarks.discarded)
+        json.value(describeSite(part.run, site, sources));
+      if (remarks.infinity && infinity == nullptr)
+        infinity = describeSite(part.run, *remarks.infinity, sources);
+    }
+  });
+  json.attribute("first_infinity", infinity);
+}
+
 void sonde::printJson(const RunReport &report, raw_ostream &os) {
   SourceLines sources;
   json::OStream json(os);
@@ -119,6 +135,7 @@ void sonde::printJson(const RunReport &report, raw_ostream &os) {
     json.attribute("format_version", 1);
     json.attribute("first_nan",
                    first ? describeNan(first->run, sources) : nullptr);
+    printRemarks(report, sources, json);
     json.attribute("complete", report.isComplete());
     json.attributeArray("builtins", [&] {
       for (const std::string &builtin : report.parts.front().run.builtins)

@@ -75,7 +75,8 @@ bool RunReport::hasNan() const {
 const RunReport::Part *RunReport::findFirstNan() const {
   auto getOrder = [](const Part &part) {
     const std::optional<record::FirstNan> &nan = part.run.firstNan;
-    return std::tuple(!nan, nan && nan->site.origin != record::Site::Op,
+    return std::tuple(!nan, nan && !nan->hasArrived,
+                      nan && nan->site.origin != record::Site::Op,
                       nan ? nan->time : 0);
   };
   const Part &first =

@@ -53,9 +53,17 @@ static void printNoBlame(const RunReport &report, raw_ostream &os) {
        << ", from an input, a constant or an op with no probe\n";
     return;
   }
-  if (all_of(report.parts, [](const RunReport::Part &part) {
-        return part.summaries.empty();
-      }))
+  bool hasDiscarded = any_of(report.parts, [](const RunReport::Part &part) {
+    return !part.run.remarks.discarded.empty();
+  });
+  if (report.hasNan())
+    os << "A NaN leaves the program, from an input, a constant or an op with "
+          "no probe\n";
+  else if (hasDiscarded && report.isComplete())
+    os << "No NaN leaves the program\n";
+  else if (all_of(report.parts, [](const RunReport::Part &part) {
+             return part.summaries.empty();
+           }))
     os << "No probe was hit, so no op was checked for NaN\n";
   else
     os << (report.isComplete() ? "No NaN\n" : "No NaN in what was recorded\n");
@@ -69,6 +77,11 @@ static void printNan(const RunReport &report, raw_ostream &os) {
   SourceLines sources;
   os << "First NaN: ";
   printSite(run, run.firstNan->site, "NaN", sources, os);
+  if (!run.firstNan->hasArrived)
+    os << "  This is the first NaN that was made. "
+       << (run.isComplete ? "It was not followed to a result"
+                          : "The run ended early")
+       << ", so it may have been discarded\n";
   if (run.firstNan->cause) {
     os << "Cause: an infinity ";
     printSite(run, *run.firstNan->cause, "infinite", sources, os);
@@ -85,11 +98,27 @@ static void printNan(const RunReport &report, raw_ostream &os) {
        << quoteForShell(folder) << " --probe nan -o replay\n";
 }
 
+static void printRemarks(const record::Run &run, raw_ostream &os) {
+  SourceLines sources;
+  if (run.remarks.infinity && !run.firstNan) {
+    os << "An infinity leaves the program: ";
+    printSite(run, *run.remarks.infinity, "infinite", sources, os);
+  }
+  ArrayRef<Site> discarded = run.remarks.discarded;
+  for (const Site &site : discarded.take_front(kMaxRows))
+    os << "Discarded: a NaN from '" << printable(run.probes[site.probe].op)
+       << "' at " << describePlace(run.probes[site.probe]) << describeRank(run)
+       << '\n';
+  if (discarded.size() > kMaxRows)
+    os << "and those of " << discarded.size() - kMaxRows << " more ops\n";
+}
+
 void sonde::printFinding(const RunReport &report, raw_ostream &os) {
   if (report.has("nan"))
     printNan(report, os);
   for (const RunReport::Part &part : report.parts) {
     const record::Run &run = part.run;
+    printRemarks(run, os);
     if (!run.isComplete) {
       os << "The run is incomplete" << describeRank(run) << "; ";
       if (!run.lastHit)

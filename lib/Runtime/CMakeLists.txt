@@ -18,16 +18,15 @@ add_library(sonde_runtime SHARED
   Kernels/Contraction.cpp
   Kernels/Threads.cpp
   Probes/Dumper.cpp
-  Probes/Infinities.cpp
-  Probes/NanBlame.cpp
-  Probes/Specials.cpp
+  Probes/HitSighting.cpp
+  Probes/NanProbe.cpp
   Probes/Timer.cpp
   Recorder.cpp
   Session.cpp
   Settings.cpp
   )
 target_link_libraries(sonde_runtime PRIVATE
-  SondeFailure SondeScans OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+  SondeBlame SondeFailure SondeScans OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(name SondeFailure SondeCuda sonde_cuda sonde_runtime)
   set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden)

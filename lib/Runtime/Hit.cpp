@@ -8,23 +8,24 @@
 using namespace sonde;
 using runtime::Probe;
 
-Probe::Probe(record::ProbeEntry entry) : info(std::move(entry.info)) {
+Probe::Probe(record::ProbeEntry entry, size_t index)
+    : info(std::move(entry.info)), index(index) {
   size_t descriptor = 0;
   // A type's name refers to its layout, so the values must not move.
   values.reserve(entry.layouts.size());
   for (const record::ValueLayout &layout : entry.layouts) {
     Value &value = values.emplace_back(
-        Value{layout, {}, ElementReader(layout.elementType), descriptor, {}});
+        Value{layout, {}, ElementReader(layout.elementType), descriptor});
     const record::ElementType *stored = record::ElementType::find(
         &record::ElementType::name, layout.elementType);
     value.type = stored ? *stored
                         : record::ElementType{value.layout.elementType, "", "",
                                               layout.elementBytes};
     descriptor += layout.hasData();
-    if (size_t index = values.size() - 1; index >= info.numResults &&
-                                          info.values[index].isWritten &&
-                                          layout.hasData())
-      writtenOperands.push_back(index);
+    size_t position = values.size() - 1;
+    if (position >= info.numResults && info.values[position].isWritten &&
+        layout.hasData())
+      writtenOperands.push_back(position);
   }
 }
 

@@ -10,6 +10,10 @@
 #include <atomic>
 #include <mutex>
 
+namespace sonde::blame {
+class Blame;
+} // namespace sonde::blame
+
 namespace sonde::runtime {
 
 struct Probe {
@@ -20,19 +24,18 @@ struct Probe {
     ElementReader read;
     /// Its place among the descriptors that the compiled code passes.
     size_t descriptor;
-    std::vector<const Probe *> sources;
   };
 
-  explicit Probe(record::ProbeEntry entry);
+  Probe(record::ProbeEntry entry, size_t index);
 
   record::ProbeInfo info;
+  /// Its position in its module.
+  size_t index;
   std::vector<Value> values;
   /// The operands that the op overwrites, of those with data.
   std::vector<size_t> writtenOperands;
   /// For a pre probe, the post probe of its op.
   const Probe *partner = nullptr;
-  /// Whether it is one of several sources of a value.
-  bool meetsOtherPaths = false;
 
   // The rest belongs to the current run.
 
@@ -48,19 +51,8 @@ struct Probe {
   /// Over the statistics of all hits.
   record::Extent extent;
 
-  struct Origin {
-    record::Site site;
-    /// Whether a mask, a constant or an input put the infinity there.
-    bool isPlaced;
-  };
-  /// The last hit that gave an infinity: a positive, and a negative one.
-  struct Infinity {
-    Origin origin;
-    uint64_t hit, hash, order;
-  };
-  std::optional<Infinity> infinities[2];
-  /// Orders the last hits of the ops that write buffers.
-  std::atomic<uint64_t> lastWrite = 0;
+  /// With the nan probe, the one for its module.
+  blame::Blame *blame = nullptr;
 };
 
 } // namespace sonde::runtime

@@ -2,7 +2,6 @@
 
 #include "Runtime/Recorder.h"
 #include "Record/Header.h"
-#include "Record/Npy.h"
 #include "Runtime/Probes/Statistics.h"
 #include "Support/Printable.h"
 
@@ -18,7 +17,7 @@ Status Recorder::open(const std::filesystem::path &folder, unsigned launch) {
   if (Status status = writer.open(folder, launch, settings.builtins))
     return status;
   if (settings.has("nan"))
-    nanBlame.emplace();
+    nanProbe.emplace(writer);
   if (settings.has("dump"))
     dumper.emplace(writer.getFolder(), settings);
   return std::nullopt;
@@ -29,41 +28,26 @@ void Recorder::addModule(std::deque<Probe> &probes) {
   std::vector<const record::ProbeInfo *> infos;
   infos.reserve(probes.size());
   for (const Probe &probe : probes)
-    infos.push_back(&probe.info);
+    if (!probe.info.isExit())
+      infos.push_back(&probe.info);
   size_t id = writer.addProbes(modules.size(), infos);
   for (Probe &probe : probes)
     probe.id = id++;
   modules.push_back(&probes);
+  if (nanProbe)
+    nanProbe->addModule(probes);
 }
 
-void Recorder::addFirstNan(const SondeHit &hit, const record::FirstNan &nan) {
-  std::scoped_lock lock(mutex);
-  if (isClosed)
+void Recorder::checkForNan(const SondeHit &hit) {
+  if (!nanProbe || isClosed)
     return;
-  std::filesystem::path folder = writer.getFolder() / record::kNanFolder;
-  const Probe &probe = hit.probe;
-  // The next run would take these files for this one's, and remove them.
-  for (const std::filesystem::path &file :
-       record::listNanFiles(writer.getFolder(), probe.info))
-    if (Status status = record::checkIsNew(file))
-      return writer.addError(*status);
-  writer.addFirstNan(nan);
-  if (announcesNan)
+  std::optional<blame::Suspect> suspect = NanProbe::observe(hit);
+  if (!suspect)
+    return;
+  std::scoped_lock lock(mutex);
+  if (!isClosed && nanProbe->store(hit.probe, *suspect) && announcesNan)
     std::fprintf(stderr, "sonde: found a NaN; see 'sonde report %s'\n",
                  printable(writer.getFolder().string()).c_str());
-
-  // These are the arguments of a program that holds only this op.
-  std::error_code ignored;
-  std::filesystem::create_directory(folder, ignored);
-  for (size_t value = probe.info.numResults; value < probe.values.size();
-       ++value) {
-    std::string name = record::getOperandFile(value - probe.info.numResults);
-    bool isLost = probe.info.values[value].isRead && isOverwritten(hit, value);
-    if (isLost || probe.values[value].type.numpy.empty())
-      continue;
-    if (Status status = record::writeNpy(folder / name, hit.getView(value)))
-      writer.addError(*status);
-  }
 }
 
 std::vector<record::Observation> Recorder::observe(const SondeHit &hit) {
@@ -104,9 +88,7 @@ void Recorder::addHit(const SondeHit &hit, const char *header,
     return;
   Probe &probe = hit.probe;
   writer.markLastHit(probe.id, hit.number);
-  if (nanBlame)
-    if (std::optional<record::FirstNan> nan = nanBlame->observe(hit))
-      addFirstNan(hit, *nan);
+  checkForNan(hit);
   bool isListed = hit.number <= settings.maxHits;
   if (!isListed && !header && !hasStatistics && !dumper)
     return;
@@ -141,11 +123,13 @@ Status Recorder::close() {
       uint64_t numHits = probe.numHits;
       if (probe.lastKept.number > 0)
         write(probe, probe.lastKept);
-      if (numHits > 0)
+      if (numHits > 0 && !probe.info.isExit())
         writer.addTotals(probe.id, {numHits, probe.nanoseconds,
                                     probe.ownNanoseconds, probe.extent});
     }
   }
+  if (nanProbe)
+    nanProbe->close();
   return writer.close(dumper ? std::optional(dumper->getCounts())
                              : std::nullopt);
 }

@@ -5,7 +5,7 @@
 
 #include "Record/RunWriter.h"
 #include "Runtime/Probes/Dumper.h"
-#include "Runtime/Probes/NanBlame.h"
+#include "Runtime/Probes/NanProbe.h"
 
 #include <deque>
 
@@ -24,6 +24,9 @@ public:
   void addHit(const SondeHit &hit, const char *header,
               const std::optional<record::Timing> &timing);
 
+  /// It is thread-safe too, and is all that the hit of an exit needs.
+  void checkForNan(const SondeHit &hit);
+
   record::Status close();
 
   const Settings settings;
@@ -32,7 +35,6 @@ public:
   bool announcesNan = false;
 
 private:
-  void addFirstNan(const SondeHit &hit, const record::FirstNan &nan);
   std::vector<record::Observation> observe(const SondeHit &hit);
   void write(const Probe &probe, record::Hit hit);
 
@@ -40,7 +42,7 @@ private:
   record::RunWriter writer;
   std::atomic<bool> isClosed = false;
   std::vector<std::deque<Probe> *> modules;
-  std::optional<NanBlame> nanBlame;
+  std::optional<NanProbe> nanProbe;
   std::optional<Dumper> dumper;
   const bool hasStatistics;
 };

@@ -69,16 +69,7 @@ private:
 Module::Module(const char *table) {
   std::vector<const record::ProbeInfo *> infos;
   for (record::ProbeEntry &entry : record::decodeProbeTable(table))
-    infos.push_back(&probes.emplace_back(std::move(entry)).info);
-  for (Probe &probe : probes) {
-    for (size_t value = 0; value < probe.values.size(); ++value) {
-      const std::vector<size_t> &sources = probe.info.values[value].sources;
-      for (size_t source : sources) {
-        probe.values[value].sources.push_back(&probes[source]);
-        probes[source].meetsOtherPaths |= sources.size() > 1;
-      }
-    }
-  }
+    infos.push_back(&probes.emplace_back(std::move(entry), infos.size()).info);
   for (auto [pre, post] : record::pairProbes(infos))
     probes[pre].partner = &probes[post];
   isOn.resize(probes.size());
@@ -147,9 +138,11 @@ const char *Session::setOption(const char *name, const char *value) {
 void Session::switchProbes(Module &module) {
   for (size_t index = 0; index < module.probes.size(); ++index) {
     const Probe &probe = module.probes[index];
-    module.isOn[index] = static_cast<char>(
-        probe.isSelected &&
-        (isRecording || (probe.info.isPost ? postCallback : preCallback)));
+    SondeCallback callback = probe.info.isPost ? postCallback : preCallback;
+    bool isOn = probe.info.isExit()
+                    ? isRecording && settings.has("nan")
+                    : probe.isSelected && (isRecording || callback);
+    module.isOn[index] = static_cast<char>(isOn);
   }
 }
 
@@ -182,8 +175,6 @@ Module &Session::join(std::atomic<Module *> &state, const char *table) {
     probe.numHits = probe.nanoseconds = probe.ownNanoseconds = 0;
     probe.lastKept = {};
     probe.extent = {};
-    probe.infinities[0] = probe.infinities[1] = std::nullopt;
-    probe.lastWrite = 0;
   }
   if (isRecording)
     recorder->addModule(module.probes);
@@ -193,6 +184,11 @@ Module &Session::join(std::atomic<Module *> &state, const char *table) {
 }
 
 void Session::hit(Probe &probe, const record::UnrankedMemRef *descriptors) {
+  if (probe.info.isExit()) {
+    if (recorder)
+      recorder->checkForNan({probe, descriptors, ++probe.numHits});
+    return;
+  }
   std::optional<HitTimer> timer;
   if (recorder && recorder->isTimed)
     timer.emplace(probe, numRuns);

@@ -15,9 +15,18 @@ static std::error_code getLastError() {
   return {errno == 0 ? EIO : errno, std::generic_category()};
 }
 
+/// Returns true for a path such as `/proc/self/fd/1`, whose file someone has
+/// open.
+static bool namesDescriptor(const fs::path &path) {
+  std::error_code code;
+  return fs::canonical(path.parent_path(), code).string().rfind("/proc/", 0) ==
+         0;
+}
+
 /// Unlike `fs::canonical`, it follows a link to a file that is not there yet.
 static fs::path followLinks(fs::path path) {
-  for (std::error_code code; fs::is_symlink(path, code);)
+  for (std::error_code code;
+       fs::is_symlink(path, code) && !namesDescriptor(path);)
     path = path.parent_path() / fs::read_symlink(path, code);
   return path;
 }
@@ -33,13 +42,14 @@ std::error_code sonde::replaceWithDraft(
   fs::file_status status = fs::status(path, code);
   if (!fs::status_known(status))
     return code;
-  if (fs::exists(status) && !fs::is_regular_file(status))
+  fs::path target = followLinks(path);
+  if (namesDescriptor(target) ||
+      (fs::exists(status) && !fs::is_regular_file(status)))
     return make(path);
   // Renaming would get past a file's being read-only.
   if (fs::exists(status) && access(path.c_str(), W_OK) != 0)
     return getLastError();
 
-  fs::path target = followLinks(path);
   fs::path draft = target.parent_path() /
                    (std::to_string(getpid()) + '-' +
                     std::to_string(std::random_device()()) + kDraftExtension);

@@ -12,9 +12,11 @@ def replace_file(path: Path, text: str) -> None:
     target = path.resolve()
     draft = target.with_name(f"{uuid.uuid4().hex}.sonde-draft")
     try:
-        draft.write_text(text, encoding="utf-8")
+        draft.touch()
+        # With the old mode, a private file stays so, and a read-only one refuses.
         if target.exists():
             shutil.copymode(target, draft)
+        draft.write_text(text, encoding="utf-8")
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)

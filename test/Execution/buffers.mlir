@@ -74,3 +74,21 @@ func.func @one_tensor_twice(%flag: i1, %x: tensor<2xf32>) -> tensor<2xf32> {
   %2 = arith.addf %1, %x : tensor<2xf32>
   return %2 : tensor<2xf32>
 }
+
+// A tensor's buffer that is stored in memory outlives the tensor.
+// RUN: %{entry} stored_buffer --input 3 && %show out | FileCheck %s --check-prefix=STORED
+// STORED: result_0: f32 6.0
+func.func private @read_first(%slot: memref<memref<4xf32>>) -> f32 {
+  %c0 = arith.constant 0 : index
+  %buffer = memref.load %slot[] : memref<memref<4xf32>>
+  %0 = memref.load %buffer[%c0] : memref<4xf32>
+  return %0 : f32
+}
+func.func @stored_buffer(%x: tensor<4xf32>) -> f32 {
+  %sum = arith.addf %x, %x : tensor<4xf32>
+  %buffer = bufferization.to_buffer %sum read_only : tensor<4xf32> to memref<4xf32>
+  %slot = memref.alloca() : memref<memref<4xf32>>
+  memref.store %buffer, %slot[] : memref<memref<4xf32>>
+  %0 = func.call @read_first(%slot) : (memref<memref<4xf32>>) -> f32
+  return %0 : f32
+}

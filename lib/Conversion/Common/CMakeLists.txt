@@ -1,4 +1,4 @@
-sonde_tablegen(Passes.td Passes.h.inc -gen-pass-decls)
+sonde_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name CommonStep)
 
 sonde_add_library(SondeCommonLowering
   Bufferize.cpp

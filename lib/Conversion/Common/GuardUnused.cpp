@@ -60,11 +60,12 @@ static void eraseProbes(ModuleOp module) {
       return op->erase();
     if (!returnsTable(op))
       return;
-    auto function = cast<func::FuncOp>(op);
-    unsigned last = function.getNumResults() - 1;
-    for (auto end : function.getOps<func::ReturnOp>())
-      end->eraseOperand(last);
-    (void)function.eraseResult(last);
+    for (auto end : cast<func::FuncOp>(op).getOps<func::ReturnOp>()) {
+      OpOperand &table = end->getOpOperands().back();
+      OpBuilder builder(end);
+      table.set(tensor::EmptyOp::create(builder, end.getLoc(),
+                                        table.get().getType(), ValueRange()));
+    }
   });
 }
 

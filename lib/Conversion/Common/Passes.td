@@ -1,6 +1,6 @@
 //===- Passes.td - Steps that both pipelines take ----------*- tablegen -*-===//
 //
-// They are private, and have no flags: only the pipelines are a promise.
+// They are registered, but unstable: only the pipelines are a promise.
 //
 //===----------------------------------------------------------------------===//
 

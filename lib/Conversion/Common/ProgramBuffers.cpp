@@ -5,21 +5,43 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using sonde::codegen::ProgramBuffers;
 
+/// Returns true if `user` may keep `buffer`, or its address, where no value
+/// shows.
+static bool keeps(Operation *user, Value buffer) {
+  auto async = dyn_cast<gpu::AsyncOpInterface>(user);
+  bool storesIt = hasEffect<MemoryEffects::Write>(user) &&
+                  llvm::any_of(user->getOperandTypes(), [&](Type type) {
+                    return isa<BaseMemRefType>(type) &&
+                           getElementTypeOrSelf(type) == buffer.getType();
+                  });
+  return storesIt || (async && async.getAsyncToken()) ||
+         isa<func::ReturnOp, BranchOpInterface,
+             memref::ExtractAlignedPointerAsIndexOp>(user);
+}
+
 /// Returns true if `buffer` may still be in use after the last op that names it
 /// or a view of it.
-static bool outlivesItsUses(Value buffer) {
+static bool outlivesItsUses(Value buffer, SymbolTableCollection &symbols) {
   SetVector<Value> aliases;
   aliases.insert(buffer);
   for (size_t index = 0; index < aliases.size(); ++index) {
-    for (Operation *user : aliases[index].getUsers()) {
-      auto async = dyn_cast<gpu::AsyncOpInterface>(user);
-      if (isa<func::ReturnOp, BranchOpInterface>(user) ||
-          (async && async.getAsyncToken()))
+    for (OpOperand &use : aliases[index].getUses()) {
+      Operation *user = use.getOwner();
+      if (keeps(user, use.get()))
         return true;
+      if (auto call = dyn_cast<func::CallOp>(user)) {
+        auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
+            call, call.getCalleeAttr());
+        if (callee && !callee.isExternal()) {
+          aliases.insert(callee.getArgument(use.getOperandNumber()));
+          continue;
+        }
+      }
       Operation *receiver =
           user->hasTrait<OpTrait::IsTerminator>() ? user->getParentOp() : user;
       SmallVector<Value> received(receiver->getResults());
@@ -37,9 +59,10 @@ static bool outlivesItsUses(Value buffer) {
 }
 
 /// The tensor's own buffer will be freed, so the program gets a copy to keep.
-static void giveCopy(bufferization::ToBufferOp op) {
+static void giveCopy(bufferization::ToBufferOp op,
+                     SymbolTableCollection &symbols) {
   auto type = dyn_cast<MemRefType>(op.getType());
-  if (!type || !outlivesItsUses(op))
+  if (!type || !outlivesItsUses(op, symbols))
     return;
   ImplicitLocOpBuilder builder(op.getLoc(), op->getNextNode());
   SmallVector<OpOperand *> uses(llvm::make_pointer_range(op->getUses()));
@@ -53,7 +76,8 @@ static void giveCopy(bufferization::ToBufferOp op) {
 }
 
 ProgramBuffers::ProgramBuffers(ModuleOp module) {
-  module.walk(giveCopy);
+  SymbolTableCollection symbols;
+  module.walk([&](bufferization::ToBufferOp op) { giveCopy(op, symbols); });
   module.walk([&](Operation *op) {
     if (isa<memref::AllocOp, memref::DeallocOp, gpu::AllocOp, gpu::DeallocOp>(
             op))

@@ -1,4 +1,4 @@
-sonde_tablegen(Passes.td Passes.h.inc -gen-pass-decls)
+sonde_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name GpuStep)
 
 sonde_add_library(SondeGpuLowering
   BufferPool.cpp

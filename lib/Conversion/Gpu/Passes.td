@@ -1,6 +1,6 @@
 //===- Passes.td - The steps of the GPU pipeline -----------*- tablegen -*-===//
 //
-// They are private, and have no flags: only the pipeline is a promise.
+// They are registered, but unstable: only the pipeline is a promise.
 //
 //===----------------------------------------------------------------------===//
 

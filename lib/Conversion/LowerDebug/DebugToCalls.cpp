@@ -177,6 +177,19 @@ void ModuleLowering::lower(DebugOp op, int64_t index,
   op.erase();
 }
 
+/// Returns the op around `probe` that no call of the runtime can stand in.
+static Operation *findObstacle(DebugOp probe, ControlContext &control) {
+  if (Operation *kernel = control.getKernel(probe))
+    return kernel;
+  // For all that MLIR knows, such an unregistered op is a symbol table too.
+  for (Operation *parent = probe->getParentOp(); !isa<ModuleOp>(parent);
+       parent = parent->getParentOp())
+    if (parent->hasTrait<OpTrait::SymbolTable>() ||
+        (!parent->getDialect() && parent->getNumRegions() == 1))
+      return parent;
+  return nullptr;
+}
+
 LogicalResult sonde::checkCanCall(NamedProbe &probe, ControlContext &control) {
   auto emitRefusal = [&] {
     return emitError(probe.op.getLoc())
@@ -184,23 +197,22 @@ LogicalResult sonde::checkCanCall(NamedProbe &probe, ControlContext &control) {
   };
   if (!getEnclosingFunction(probe.op))
     return emitRefusal() << "from outside a function";
-  Operation *obstacle = control.getKernel(probe.op);
-  StringRef reason = "this is not host code";
-  for (Operation *parent = probe.op->getParentOp();
-       !obstacle && !isa<ModuleOp>(parent); parent = parent->getParentOp()) {
-    // For all that MLIR knows, such an unregistered op is a symbol table too.
-    if (parent->hasTrait<OpTrait::SymbolTable>() ||
-        (!parent->getDialect() && parent->getNumRegions() == 1)) {
-      obstacle = parent;
-      reason = "a call cannot see out of this op; lower it first";
-    }
-  }
+  Operation *obstacle = findObstacle(probe.op, control);
   if (!obstacle)
     return success();
   InFlightDiagnostic diag = emitRefusal()
                             << "from inside '" << obstacle->getName() << "'";
-  diag.attachNote(obstacle->getLoc()) << reason;
+  diag.attachNote(obstacle->getLoc())
+      << (control.getKernel(probe.op)
+              ? "this is not host code"
+              : "a call cannot see out of this op; lower it first");
   return diag;
+}
+
+bool sonde::canPassToCall(DebugOp probe, ControlContext &control) {
+  return !findObstacle(probe, control) &&
+         llvm::all_of(probe.getOperandTypes(),
+                      [](Type type) { return getValueLayout(type).hasData(); });
 }
 
 void sonde::lowerToCalls(ModuleProbes &found) {

@@ -2,8 +2,11 @@
 
 #include "Conversion/LowerDebug/LowerDebug.h"
 #include "Conversion/Common/Statements.h"
+#include "Conversion/LowerDebug/Exits.h"
 #include "Conversion/LowerDebug/ProbeDescriber.h"
 #include "Conversion/LowerDebug/ProbeSources.h"
+#include "Conversion/LowerDebug/Summary.h"
+#include "Conversion/LowerDebug/Threading.h"
 #include "Record/Table.h"
 #include "Support/TextFile.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -76,6 +79,7 @@ struct LowerDebugPass : sonde::impl::LowerDebugPassBase<LowerDebugPass> {
   }
 
   LogicalResult lower();
+  void plan(ModuleProbes &found, SyncAnalysis &analysis);
   LogicalResult writeManifest(ArrayRef<std::string> manifests);
 };
 } // namespace
@@ -97,6 +101,42 @@ LogicalResult LowerDebugPass::writeManifest(ArrayRef<std::string> manifests) {
           writeFile(manifest, [&](raw_ostream &os) { os << manifests[0]; }))
     return refuse() << code.message();
   return success();
+}
+
+void LowerDebugPass::plan(ModuleProbes &found, SyncAnalysis &analysis) {
+  std::optional<StateThreader> threader;
+  if (to == DebugLowering::Results)
+    threader.emplace(found.module, analysis.rules);
+  // From an exit, blame can go back only to an op whose results are seen.
+  bool seesResults = llvm::any_of(found.probes, [&](NamedProbe &probe) {
+    return probe.op.getPhase() == trace::Phase::Post &&
+           !(threader && threader->findObstacle(probe.op));
+  });
+  auto canSee = [&](trace::DebugOp exit) {
+    // To look at a buffer on a device, the host would have to wait.
+    if (!findDeviceBuffers({{exit, ""}}, analysis.getPlacement()).empty())
+      return false;
+    if (!threader)
+      return canPassToCall(exit, analysis.control);
+    return !threader->findObstacle(exit) &&
+           llvm::all_of(exit.getOperandTypes(), getSummarizedType);
+  };
+  std::vector<ExitProbe> exits;
+  if (seesResults)
+    exits = insertExits(found, analysis, canSee);
+  for (const ExitProbe &exit : exits)
+    found.probes.push_back({exit.op, "exit"});
+
+  found.entries = describeProbes(found.probes, libraryPaths);
+  linkSources(found.probes, analysis.flow, found.entries);
+  found.deviceBuffers =
+      findDeviceBuffers(found.probes, analysis.getPlacement());
+  for (auto [exit, entry] : llvm::zip_equal(
+           exits, MutableArrayRef(found.entries).take_back(exits.size()))) {
+    entry.info.exit = exit.kind;
+    if (!exit.updatedInput.empty())
+      entry.info.values[0].input = exit.updatedInput;
+  }
 }
 
 LogicalResult LowerDebugPass::lower() {
@@ -126,10 +166,7 @@ LogicalResult LowerDebugPass::lower() {
   // The analysis holds only until the first probe is lowered.
   for (auto &[module, found] : byModule) {
     found.module = module;
-    found.entries = describeProbes(found.probes, libraryPaths);
-    linkSources(found.probes, analysis.flow, found.entries);
-    found.deviceBuffers =
-        findDeviceBuffers(found.probes, analysis.getPlacement());
+    plan(found, analysis);
   }
   SmallVector<std::string> manifests;
   for (auto &[module, found] : byModule) {

@@ -22,6 +22,10 @@ struct ModuleProbes {
 /// Checks that `probe` is where a call to the host's runtime can stand.
 mlir::LogicalResult checkCanCall(NamedProbe &probe, ControlContext &control);
 
+/// Returns true if a call can stand at `probe`, with the data of all its
+/// values.
+bool canPassToCall(trace::DebugOp probe, ControlContext &control);
+
 void lowerToCalls(ModuleProbes &probes);
 
 /// Returns the manifest, or nothing if no probe could be kept.

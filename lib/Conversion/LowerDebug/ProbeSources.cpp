@@ -20,6 +20,9 @@ public:
   /// A result's own probe is not its source. Returns false if some of the
   /// elements may not have been written yet.
   bool findSources(Value value, bool isResult, record::ValueInfo &info) const;
+  /// Adds the probes inside a decomposition that see the same result.
+  void findInnerSources(Value result, size_t probe,
+                        record::ValueInfo &info) const;
   void findMakers(Value value, bool isResult, record::ValueInfo &info) const;
 
 private:
@@ -28,6 +31,7 @@ private:
   void walkBack(Value start, bool isResult,
                 function_ref<bool(Value, bool isCopy)> visit) const;
   std::string getInputName(Value value) const;
+  SmallVector<Value> findAllocations(Value buffer) const;
 
   const ValueFlow &flow;
   /// The values that are handed on as, or copied into, each value.
@@ -57,23 +61,55 @@ SourceFinder::SourceFinder(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
       for (const ValueFlow::Edge &edge : flow.getEdges(use))
         origins[edge.target].push_back(use.get());
   });
+  SmallVector<std::pair<Value, Value>> copies;
   for (auto [index, probe, entry] : llvm::enumerate(probes, entries)) {
     auto values = llvm::zip_equal(probe.op->getOperands(), entry.info.values);
     for (auto [position, value, info] :
          llvm::enumerate(probe.op->getOperands(), entry.info.values)) {
       if (!entry.info.isPost || !info.isWritten)
         continue;
-      Value made =
-          isa<BaseMemRefType>(value.getType()) ? skipViews(value) : value;
-      makers[made].emplace_back(index, position);
-      if (entry.info.dependence != record::Dependence::Copy)
-        sources[made].push_back(index);
-      else if (isa<BaseMemRefType>(value.getType()))
+      if (!isa<BaseMemRefType>(value.getType())) {
+        makers[value].emplace_back(index, position);
+        if (entry.info.dependence != record::Dependence::Copy)
+          sources[value].push_back(index);
+        continue;
+      }
+      makers[skipViews(value)].emplace_back(index, position);
+      for (Value buffer : findAllocations(value)) {
+        if (entry.info.dependence != record::Dependence::Copy) {
+          sources[buffer].push_back(index);
+          continue;
+        }
         for (auto [source, sourceInfo] : values)
           if (sourceInfo.isRead)
-            origins[made].push_back(source);
+            copies.emplace_back(buffer, source);
+      }
     }
   }
+  for (auto [buffer, source] : copies)
+    origins[buffer].push_back(source);
+}
+
+/// A callee that writes its argument writes its callers' buffers.
+SmallVector<Value> SourceFinder::findAllocations(Value buffer) const {
+  SetVector<Value> reached;
+  reached.insert(skipViews(buffer));
+  for (size_t next = 0; next < reached.size() && reached.size() < kMaxValues;
+       ++next)
+    if (auto handed = origins.find(reached[next]); handed != origins.end())
+      for (Value origin : ArrayRef(handed->second).take_front(kMaxValues))
+        reached.insert(skipViews(origin));
+  return SmallVector<Value>(reached.getArrayRef());
+}
+
+void SourceFinder::findInnerSources(Value result, size_t probe,
+                                    record::ValueInfo &info) const {
+  auto made = sources.find(result);
+  if (made == sources.end() || isa<BaseMemRefType>(result.getType()))
+    return;
+  auto own = llvm::lower_bound(made->second, probe);
+  if (own != made->second.begin())
+    info.sources.push_back(*std::prev(own));
 }
 
 std::string SourceFinder::getInputName(Value value) const {
@@ -143,7 +179,7 @@ void SourceFinder::findMakers(Value start, bool isResult,
 void sonde::linkSources(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
                         std::vector<record::ProbeEntry> &entries) {
   SourceFinder finder(probes, flow, entries);
-  for (auto [probe, entry] : llvm::zip_equal(probes, entries)) {
+  for (auto [position, probe, entry] : llvm::enumerate(probes, entries)) {
     for (auto [index, value, info] :
          llvm::enumerate(probe.op->getOperands(), entry.info.values)) {
       if (!isa<ShapedType, ComplexType>(value.getType()) &&
@@ -151,6 +187,8 @@ void sonde::linkSources(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
         continue;
       bool isResult = index < entry.info.numResults;
       finder.findMakers(value, isResult, info);
+      if (isResult)
+        finder.findInnerSources(value, position, info);
       // A loop that fills a part of a tensor has computed nothing to check.
       if (!finder.findSources(value, isResult, info) && isResult)
         entry.info.dependence = record::Dependence::Copy;

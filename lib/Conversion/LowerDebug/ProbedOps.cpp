@@ -123,6 +123,11 @@ void sonde::describeEffects(DebugOp probe, record::ProbeInfo &info) {
     op = nullptr;
   if (info.isPost)
     info.dependence = findDependence(probe);
+  StringRef name =
+      probe.getTarget().drop_front(probe.getTarget().rfind('.') + 1);
+  info.selects = info.dependence == Dependence::Elementwise &&
+                 probe.getInputs().size() >= 3 &&
+                 (name == "select" || name == "where");
   for (auto [index, value] : llvm::enumerate(info.values)) {
     if (index < info.numResults) {
       value.isWritten = !onlyAllocates(op);

@@ -34,7 +34,10 @@ static Scalar elu(const Call &call, Scalar x) {
 }
 
 static Scalar gelu(const Call &call, Scalar x) {
-  if (!call(1, "approximate").is("tanh"))
+  Argument mode = call(1, "approximate");
+  if (!mode.isNone() && !mode.is("none") && !mode.is("tanh"))
+    call.builder.fail("expected 'approximate' to be 'none' or 'tanh'");
+  if (!mode.is("tanh"))
     return 0.5 * x * (1 + (x * llvm::numbers::inv_sqrt2).apply<math::ErfOp>());
   Scalar inner =
       std::sqrt(2 / llvm::numbers::pi) * (x + 0.044715 * (x * x * x));

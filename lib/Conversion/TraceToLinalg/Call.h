@@ -50,6 +50,9 @@ public:
   bool isTensor() const { return object && object->isTensor(); }
   bool isNumber() const { return object && object->isNumber(); }
   bool isSequence() const { return object && object->isSequence(); }
+  bool isList() const {
+    return object && mlir::isa_and_nonnull<mlir::ArrayAttr>(object->expr);
+  }
   bool is(llvm::StringRef nameOrString) const;
   /// Returns the value of a literal number.
   std::optional<double> getLiteral() const;

@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace sonde::lowering;
@@ -152,10 +153,38 @@ void Evaluator::lowerDecomposition(SymbolOp op) {
   }
 }
 
+/// Thunder writes `repeat` as a view, and `floor` of integers as the input.
+void Evaluator::separateFromOperands(SymbolOp op) {
+  SmallPtrSet<Alias *, 4> bases;
+  for (Value input : op.getInputs())
+    if (Alias *alias = lookup(input).alias)
+      bases.insert(alias->base);
+  for (OpResult result : op->getResults()) {
+    Alias *alias = lookup(result).alias;
+    if (alias && bases.contains(alias->base) &&
+        findMakingPrim(result, variables) != "copy_")
+      bind(result, storage.addTensor(storage.read(alias), alias));
+  }
+}
+
+bool Evaluator::isKnown(SymbolOp op) const {
+  return !op.getDecomposition().empty() || op.getNumResults() == 0 ||
+         lowerings.lookup(op.getCallee()) ||
+         lowerings.hasCorrection(op.getCallee());
+}
+
 /// The probes inside see what the trace says, and nothing else does.
 void Evaluator::lowerForProbes(SymbolOp op) {
   if (!containsOp(op, llvm::IsaPred<DebugOp>))
     return;
+  if (containsOp(op, [&](Operation *nested) {
+        return isa<SymbolOp>(nested) && !isKnown(cast<SymbolOp>(nested));
+      })) {
+    emitWarning(op.getLoc()) << "the probes inside '" << op.getCallee()
+                             << "' will record nothing, as Sonde does not know "
+                                "all of its decomposition";
+    return;
+  }
   int64_t stream = random.next;
   SmallVector<std::pair<Alias *, Value>> bases;
   for (Value input : op.getInputs())
@@ -187,7 +216,8 @@ void Evaluator::lowerSymbol(SymbolOp op) {
   }
 
   auto getLowered = [&](Value value) { return lookup(value).value; };
-  Retyping retyping(op, getLowered);
+  Retyping retyping(op, getLowered, enclosing);
+  llvm::SaveAndRestore<const Retyping *> scope(enclosing, &retyping);
   SmallVector<Type> resultTypes = retyping.getResultTypes();
   Call call{builder, storage, arguments.elements, resultTypes, random};
   lowerings.checkPrecondition(op.getCallee(), call);
@@ -199,12 +229,15 @@ void Evaluator::lowerSymbol(SymbolOp op) {
     lowerForProbes(op);
     return finishCall(op, (*correction)(call), /*checksDTypes=*/false);
   }
-  if (isDecomposed)
+  if (isDecomposed) {
     lowerDecomposition(op);
-  else if (lowering)
+    if (givesNewTensors(op.getCallee()))
+      separateFromOperands(op);
+  } else if (lowering) {
     finishCall(op, (*lowering)(call), /*checksDTypes=*/!retyping);
-  else
+  } else {
     return lowerUnknown(op);
+  }
   if (std::optional<std::string> fault = retyping.findLostType())
     report(op, *fault);
 }

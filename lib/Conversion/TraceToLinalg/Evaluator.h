@@ -14,6 +14,8 @@
 
 namespace sonde::lowering {
 
+class Retyping;
+
 /// It serves one function.
 class Evaluator {
 public:
@@ -48,6 +50,8 @@ private:
   void lowerSymbol(trace::SymbolOp op);
   void lowerDecomposition(trace::SymbolOp op);
   void lowerForProbes(trace::SymbolOp op);
+  bool isKnown(trace::SymbolOp op) const;
+  void separateFromOperands(trace::SymbolOp op);
   void lowerUnknown(trace::SymbolOp op);
   void finishCall(trace::SymbolOp op, const Object &result, bool checksDTypes);
   void bindResults(trace::SymbolOp op, mlir::Attribute targets, Object object,
@@ -59,6 +63,8 @@ private:
   const Lowerings &lowerings;
   RandomStreams &random;
   Storage storage{builder};
+  /// That of the call whose decomposition is being lowered.
+  const Retyping *enclosing = nullptr;
   trace::VariableCache variables;
   llvm::DenseMap<mlir::Value, Object> objects;
   llvm::SmallVector<mlir::Operation *> statements;

@@ -218,56 +218,9 @@ static Lowering scatter(bool picksSlices, bool accumulates) {
   };
 }
 
-Value sonde::lowering::requireClasses(TensorBuilder &builder, Value targets,
-                                      Scalar numClasses, int64_t ignored) {
-  return builder.map(targets, getDType(targets), [&](ArrayRef<Scalar> x) {
-    Scalar label = x[0].toIndex();
-    builder.require(((label >= 0) & (label < numClasses)) | eq(label, ignored),
-                    "a target is not one of the classes");
-    return x[0];
-  });
-}
-
-static Object lowerNllLossBackward(const Call &call) {
-  TensorBuilder &builder = call.builder;
-  Value grad = call(0, "g").asTensor(), input = call(1, "a").asTensor();
-  Value target = asIndices(call, call(2, "target"));
-  Argument weight = call(3, "weight");
-  int64_t ignored = call(5, "ignore_index").asInt();
-  if (call.hasFailed() || getRank(input) != getRank(target) + 1 ||
-      getRank(grad) > getRank(target) ||
-      (weight.isTensor() && getRank(weight.asTensor()) != 1))
-    return call.fail("the ranks of the operands do not agree");
-
-  Type type = getComputeType(getDType(input));
-  int64_t classDim = getRank(input) > 1 ? 1 : 0;
-  target = requireClasses(builder, target, builder.getShape(input)[classDim],
-                          ignored);
-  LoopExprs samples = builder.getLoops(getRank(input));
-  samples.erase(samples.begin() + classDim);
-  SmallVector<Access> inputs = {
-      {target, samples},
-      {grad, LoopExprs(ArrayRef(samples).take_back(getRank(grad)))}};
-  if (weight.isTensor())
-    inputs.push_back({weight.asTensor(), {builder.getAffineDimExpr(classDim)}});
-  return builder.map(
-      inputs, builder.getShape(input), getDType(input),
-      [&](ArrayRef<Scalar> x) {
-        // Outside this body, reading the total would be a host sync.
-        Scalar total = call(4, "reduction").is("mean")
-                           ? call(6, "total_weight").asScalar(type)
-                           : Scalar::get(builder, type, 1);
-        Scalar label = x[0].toIndex(), slope = -x[1].to(type) / total;
-        return select(eq(label, builder.getLoopIndex(classDim)) &
-                          ne(label, ignored),
-                      weight.isTensor() ? slope * x[2].to(type) : slope, 0);
-      });
-}
-
 void sonde::lowering::addIndexingLowerings(Lowerings &table) {
   table.addToBoth("embedding", lowerEmbedding);
   table.addToBoth("embedding_backward", lowerEmbeddingBackward);
-  table.addToBoth("nll_loss_backward", lowerNllLossBackward);
   table.prims["gather"] = table.prims["take_along_axis"] = lowerGather;
   table.prims["index_add"] =
       scatter(/*picksSlices=*/true, /*accumulates=*/true);

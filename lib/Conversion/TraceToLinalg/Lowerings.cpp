@@ -7,14 +7,16 @@ using namespace mlir;
 using namespace sonde::lowering;
 
 Lowerings::Lowerings() {
-  for (auto add :
-       {addActivationLowerings, addAttentionLowerings, addCompositeLowerings,
-        addConvolutionLowerings, addCreationLowerings, addElementwiseLowerings,
-        addIndexingLowerings, addInterpolationLowerings, addMatmulLowerings,
-        addNormalizationLowerings, addPoolingLowerings, addPreconditions,
-        addRandomLowerings, addReductionLowerings, addShapeLowerings,
-        addSortingLowerings, addSubscriptLowerings, addTensorObjectLowerings,
-        addViewLowerings})
+  for (auto add : {addActivationLowerings,    addAttentionLowerings,
+                   addCompositeLowerings,     addConvolutionLowerings,
+                   addCreationLowerings,      addElementwiseLowerings,
+                   addIndexingLowerings,      addInterpolationLowerings,
+                   addLossLowerings,          addMatmulLowerings,
+                   addNormalizationLowerings, addPoolingLowerings,
+                   addPreconditions,          addRandomLowerings,
+                   addReductionLowerings,     addShapeLowerings,
+                   addSortingLowerings,       addSubscriptLowerings,
+                   addTensorObjectLowerings,  addViewLowerings})
     add(*this);
 }
 
@@ -61,8 +63,36 @@ const Lowering *Lowerings::lookup(StringRef callee) const {
   return find(prims, getPrimName(name));
 }
 
+bool sonde::lowering::givesNewTensors(StringRef callee) {
+  // These give a view, or may give the argument itself.
+  static constexpr StringLiteral kSharing[] = {
+      "atleast_1d", "atleast_2d",   "atleast_3d", "autograd_function_apply",
+      "checkpoint", "chunk",        "contiguous", "cpu",
+      "cuda",       "detach",       "diagonal",   "dropout",
+      "einsum",     "expand",       "expand_as",  "flatten",
+      "getitem",    "imag",         "long",       "matrix_transpose",
+      "movedim",    "narrow",       "permute",    "real",
+      "reshape",    "select",       "split",      "squeeze",
+      "t",          "tensor_split", "to",         "torch_type",
+      "transpose",  "type",         "type_as",    "unbind",
+      "unflatten",  "unfold",       "unsqueeze",  "view",
+      "view_as"};
+  StringRef name = getName(callee);
+  // An executor's call holds the one of this module.
+  return callee.starts_with("ltorch.") && !llvm::is_contained(kSharing, name) &&
+         !name.ends_with("_");
+}
+
+/// Other modules, such as `torch.sparse`, have other functions of these names.
+static bool isCorrectable(StringRef callee) {
+  return llvm::is_contained({"Tensor.", "ltorch.", "torch.", "torch.Tensor.",
+                             "torch.linalg.", "torch.nn.functional.",
+                             "torch.special."},
+                            callee.drop_back(getName(callee).size()));
+}
+
 bool Lowerings::hasCorrection(StringRef callee) const {
-  return isTorch(callee) && corrections.contains(getName(callee));
+  return isCorrectable(callee) && corrections.contains(getName(callee));
 }
 
 static bool holdsTensor(const Object &object) {
@@ -72,7 +102,7 @@ static bool holdsTensor(const Object &object) {
 const Lowering *Lowerings::lookupCorrection(StringRef callee,
                                             const Call &call) const {
   const Correction *correction = find(corrections, getName(callee));
-  if (!correction || !isTorch(callee) ||
+  if (!correction || !isCorrectable(callee) ||
       llvm::none_of(call.arguments, holdsTensor) ||
       (correction->applies && !correction->applies(call)))
     return nullptr;
@@ -81,6 +111,6 @@ const Lowering *Lowerings::lookupCorrection(StringRef callee,
 
 void Lowerings::checkPrecondition(StringRef callee, const Call &call) const {
   const Precondition *check = find(preconditions, getName(callee));
-  if (check && isTorch(callee))
+  if (check && isCorrectable(callee))
     (*check)(call);
 }

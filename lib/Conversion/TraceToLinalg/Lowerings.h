@@ -57,6 +57,10 @@ private:
 /// Returns the prim that an executor runs as `callee`.
 llvm::StringRef getPrimName(llvm::StringRef callee);
 
+/// Returns true for a function of PyTorch's whose results share no element with
+/// its arguments, unless it is told to work in place.
+bool givesNewTensors(llvm::StringRef callee);
+
 void addActivationLowerings(Lowerings &table);
 void addAttentionLowerings(Lowerings &table);
 void addCompositeLowerings(Lowerings &table);
@@ -65,6 +69,7 @@ void addCreationLowerings(Lowerings &table);
 void addElementwiseLowerings(Lowerings &table);
 void addIndexingLowerings(Lowerings &table);
 void addInterpolationLowerings(Lowerings &table);
+void addLossLowerings(Lowerings &table);
 void addMatmulLowerings(Lowerings &table);
 void addNormalizationLowerings(Lowerings &table);
 void addPoolingLowerings(Lowerings &table);
@@ -84,6 +89,9 @@ void addViewLowerings(Lowerings &table);
 /// Returns where the first greatest, or least, element along `dim` is.
 mlir::Value findExtreme(TensorBuilder &builder, mlir::Value tensor, int64_t dim,
                         bool isGreatest);
+
+/// Leaves narrow floats in f32.
+mlir::Value logSoftmax(TensorBuilder &builder, mlir::Value input, int64_t dim);
 
 /// Returns the indices that sort `tensor` along `dim`, stably.
 mlir::Value argsort(TensorBuilder &builder, mlir::Value tensor, int64_t dim,

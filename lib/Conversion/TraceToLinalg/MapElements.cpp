@@ -107,10 +107,12 @@ Object sonde::lowering::mapElements(
     result = builder.getI1Type();
   else if (signature.result == Signature::Real)
     result = getRealType(common);
-  // Thunder never promotes floats too little, so a narrower type is meant.
-  if (Type stated = call.getResultDType(result);
-      isa<FloatType>(stated) && isa<FloatType>(result) &&
-      stated.getIntOrFloatBitWidth() < result.getIntOrFloatBitWidth())
+  // Where there is nothing to promote, a narrower float in the trace is meant.
+  Type stated = call.getResultDType(result);
+  if (isa<FloatType>(stated) && isa<FloatType>(result) &&
+      stated.getIntOrFloatBitWidth() < result.getIntOrFloatBitWidth() &&
+      llvm::all_of(tensors,
+                   [&](Value tensor) { return getDType(tensor) == result; }))
     result = stated;
   if (tensors.empty() &&
       !llvm::any_of(call.resultTypes, llvm::IsaPred<TensorType>))

@@ -126,8 +126,12 @@ static Lowering normalizeChannels(bool isPerSample) {
       return {};
     Shape shape = builder.getShape(input);
     Shape channels = {builder.getSize(1), shape[1]};
-    Argument runningMean = call(1, "running_mean");
-    Argument runningVariance = call(2, "running_var");
+    // The functions in `torch` take one argument more, and the parameters
+    // first.
+    bool isFunctional = call(8, "cudnn_enabled").isNone();
+    size_t statistics = isFunctional ? 1 : 3, parameters = isFunctional ? 3 : 1;
+    Argument runningMean = call(statistics, "running_mean");
+    Argument runningVariance = call(statistics + 1, "running_var");
 
     Moments moments;
     if (call(5, isPerSample ? "use_input_stats" : "training")
@@ -152,8 +156,8 @@ static Lowering normalizeChannels(bool isPerSample) {
       moments = {builder.reshape(runningMean.asTensor(), channels),
                  builder.reshape(runningVariance.asTensor(), channels)};
     }
-    Value weight = getParameter(call, call(3, "weight"), channels, 1);
-    Value bias = getParameter(call, call(4, "bias"), channels, 0);
+    Value weight = getParameter(call, call(parameters, "weight"), channels, 1);
+    Value bias = getParameter(call, call(parameters + 1, "bias"), channels, 0);
     if (call.hasFailed())
       return {};
     return call.storage.addTensor(

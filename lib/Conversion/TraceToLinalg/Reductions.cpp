@@ -97,19 +97,10 @@ static Lowering reduceWith(Reducer reducer, bool isPrim) {
   };
 }
 
-/// Thunder subtracts `logsumexp`, which loses the digits of a large input and
-/// hides the NaN that an infinite one gives.
-static Object lowerLogSoftmax(const Call &call) {
-  TensorBuilder &builder = call.builder;
-  Value input = call(0, "input").asTensor();
-  if (!input)
-    return {};
-  Type dtype = call.getCreatedDType(getDType(input)),
-       type = getComputeType(dtype);
-  int64_t dim = call(1, "dim").asDim(getRank(input), -1);
-  if (!isa<FloatType>(dtype))
-    return call.fail("it can only take floats");
-  input = builder.convert(builder.convert(input, dtype), type);
+Value sonde::lowering::logSoftmax(TensorBuilder &builder, Value input,
+                                  int64_t dim) {
+  Type type = getComputeType(getDType(input));
+  input = builder.convert(input, type);
   Shape shape = builder.getShape(input);
   Reduction rows(builder, input, dim);
   Access peaks{rows.getMax(), rows.indices};
@@ -118,8 +109,23 @@ static Object lowerLogSoftmax(const Call &call) {
   Access logs{
       builder.map(sums, type, [](ArrayRef<Scalar> x) { return log(x[0]); }),
       rows.indices};
-  return builder.map({rows.input, peaks, logs}, shape, dtype,
+  return builder.map({rows.input, peaks, logs}, shape, type,
                      [](ArrayRef<Scalar> x) { return x[0] - x[1] - x[2]; });
+}
+
+/// Thunder subtracts `logsumexp`, which loses the digits of a large input and
+/// hides the NaN that an infinite one gives.
+static Object lowerLogSoftmax(const Call &call) {
+  TensorBuilder &builder = call.builder;
+  Value input = call(0, "input").asTensor();
+  if (!input)
+    return {};
+  Type dtype = call.getCreatedDType(getDType(input));
+  int64_t dim = call(1, "dim").asDim(getRank(input), -1);
+  if (!isa<FloatType>(dtype))
+    return call.fail("it can only take floats");
+  return builder.convert(
+      logSoftmax(builder, builder.convert(input, dtype), dim), dtype);
 }
 
 Value sonde::lowering::findExtreme(TensorBuilder &builder, Value tensor,

@@ -13,9 +13,16 @@ static Type getTensorDType(Value value) {
 }
 
 /// Returns true if the operands' types do not decide that of the result.
-static bool namesItsType(StringRef callee) {
-  StringRef name = sonde::trace::dropModule(callee);
-  return name.ends_with("_") ||
+static bool namesItsType(sonde::trace::SymbolOp op) {
+  bool takesType = false;
+  if (ArrayAttr arguments = op.getArgumentsAttr())
+    arguments.walk([&](sonde::trace::NameAttr argument) {
+      StringRef text = argument.getName().getValue();
+      takesType |= text.starts_with("dtypes.") ||
+                   (text.starts_with("torch.") && !text.ends_with("_format"));
+    });
+  StringRef name = sonde::trace::dropModule(op.getCallee());
+  return takesType || name.ends_with("_") ||
          llvm::is_contained({"byte", "char", "convert_element_type", "double",
                              "float", "half", "bfloat16", "int", "long",
                              "short", "to", "type", "type_as",
@@ -23,8 +30,15 @@ static bool namesItsType(StringRef callee) {
                             name);
 }
 
-Retyping::Retyping(trace::SymbolOp op, function_ref<Value(Value)> getLowered)
+Retyping::Retyping(trace::SymbolOp op, function_ref<Value(Value)> getLowered,
+                   const Retyping *outer)
     : op(op), getLowered(getLowered) {
+  if (outer && outer->followsOperand) {
+    stated = outer->stated;
+    actual = outer->actual;
+    followsOperand = true;
+    return;
+  }
   SmallPtrSet<Type, 4> rightTypes;
   for (Value input : op.getInputs()) {
     Type inTrace = getTensorDType(input);
@@ -37,11 +51,13 @@ Retyping::Retyping(trace::SymbolOp op, function_ref<Value(Value)> getLowered)
     }
   }
   isStatedTypeWrong = actual && !rightTypes.contains(stated);
+  followsOperand = isStatedTypeWrong && getKind(stated) == getKind(actual) &&
+                   !namesItsType(op);
 }
 
 SmallVector<Type> Retyping::getResultTypes() const {
   SmallVector<Type> types(op.getResultTypes());
-  if (!isStatedTypeWrong || namesItsType(op.getCallee()))
+  if (!followsOperand && (!isStatedTypeWrong || namesItsType(op)))
     return types;
   for (Type &type : types)
     if (auto tensor = dyn_cast<RankedTensorType>(type);
@@ -51,7 +67,7 @@ SmallVector<Type> Retyping::getResultTypes() const {
 }
 
 std::optional<std::string> Retyping::findLostType() const {
-  if (!actual || namesItsType(op.getCallee()))
+  if (!actual || namesItsType(op))
     return std::nullopt;
   for (Value result : op.getResults()) {
     Type dtype = getTensorDType(getLowered(result));

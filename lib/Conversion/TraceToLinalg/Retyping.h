@@ -16,8 +16,10 @@ namespace sonde::lowering {
 class Retyping {
 public:
   /// `getLowered` gives the tensor that a value stands for, if it is one.
+  /// `outer` is that of the call whose decomposition holds `op`, or null.
   Retyping(trace::SymbolOp op,
-           llvm::function_ref<mlir::Value(mlir::Value)> getLowered);
+           llvm::function_ref<mlir::Value(mlir::Value)> getLowered,
+           const Retyping *outer);
 
   /// Returns true if an operand's type differs.
   explicit operator bool() const { return static_cast<bool>(actual); }
@@ -35,6 +37,8 @@ private:
   mlir::Type stated, actual;
   /// False if another operand rightly has the stated type.
   bool isStatedTypeWrong = true;
+  /// Whether the stated type means "that of the operand" throughout the call.
+  bool followsOperand = false;
 };
 
 } // namespace sonde::lowering

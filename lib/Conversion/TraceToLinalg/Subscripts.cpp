@@ -30,6 +30,27 @@ static bool isIndexList(Argument list) {
          });
 }
 
+/// A list of integers is one subscript, and any other sequence holds several.
+static std::vector<Argument> getSubscripts(Argument key) {
+  if (key.isList() && isIndexList(key) &&
+      llvm::all_of(key.asElements(), std::mem_fn(&Argument::isNumber)))
+    return {key};
+  return key.asElements();
+}
+
+/// Thunder reads `True` as 1, which gives the trace other shapes than
+/// PyTorch's.
+static void checkSubscript(const Call &call, Argument subscript) {
+  if (subscript.isSequence()) {
+    for (Argument part : subscript.asElements())
+      checkSubscript(call, part);
+  } else if (subscript.isNumber() &&
+             !subscript.asNumber().getType().isInteger(64)) {
+    call.builder.fail("a number in a subscript has to be an integer; for a "
+                      "mask, pass a tensor");
+  }
+}
+
 namespace {
 /// The elements that a subscript such as `[1:, None, indices]` picks.
 class Selection {
@@ -140,7 +161,7 @@ Scalars Selection::locate(Index index) const {
 
 static bool picksByIndices(const Call &call) {
   bool hasIndices = false;
-  for (Argument subscript : call(1, "key").asElements()) {
+  for (Argument subscript : getSubscripts(call(1, "key"))) {
     if (!subscript.isTensor() && !subscript.isSequence())
       continue;
     // Booleans and bytes are masks.
@@ -159,7 +180,7 @@ static Object lowerGetItem(const Call &call) {
   Value input = call(0, "a").asTensor();
   if (!input)
     return {};
-  Selection selection(call, input, call(1, "key").asElements());
+  Selection selection(call, input, getSubscripts(call(1, "key")));
   if (call.hasFailed())
     return {};
   return call.builder.generate(
@@ -177,7 +198,8 @@ static Object put(const Call &call, bool accumulates) {
   Value values = given.isTensor()
                      ? given.asTensor()
                      : builder.full({}, given.asScalar(getDType(input)));
-  std::vector<Argument> subscripts = call(1, "indices").asElements();
+  checkSubscript(call, call(1, "indices"));
+  std::vector<Argument> subscripts = getSubscripts(call(1, "indices"));
   if (subscripts.size() == 1 && subscripts[0].isTensor() &&
       getDType(subscripts[0].asTensor()).isInteger(1)) {
     Value mask = subscripts[0].asTensor();
@@ -209,8 +231,12 @@ static Object put(const Call &call, bool accumulates) {
 }
 
 void sonde::lowering::addSubscriptLowerings(Lowerings &table) {
-  table.correct("__getitem__", lowerGetItem, picksByIndices);
-  table.correct("getitem", lowerGetItem, picksByIndices);
+  for (StringRef name : {"__getitem__", "getitem"}) {
+    table.correct(name, lowerGetItem, picksByIndices);
+    table.preconditions[name] = [](const Call &call) {
+      checkSubscript(call, call(1, "key"));
+    };
+  }
   table.addToBoth("index_put", [](const Call &call) {
     return put(call, call(3, "accumulate").asBool());
   });

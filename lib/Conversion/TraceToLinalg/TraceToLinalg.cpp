@@ -229,7 +229,7 @@ void TraceLowering::run(func::FuncOp backward) {
   }
   for (const Input &input : inputs)
     if (input.alias && input.alias->version > 0)
-      addOutput("after_" + input.name, input.alias->value);
+      addOutput(kUpdatedPrefix + input.name, input.alias->value);
 
   if (evaluator.numErrors > 0)
     return;

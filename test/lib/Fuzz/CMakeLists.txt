@@ -10,7 +10,7 @@ endif()
 sonde_add_tool(sonde-fuzz-arrays Arrays.cpp LINK SondeFuzz SondeRecord)
 sonde_add_tool(sonde-fuzz-rules Rules.cpp LINK SondeFuzz SondeReport)
 sonde_add_tool(sonde-fuzz-runs Runs.cpp LINK SondeFuzz SondeReport)
-sonde_add_tool(sonde-fuzz-tables Tables.cpp LINK SondeFuzz SondeRecord)
+sonde_add_tool(sonde-fuzz-tables Tables.cpp LINK SondeFuzz SondeBlame)
 sonde_add_tool(sonde-fuzz-thunder Thunder.cpp LINK SondeFuzz SondeTargetThunder)
 target_compile_definitions(sonde-fuzz-runs PRIVATE
   SONDE_SAMPLE_RUN="${PROJECT_SOURCE_DIR}/test/Report/Inputs/version1")

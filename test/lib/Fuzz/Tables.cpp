@@ -3,7 +3,7 @@
 #include "Fuzz.h"
 #include "Record/Npy.h"
 #include "Record/RunReader.h"
-#include "Record/TableReader.h"
+#include "Verdict/Blame/TableRun.h"
 
 using namespace sonde::record;
 
@@ -16,7 +16,7 @@ bool sonde::fuzz::run(llvm::StringRef input) {
     return false;
   std::filesystem::path folder = writeFiles("", {});
   Run run;
-  require(!table::writeRun(reader, folder, /*launch=*/0) &&
+  require(!blame::writeRun(reader, folder, /*launch=*/0) &&
               !readRun(folder, run),
           "the table's run does not open");
   return true;

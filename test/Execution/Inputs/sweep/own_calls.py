@@ -7,6 +7,23 @@ from calls import Call
 attention = F.scaled_dot_product_attention
 
 
+def write_after(function):
+    """Shows whether the function's result shares elements with its input."""
+
+    def write(x):
+        y = function(x)
+        y.add_(1)
+        return x + 0, y + 0
+
+    return write
+
+
+def set_rows(x):
+    y = x.clone()
+    y[[0, 1]] = 5.0
+    return y
+
+
 def list_own_calls(dtype):
     """Returns the calls by name. Each takes its tensors as arguments."""
     torch.manual_seed(0)
@@ -51,6 +68,25 @@ def list_own_calls(dtype):
         "mask times number, copied": (
             lambda x: torch.zeros_like((x > 0) * 1000),
             matrix,
+        ),
+        "mask times float": (lambda x: ((x > 0) * -1e9 + x).softmax(-1), matrix),
+        "repeat, then write": (write_after(lambda x: x.repeat(2, 1)), matrix),
+        "floor, then write": (write_after(torch.floor), below(9, 4)),
+        "view, then write": (write_after(lambda x: x.T[1:].unsqueeze(0)), matrix),
+        "rows set by a list": (set_rows, matrix),
+        "rows by booleans": (lambda x: x[[True, False, True, True]].sum(0), matrix),
+        "smoothed labels": (
+            lambda *x: F.cross_entropy(*x, ignore_index=2, label_smoothing=0.1),
+            matrix,
+            torch.tensor([0, 2, 5, 2]),
+            floats(6).abs(),
+        ),
+        "instance norm in torch": (
+            lambda x, m, v, w, b: torch.instance_norm(
+                x, w, b, m, v, False, 0.1, 1e-5, False
+            ),
+            image,
+            *channels,
         ),
         "fill too large": (lambda x: x.masked_fill(x > 0, -1e9), matrix),
         "full too large": (lambda x: torch.full_like(x, 1e9), matrix),

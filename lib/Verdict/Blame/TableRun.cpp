@@ -1,8 +1,8 @@
 //===- TableRun.cpp - A table as a run folder -----------------------------===//
 
+#include "Verdict/Blame/TableRun.h"
 #include "Record/Header.h"
 #include "Record/RunWriter.h"
-#include "Record/TableReader.h"
 
 #include <map>
 
@@ -40,15 +40,16 @@ static Totals addHits(const Reader &table, size_t probe, HitsByTime &hits) {
   return totals;
 }
 
-Status table::writeRun(const Reader &table, const std::string &folder,
-                       unsigned launch) {
+Status sonde::blame::writeRun(const Reader &table, const std::string &folder,
+                              unsigned launch) {
   RunWriter writer;
   if (Status status = writer.open(folder, launch, {"nan", "stats"}))
     return status;
   std::vector<const ProbeInfo *> infos;
   infos.reserve(table.manifest.probes.size());
   for (const Probe &probe : table.manifest.probes)
-    infos.push_back(&probe.info);
+    if (!probe.info.isExit())
+      infos.push_back(&probe.info);
   writer.addProbes(/*module=*/0, infos);
 
   HitsByTime hits;
@@ -60,7 +61,9 @@ Status table::writeRun(const Reader &table, const std::string &folder,
     writer.addHit(hit);
     writer.markLastHit(hit.probe, hit.number);
   }
-  if (std::optional<FirstNan> nan = blame(table))
-    writer.addFirstNan(*nan);
+  TableFindings findings = judge(table);
+  if (findings.nan)
+    writer.setFirstNan(findings.nan);
+  writer.setRemarks(findings.remarks);
   return writer.close(std::nullopt);
 }

@@ -1,0 +1,84 @@
+//===- NanProbe.cpp - Stores what blame finds in a run --------------------===//
+
+#include "Runtime/Probes/NanProbe.h"
+#include "Record/Npy.h"
+#include "Runtime/Probes/HitSighting.h"
+
+#include <unistd.h>
+
+using namespace sonde;
+using namespace sonde::runtime;
+using record::Status;
+
+void NanProbe::addModule(std::deque<Probe> &probes) {
+  std::vector<const record::ProbeInfo *> infos;
+  std::vector<bool> isWatched;
+  for (const Probe &probe : probes) {
+    infos.push_back(&probe.info);
+    isWatched.push_back(probe.isSelected);
+  }
+  modules.push_back(
+      {std::make_unique<blame::Blame>(infos, isWatched), probes.front().id});
+  for (Probe &probe : probes)
+    probe.blame = modules.back().blame.get();
+}
+
+std::optional<blame::Suspect> NanProbe::observe(const SondeHit &hit) {
+  return hit.probe.blame->observe(HitSighting(hit));
+}
+
+void NanProbe::removeOperands() {
+  for (const std::filesystem::path &file : std::exchange(operandFiles, {}))
+    unlink(file.c_str());
+  rmdir((writer.getFolder() / record::kNanFolder).c_str());
+}
+
+bool NanProbe::store(const Probe &probe, const blame::Suspect &suspect) {
+  // Threads may get here in another order than they were judged in.
+  bool isBetter =
+      suspect.isFinding && probe.blame == storedBy && suspect.hasArrived &&
+      (!stored.hasArrived || suspect.origin->order < stored.origin->order);
+  if (stored.origin && !isBetter && (stored.isFinding || !suspect.isFinding))
+    return false;
+  bool isFirstFinding = suspect.isFinding && !stored.isFinding;
+  removeOperands();
+
+  // The next run would take these files for this one's, and remove them.
+  const blame::Operands &operands = suspect.origin->operands;
+  for (const std::filesystem::path &file :
+       record::listNanFiles(writer.getFolder(), operands.size())) {
+    if (Status status = record::checkIsNew(file)) {
+      writer.addError(*status);
+      return false;
+    }
+  }
+  stored = suspect;
+  storedBy = probe.blame;
+  writer.setFirstNan(suspect.describe(probe.id - probe.index));
+
+  // These are the arguments of a program that holds only the guilty op.
+  std::filesystem::path folder = writer.getFolder() / record::kNanFolder;
+  std::error_code ignored;
+  std::filesystem::create_directory(folder, ignored);
+  for (size_t index = 0; index < operands.size(); ++index) {
+    const std::optional<record::Array> &operand = operands[index];
+    if (!operand)
+      continue;
+    operandFiles.push_back(folder / record::getOperandFile(index));
+    if (Status status =
+            record::writeNpy(operandFiles.back(), operand->getView()))
+      writer.addError(*status);
+  }
+  return isFirstFinding;
+}
+
+void NanProbe::close() {
+  if (stored.origin && !stored.isFinding) {
+    removeOperands();
+    writer.setFirstNan(std::nullopt);
+  }
+  record::Remarks remarks;
+  for (const Module &module : modules)
+    module.blame->addRemarks(module.firstId, remarks);
+  writer.setRemarks(std::move(remarks));
+}

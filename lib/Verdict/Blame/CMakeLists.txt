@@ -1,0 +1,11 @@
+# The runtime and executables link it, so it uses no MLIR or LLVM.
+add_library(SondeBlame STATIC
+  Blame.cpp
+  History.cpp
+  TableBlame.cpp
+  TableRun.cpp
+  Tracer.cpp
+  Trail.cpp
+  )
+target_link_libraries(SondeBlame PUBLIC SondeRecord)
+sonde_configure_target(SondeBlame)

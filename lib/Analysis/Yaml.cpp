@@ -16,20 +16,35 @@ struct Cursor {
 };
 } // namespace
 
+/// The parser's own message for these names another place, or nothing to see.
+static void addLikelyCause(InFlightDiagnostic diag, StringRef text) {
+  if (text.ltrim().starts_with("```"))
+    diag.attachNote() << "the file has a Markdown fence around it";
+  else if (text.contains("\n\t"))
+    diag.attachNote()
+        << "a line starts with a tab, but YAML is indented with spaces";
+  else if (text.contains("\xC2\xA0"))
+    diag.attachNote()
+        << "the file has a no-break space, which is no space in YAML";
+}
+
 LogicalResult sonde::readYaml(llvm::MemoryBufferRef text, MLIRContext *context,
                               function_ref<void(llvm::yaml::Input &)> read) {
   if (failed(checkNesting(text, Syntax::Yaml, context)))
     return failure();
   struct Reporter {
     MLIRContext *context;
+    StringRef text;
     bool hasError;
-  } reporter{context, false};
+  } reporter{context, text.getBuffer(), false};
   auto report = [](const llvm::SMDiagnostic &diag, void *opaque) {
     auto *reporter = static_cast<Reporter *>(opaque);
     if (!std::exchange(reporter->hasError, true))
-      emitError(FileLineColLoc::get(reporter->context, diag.getFilename(),
-                                    diag.getLineNo(), diag.getColumnNo() + 1),
-                diag.getMessage());
+      addLikelyCause(emitError(FileLineColLoc::get(
+                                   reporter->context, diag.getFilename(),
+                                   diag.getLineNo(), diag.getColumnNo() + 1),
+                               diag.getMessage()),
+                     reporter->text);
   };
   Cursor cursor{text.getBufferIdentifier(), text.getBufferStart(), 1};
   llvm::yaml::Input input(text, &cursor, report, &reporter);

@@ -107,7 +107,7 @@ void SourceFinder::findInnerSources(Value result, size_t probe,
   auto made = sources.find(result);
   if (made == sources.end() || isa<BaseMemRefType>(result.getType()))
     return;
-  auto own = llvm::lower_bound(made->second, probe);
+  const auto *own = llvm::lower_bound(made->second, probe);
   if (own != made->second.begin())
     info.sources.push_back(*std::prev(own));
 }

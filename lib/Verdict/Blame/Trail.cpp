@@ -7,8 +7,7 @@
 
 using namespace sonde::blame;
 
-const OriginRef &sonde::blame::pickOrigin(const OriginRef &lhs,
-                                          const OriginRef &rhs) {
+OriginRef sonde::blame::pickOrigin(const OriginRef &lhs, const OriginRef &rhs) {
   if (!lhs || !rhs)
     return lhs ? lhs : rhs;
   return std::pair(rhs->isPlaced, rhs->order) <

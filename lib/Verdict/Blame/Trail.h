@@ -24,7 +24,7 @@ using OriginRef = std::shared_ptr<const Origin>;
 
 /// Returns the one that is more to blame: an accident, and then the earlier.
 /// Either may be null.
-const OriginRef &pickOrigin(const OriginRef &lhs, const OriginRef &rhs);
+OriginRef pickOrigin(const OriginRef &lhs, const OriginRef &rhs);
 
 /// The origins of the NaNs, or of the infinities, in one value.
 struct Trail {

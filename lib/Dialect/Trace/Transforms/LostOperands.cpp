@@ -63,8 +63,8 @@ bool LostOperands::mayFreeOuterBuffers(Operation *op) {
 /// Returns true for a buffer that a valid program cannot have freed in `op`.
 static bool isAliveAfter(Operation *op, Value buffer) {
   Value whole = skipViews(buffer);
-  if (Operation *maker = whole.getDefiningOp();
-      maker && isa<memref::AllocaOp, memref::GetGlobalOp>(maker))
+  if (isa_and_nonnull<memref::AllocaOp, memref::GetGlobalOp>(
+          whole.getDefiningOp()))
     return true;
   auto isLater = [&](Operation *user) {
     return !isa<DebugOp>(user) && user->getBlock() == op->getBlock() &&

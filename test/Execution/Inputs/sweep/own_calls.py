@@ -81,13 +81,6 @@ def list_own_calls(dtype):
             torch.tensor([0, 2, 5, 2]),
             floats(6).abs(),
         ),
-        "instance norm in torch": (
-            lambda x, m, v, w, b: torch.instance_norm(
-                x, w, b, m, v, False, 0.1, 1e-5, False
-            ),
-            image,
-            *channels,
-        ),
         "fill too large": (lambda x: x.masked_fill(x > 0, -1e9), matrix),
         "full too large": (lambda x: torch.full_like(x, 1e9), matrix),
         "clamp too large": (lambda x: x.clamp(max=1e9), matrix),

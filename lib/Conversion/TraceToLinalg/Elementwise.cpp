@@ -253,6 +253,21 @@ static Object clampBetween(const Call &call, Argument low, Argument high) {
   });
 }
 
+/// On wide floats of one type, a plain binary call is its decomposition. That
+/// is then what runs, and what the probes inside it see.
+static bool isMoreThanItsPrim(const Call &call) {
+  Argument alpha = call(Call::kKeyword, "alpha");
+  if ((!alpha.isNone() && alpha.getLiteral() != 1) ||
+      !call(Call::kKeyword, "rounding_mode").isNone())
+    return true;
+  SmallVector<Type, 2> types;
+  for (Argument operand : {call(0, "input"), call(1, "other")})
+    if (operand.isTensor())
+      types.push_back(getDType(operand.asTensor()));
+  return types.empty() || !llvm::all_equal(types) ||
+         !isa<Float32Type, Float64Type>(types[0]);
+}
+
 void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
   using UnaryRow = std::tuple<StringRef, Signature, Scalar (*)(Scalar)>;
   for (auto [name, signature, formula] : std::initializer_list<UnaryRow>{
@@ -352,13 +367,11 @@ void sonde::lowering::addElementwiseLowerings(Lowerings &table) {
 
   // Thunder rounds between the steps of these, or promotes to another type.
   for (StringRef name :
-       {"add",        "addcdiv",     "addcmul",   "bitwise_and",
-        "bitwise_or", "bitwise_xor", "clamp",     "clamp_max",
-        "clamp_min",  "div",         "eq",        "floor_divide",
-        "fmod",       "ge",          "gt",        "le",
-        "lt",         "masked_fill", "maximum",   "minimum",
-        "mul",        "ne",          "polygamma", "pow",
-        "remainder",  "sigmoid",     "sub",       "true_divide",
-        "where"})
+       {"addcdiv", "addcmul", "bitwise_and", "bitwise_or", "bitwise_xor",
+        "clamp", "clamp_max", "clamp_min", "floor_divide", "fmod",
+        "masked_fill", "polygamma", "pow", "remainder", "sigmoid", "where"})
     table.correct(name, table.torch[name]);
+  for (StringRef name : {"add", "div", "eq", "ge", "gt", "le", "lt", "maximum",
+                         "minimum", "mul", "ne", "sub", "true_divide"})
+    table.correct(name, table.torch[name], isMoreThanItsPrim);
 }

@@ -1,7 +1,7 @@
 //===- Decompositions.cpp - Follows results into their calls --------------===//
 
 #include "Conversion/TraceToLinalg/Decompositions.h"
-#include "Conversion/TraceToLinalg/Lowerings.h"
+#include "Conversion/TraceToLinalg/MapElements.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 
 using namespace mlir;
@@ -50,4 +50,17 @@ StringRef sonde::lowering::findMakingPrim(Value value,
     op = value ? value.getDefiningOp<SymbolOp>() : nullptr;
   }
   return prim.empty() && outermost ? getPrimName(outermost.getCallee()) : prim;
+}
+
+bool sonde::lowering::narrowsInPlace(SymbolOp op) {
+  StringRef plain = op.getCallee();
+  if (!plain.consume_back("_") || op.getNumOperands() == 0)
+    return false;
+  auto target = dyn_cast<TensorType>(op.getOperand(0).getType());
+  for (auto child : op.getDecomposition().getOps<SymbolOp>())
+    if (target && child.getCallee() == plain && child.getNumResults() == 1)
+      if (auto result = dyn_cast<TensorType>(child.getResult(0).getType()))
+        return getKind(result.getElementType()) >= Kind::Float &&
+               getKind(target.getElementType()) < Kind::Float;
+  return false;
 }

@@ -17,6 +17,10 @@ mlir::Value findInDecomposition(mlir::OpResult result,
 llvm::StringRef findMakingPrim(mlir::Value value,
                                trace::VariableCache &variables);
 
+/// Returns true for a call such as `div_` on integers, which PyTorch refuses
+/// and Thunder rounds. `op` has a decomposition.
+bool narrowsInPlace(trace::SymbolOp op);
+
 } // namespace sonde::lowering
 
 #endif // SONDE_CONVERSION_TRACETOLINALG_DECOMPOSITIONS_H

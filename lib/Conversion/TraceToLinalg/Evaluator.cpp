@@ -230,6 +230,8 @@ void Evaluator::lowerSymbol(SymbolOp op) {
     return finishCall(op, (*correction)(call), /*checksDTypes=*/false);
   }
   if (isDecomposed) {
+    if (narrowsInPlace(op))
+      return report(op, "its result is of a kind that the tensor cannot hold");
     lowerDecomposition(op);
     if (givesNewTensors(op.getCallee()))
       separateFromOperands(op);

@@ -4,6 +4,7 @@
 #include "Support/Exhaustion.h"
 #include "Support/Filter.h"
 #include "mlir/IR/AsmState.h"
+#include "mlir/Support/Timing.h"
 #include "mlir/Support/ToolUtilities.h"
 #include "mlir/Tools/mlir-translate/Translation.h"
 #include "sonde/Target/Thunder/Thunder.h"
@@ -12,6 +13,7 @@
 
 using namespace mlir;
 namespace cl = llvm::cl;
+using VerifierLevel = SourceMgrDiagnosticVerifierHandler::Level;
 
 namespace {
 /// These are `mlir-translate`'s, whose driver cannot be given other streams.
@@ -25,12 +27,23 @@ struct Flags {
   cl::opt<bool> allowsUnregistered{
       "allow-unregistered-dialect",
       cl::desc("Allow ops of dialects that are not registered")};
-  cl::opt<bool> splitsInput{
-      "split-input-file",
-      cl::desc("Translate each part between '// -----' lines on its own")};
-  cl::opt<bool> verifiesDiagnostics{
-      "verify-diagnostics",
-      cl::desc("Check the diagnostics against the 'expected-*' comments")};
+  cl::opt<std::string> inputMarker{
+      "split-input-file", cl::ValueOptional,
+      cl::desc("Translate each part between this marker, or '// -----', on its "
+               "own")};
+  cl::opt<std::string> outputMarker{
+      "output-split-marker",
+      cl::desc("A line to put between the parts' outputs")};
+  cl::opt<VerifierLevel> verification{
+      "verify-diagnostics", cl::ValueOptional,
+      cl::desc("Check the diagnostics against the 'expected-*' comments"),
+      cl::values(clEnumValN(VerifierLevel::All, "", "Check all of them"),
+                 clEnumValN(VerifierLevel::All, "all", "Check all of them"),
+                 clEnumValN(VerifierLevel::OnlyExpected, "only-expected",
+                            "Allow those that are not expected"))};
+  cl::opt<bool> showsErrorsOnly{
+      "error-diagnostics-only",
+      cl::desc("Leave out all diagnostics but errors")};
 };
 } // namespace
 
@@ -42,14 +55,19 @@ static LogicalResult translate(const Flags &flags,
   MLIRContext context;
   context.allowUnregisteredDialects(flags.allowsUnregistered);
   context.printOpOnDiagnostic(false);
-  if (flags.verifiesDiagnostics) {
-    SourceMgrDiagnosticVerifierHandler verifier(*input, &context);
+  if (flags.verification.getNumOccurrences() > 0) {
+    SourceMgrDiagnosticVerifierHandler verifier(*input, &context,
+                                                flags.verification);
     (void)(*flags.translation)(input, os, &context);
     return verifier.verify();
   }
   sonde::SourceLines sources;
   sources.add(llvm::MemoryBuffer::getMemBuffer(*text));
   sonde::DiagnosticPrinter printer(&context, sources, llvm::errs());
+  ScopedDiagnosticHandler filter(&context, [&](Diagnostic &diag) {
+    return success(flags.showsErrorsOnly &&
+                   diag.getSeverity() != DiagnosticSeverity::Error);
+  });
   return (*flags.translation)(input, os, &context);
 }
 
@@ -60,8 +78,15 @@ int main(int argc, char **argv) {
   registerAsmPrinterCLOptions();
   registerMLIRContextCLOptions();
   registerTranslationCLOptions();
+  registerDefaultTimingManagerCLOptions();
   Flags flags;
   cl::ParseCommandLineOptions(argc, argv, "Sonde translation tool\n");
+
+  if (flags.inputMarker.getNumOccurrences() > 0 && flags.inputMarker.empty())
+    flags.inputMarker = kDefaultSplitMarker;
+  DefaultTimingManager timer;
+  applyDefaultTimingManagerCLOptions(timer);
+  TimingScope timing = timer.getRootScope();
 
   auto translatePart = [&](std::unique_ptr<llvm::MemoryBuffer> text,
                            raw_ostream &os) {
@@ -72,7 +97,6 @@ int main(int argc, char **argv) {
       /*isMlir=*/std::not_fn(sonde::looksLikeThunder),
       [&](std::unique_ptr<llvm::MemoryBuffer> file, raw_ostream &os) {
         return splitAndProcessBuffer(std::move(file), translatePart, os,
-                                     flags.splitsInput ? kDefaultSplitMarker
-                                                       : "");
+                                     flags.inputMarker, flags.outputMarker);
       });
 }

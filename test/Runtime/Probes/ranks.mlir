@@ -28,6 +28,13 @@
 // RUN: %{rank} RANK=1 %{root} 4
 // RUN: sonde report out
 
+// Two launches that each lost a rank do not make one whole run, if they have ids.
+// DEFINE: %{launch} = env WORLD_SIZE=2 SONDE_RUN_ID
+// RUN: rm -r out && %{launch}=first RANK=1 %{root} 4 && %{launch}=second RANK=0 %{root} 4
+// RUN: %exits 2 sonde report out | FileCheck %s --check-prefix=STALE
+// RUN: %{launch}=third RANK=1 %{root} 4 && %{launch}=third RANK=0 %{root} 4
+// RUN: sonde report out
+
 // RUN: mkdir -p checkpoints/rank0 && touch checkpoints/weights
 // RUN: %exits 2 sonde run %s --input 4 -o checkpoints 2>&1 | FileCheck %s --check-prefix=FOREIGN
 // FOREIGN: error: will not write to 'checkpoints'

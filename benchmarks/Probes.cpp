@@ -1,8 +1,8 @@
 //===- Probes.cpp - Times the built-in probes beside their references -----===//
 
-#include "Record/ProbeTable.h"
-#include "Runtime/Probes/Scans.h"
-#include "Runtime/Probes/Statistics.h"
+#include "Conversion/DebugToCalls/Abi.h"
+#include "Record/Scans/Scans.h"
+#include "Record/Scans/Summarize.h"
 #include "sonde/Runtime/Runtime.h"
 
 #include <benchmark/benchmark.h>
@@ -13,8 +13,8 @@
 
 using namespace sonde;
 
-extern "C" void sonde_hit_v1(void **state, const char *table, int64_t probe,
-                             const record::UnrankedMemRef *values);
+extern "C" void sonde_hit_v1(void **state, const char *plan, int64_t probe,
+                             const debug_to_calls::UnrankedMemRef *values);
 
 /// Far more than any cache holds.
 static const std::vector<float> &getNumbers() {
@@ -50,19 +50,17 @@ addUp(const std::vector<float> &numbers) {
   return scalar;
 }
 
-static runtime::Moments takeMoments(const std::vector<float> &numbers) {
-  runtime::Moments moments;
-  runtime::addMoments(numbers.data(), numbers.size(), moments);
+static scans::Moments takeMoments(const std::vector<float> &numbers) {
+  scans::Moments moments;
+  scans::addMoments(numbers.data(), numbers.size(), moments);
   return moments;
 }
 
-static record::Statistics takeStatistics(const std::vector<float> &numbers) {
-  return runtime::computeStatistics(
-      {record::ElementType::find(&record::ElementType::name, "f32"),
-       reinterpret_cast<const char *>(numbers.data()),
-       {static_cast<int64_t>(numbers.size())},
-       {sizeof(float)}},
-      runtime::ElementReader("f32"));
+static record::Summary takeStatistics(const std::vector<float> &numbers) {
+  return scans::summarize(record::ArrayView::getRowMajor(
+      record::ElementType::get("f32"),
+      reinterpret_cast<const char *>(numbers.data()),
+      {static_cast<int64_t>(numbers.size())}));
 }
 
 template <auto Scan>
@@ -75,20 +73,17 @@ static void scan(benchmark::State &state) {
 
 /// Calls the runtime as a compiled probe of a `tensor<4xf32>` does.
 static void hit(benchmark::State &state, const char *selected) {
-  record::ProbeEntry probe;
-  probe.info.name = "probe";
-  probe.info.isPost = true;
-  probe.info.numResults = 1;
-  probe.info.values.emplace_back().isWritten = true;
-  probe.layouts = {{"f32", sizeof(float), {}, {}, sizeof(float)}};
-  std::string table = record::encodeProbeTable({probe});
+  const char *plan =
+      R"([{"name": "probe", "op": "", "phase": "post", "file": "",
+    "line": 0, "column": 0, "results": 1, "values": [{"type": "", "written": true,
+    "element": "f32", "bytes": 4, "slot": 4}]}])";
 
   const float elements[4] = {1, 2, 3, 4};
   struct {
     const float *allocated, *aligned;
     int64_t offset, size, stride;
   } descriptor{elements, elements, 0, 4, 1};
-  record::UnrankedMemRef value{1, &descriptor};
+  debug_to_calls::UnrankedMemRef value{1, &descriptor};
 
   std::filesystem::path folder =
       std::filesystem::temp_directory_path() /
@@ -99,7 +94,7 @@ static void hit(benchmark::State &state, const char *selected) {
     return state.SkipWithError(error);
   void *module = nullptr;
   while (state.KeepRunning())
-    sonde_hit_v1(&module, table.c_str(), 0, &value);
+    sonde_hit_v1(&module, plan, 0, &value);
   sondeFinishRun();
   std::filesystem::remove_all(folder);
 }

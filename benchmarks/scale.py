@@ -36,7 +36,7 @@ def text(make: Callable[[int], Iterator[str]]) -> Writer:
 
 def write_runs(probes: int) -> None:
     """The second run differs in half of its values."""
-    script = ROOT / "test/Report/Inputs/write_run.py"
+    script = ROOT / "test/Verdict/Report/Inputs/write_run.py"
     for arguments in ["a"], ["b", str(probes // 2)]:
         subprocess.run([sys.executable, script, str(probes), *arguments], check=True)
 

@@ -1,5 +1,7 @@
 # Helpers that declare Sonde's targets.
 
+include(SondeMlirLinkage)
+
 # Everything that TableGen writes. Sources may include any of it.
 add_custom_target(sonde-generated)
 
@@ -14,8 +16,17 @@ function(sonde_configure_target name)
     $<$<BOOL:${SONDE_ASSERTIONS}>:-UNDEBUG>)
 endfunction()
 
-# Makes a target use MLIR. It links the shared libraries only: static archives
-# would give the plugin a pass registry that its host cannot see.
+# Links libraries of MLIR, except into a binary with the property
+# SONDE_HAS_OWN_MLIR. SondeConfig.cmake links them for an installed target.
+function(sonde_link_from_host name)
+  set(wanted "$<NOT:$<BOOL:$<TARGET_PROPERTY:SONDE_HAS_OWN_MLIR>>>")
+  foreach(library IN LISTS ARGN)
+    target_link_libraries(${name} PUBLIC
+      "$<BUILD_INTERFACE:$<${wanted}:${library}>>")
+  endforeach()
+endfunction()
+
+# sonde_use_mlir(<target> [<component library of MLIR>...])
 function(sonde_use_mlir name)
   sonde_configure_target(${name})
   target_include_directories(${name} SYSTEM PUBLIC
@@ -23,29 +34,52 @@ function(sonde_use_mlir name)
   target_compile_features(${name} INTERFACE cxx_std_17)
   target_compile_options(${name} PRIVATE
     -fno-exceptions $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
-  target_link_libraries(${name} PUBLIC MLIR LLVM)
+  sonde_choose_mlir_libraries(libraries ${ARGN})
+  sonde_link_from_host(${name} ${libraries})
+  set_target_properties(${name} PROPERTIES
+    SONDE_MLIR_LIBS "${ARGN}" EXPORT_PROPERTIES SONDE_MLIR_LIBS)
   add_dependencies(${name} sonde-generated)
 endfunction()
 
-# sonde_add_library(<name> <source>... [LINK <library>...])
+# sonde_add_library(<name> <source>... [LINK <library>...]
+#   [MLIR_LIBS <component library>...])
 function(sonde_add_library name)
-  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "LINK;MLIR_LIBS" ${ARGN})
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PUBLIC ${ARG_LINK})
-  sonde_use_mlir(${name})
+  sonde_use_mlir(${name} ${ARG_MLIR_LIBS})
 endfunction()
 
-# sonde_add_tool(<name> <source>... [LINK <library>...])
+# sonde_add_tool(<name> <source>... [LINK <library>...]
+#   [MLIR_LIBS <component library>...])
 function(sonde_add_tool name)
-  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "LINK;MLIR_LIBS" ${ARGN})
   add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
   target_link_libraries(${name} PRIVATE ${ARG_LINK})
-  sonde_use_mlir(${name})
+  sonde_use_mlir(${name} ${ARG_MLIR_LIBS})
+endfunction()
+
+# sonde_add_c_library(<name> <exported name> <source>...) declares a shared
+# library that shows only C functions, and uses no MLIR.
+function(sonde_add_c_library name exported)
+  add_library(${name} SHARED ${ARGN})
+  sonde_configure_target(${name})
+  set_target_properties(${name} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden SOVERSION 1 INSTALL_RPATH $ORIGIN)
+  # It stays loaded, as it may finish a run when the process exits. With the old
+  # kind of path, what it loads finds its own dependencies beside it too.
+  target_link_options(${name} PRIVATE LINKER:-z,defs LINKER:-z,nodelete
+    LINKER:--disable-new-dtags
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/Exports.map)
+  sonde_export(${name} ${exported})
 endfunction()
 
 # sonde_tablegen(<source.td> <output> <mlir-tblgen flag>...)
 function(sonde_tablegen source output)
   set(LLVM_TARGET_DEFINITIONS ${source})
+  if(SONDE_PASSES_ONLY)
+    list(APPEND ARGN -DSONDE_PASSES_ONLY)
+  endif()
   tablegen(MLIR ${output} ${ARGN}
     EXTRA_INCLUDES ${PROJECT_SOURCE_DIR}/include ${MLIR_INCLUDE_DIRS})
   file(RELATIVE_PATH path ${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR})
@@ -55,7 +89,7 @@ function(sonde_tablegen source output)
 endfunction()
 
 # Offers a target to other projects as Sonde::<name>, whether they build Sonde
-# or find it installed.
+# or find it installed. A name that starts with `_` is only for others to link.
 function(sonde_export target name)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   set_property(GLOBAL APPEND PROPERTY SONDE_EXPORTS ${target})

@@ -64,11 +64,12 @@ libraries = [
 runner = "mlir-runner --entry-point-result=void --shared-libs=" + ",".join(
     map(quote, libraries)
 )
-marks = source / "Analysis" / "Inputs" / "check_marks.py"
-execution = source / "Execution" / "Inputs"
-same_findings = source / "Accelerators" / "Inputs" / "same_findings.py"
+marks = source / "Analysis/HostSync/Inputs" / "check_marks.py"
+execution = source / "Reference/Execution/Inputs"
+same_findings = source / "Inputs" / "same_findings.py"
 config.substitutions += [
     ("%cases", f"{quote(sys.executable)} {quote(execution / 'cases.py')}"),
+    ("%samples", quote(execution / "samples.npz")),
     ("%show", f"{quote(sys.executable)} {quote(execution / 'show.py')}"),
     ("%pick", f"{quote(sys.executable)} {quote(source / 'Inputs' / 'pick.py')}"),
     ("%same-findings", f"{quote(sys.executable)} {quote(same_findings)}"),
@@ -145,6 +146,9 @@ if (build / "pytorch" / "installed.txt").exists():
     ]
 elif lit_config.params.get("require-all"):
     lit_config.fatal("PyTorch is missing")
+unshare = ["unshare", "--map-root-user", "--mount", "true"]
+if subprocess.run(unshare, capture_output=True, check=False).returncode == 0:
+    config.available_features.add("bare-root")
 if (source.parent / ".git").exists():
     config.available_features.add("git-checkout")
 

@@ -34,6 +34,18 @@ add_executable(npuc Lowering.cpp Npu.cpp npuc.cpp)
 add_dependencies(npuc npu-generated)
 target_include_directories(npuc PRIVATE ${PROJECT_BINARY_DIR})
 target_link_libraries(npuc PRIVATE Sonde::Conversion Sonde::TraceTransforms)
+# Sonde links the shared MLIR if there is one, unless this variable is off.
+if(DEFINED MLIR_LINK_MLIR_DYLIB AND NOT MLIR_LINK_MLIR_DYLIB OR NOT TARGET MLIR)
+  target_link_libraries(npuc PRIVATE
+    MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation MLIRParser
+    MLIRReconcileUnrealizedCasts MLIRRegisterAllDialects MLIRRegisterAllExtensions
+    MLIRSCFToControlFlow)
+endif()
+
+# With SONDE_PASSES_ONLY there is no runtime.
+if(NOT TARGET Sonde::Runtime)
+  return()
+endif()
 
 # An application: it links the compiled program, and registers a callback.
 add_custom_command(OUTPUT program.o

@@ -14,11 +14,7 @@ program, inputs, results = sys.argv[1:]
 compiled = compiler.compile_file(
     program,
     target_backends=["llvm-cpu"],
-    extra_args=[
-        "--iree-llvmcpu-target-cpu=host",
-        # IREE would narrow the table, whose counts then round above 2^24.
-        "--iree-input-demote-f64-to-f32=false",
-    ],
+    extra_args=["--iree-llvmcpu-target-cpu=host"],
 )
 module = runtime.load_vm_flatbuffer(compiled, driver="local-task")
 entry = module[module.vm_module.function_names[0]]

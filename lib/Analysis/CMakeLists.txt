@@ -10,24 +10,36 @@ endforeach()
 file(CONFIGURE OUTPUT BuiltinRules.inc CONTENT "@SONDE_BUILTIN_RULES@" @ONLY)
 
 sonde_add_library(SondeAnalysis
-  Calls.cpp
-  ControlContext.cpp
-  ElementTypes.cpp
-  Explanations.cpp
+  Flow/Calls.cpp
+  Flow/ControlContext.cpp
+  Flow/ValueFlow.cpp
   Frames.cpp
-  HostSync.cpp
-  HostSyncDiagnostics.cpp
-  Placement.cpp
-  Probes.cpp
-  ReadUses.cpp
-  RuleFile.cpp
-  RuleMatcher.cpp
-  SequenceAnalysis.cpp
-  SyncSites.cpp
-  ValueFlow.cpp
-  WaiverIndex.cpp
-  Waivers.cpp
+  HostSync/Explanations.cpp
+  HostSync/HostSync.cpp
+  HostSync/HostSyncDiagnostics.cpp
+  HostSync/Placement.cpp
+  HostSync/ReadUses.cpp
+  HostSync/SyncSites.cpp
+  HostSync/WaiverIndex.cpp
+  HostSync/Waivers.cpp
+  Plan/Exits.cpp
+  Plan/ForwardLines.cpp
+  Plan/PlanJson.cpp
+  Plan/Planner.cpp
+  Plan/ProbeDescriber.cpp
+  Plan/ProbeIdentity.cpp
+  Plan/ProbeSources.cpp
+  Plan/ProbedOps.cpp
+  Plan/Probes.cpp
+  Rules/RuleFile.cpp
+  Rules/RuleMatcher.cpp
+  Sequences/ElementTypes.cpp
+  Sequences/SequenceAnalysis.cpp
   Yaml.cpp
+
   LINK SondeSupport SondeTraceDialect
+  MLIR_LIBS MLIRAnalysis MLIRBufferizationDialect MLIRCallInterfaces
+    MLIRControlFlowInterfaces MLIRFunctionInterfaces MLIRIR MLIRLinalgDialect
+    MLIRMemRefDialect MLIRTensorDialect MLIRViewLikeInterface
   )
 sonde_export(SondeAnalysis Analysis)

@@ -61,9 +61,11 @@ struct llvm::yaml::ScalarTraits<sonde::Glob>
   static StringRef input(StringRef text, void *, sonde::Glob &glob) {
     if (sonde::startsWithCurlyQuote(text))
       return "a pattern in these quotes would match nothing";
-    return errorToBool(sonde::Glob::create(text).moveInto(glob))
-               ? "malformed pattern"
-               : "";
+    std::optional<sonde::Glob> parsed = sonde::Glob::parse(text);
+    if (!parsed)
+      return "malformed pattern";
+    glob = std::move(*parsed);
+    return "";
   }
 };
 

@@ -30,16 +30,17 @@ Status Bisection::makeStages(bool startsOver) {
     Status status =
         tools.applyPasses(joinPipeline(applied),
                           getStage(startsOver ? 0 : previous), getStage(stage));
-    if (status && isBadPipeline(*status))
+    if (failed(status) && isBadPipeline(status.getError()))
       return record::Error{"cannot use '" + passes[stage - 1].text +
-                           "': " + status->message};
-    if (status)
-      obstacles.push_back({stage, /*isPassLeftOut=*/true, status->message});
+                           "': " + status.getMessage()};
+    if (failed(status))
+      obstacles.push_back({stage, /*isPassLeftOut=*/true, status.getMessage()});
     originals.push_back(
-        status || haveSameText(getStage(previous), getStage(stage)) ? previous
-                                                                    : stage);
+        failed(status) || haveSameText(getStage(previous), getStage(stage))
+            ? previous
+            : stage);
   }
-  return std::nullopt;
+  return Status::success();
 }
 
 static const record::RecordedResult *findResult(const record::Run &run,
@@ -61,25 +62,23 @@ Status Bisection::readResults(const fs::path &folder, record::Run &run) const {
 Status Bisection::findChange(const fs::path &folder,
                              std::optional<Change> &found) {
   record::Run run;
-  if (Status status = readResults(folder, run))
-    return status;
+  SONDE_RETURN_IF_FAILED(readResults(folder, run));
   for (const record::RecordedResult &expected : baseline.results) {
     const record::RecordedResult *actual = findResult(run, expected.name);
     if (!actual)
       return record::Error{"it has no '" + expected.name + "' to compare"};
-    diff::Tolerance tolerance = tolerances.apply(
-        diff::Tolerance::getDefault(expected.stored.dtype), {});
+    diff::Tolerance tolerance =
+        tolerances.apply(diff::Tolerance::getDefault(expected.stored.type), {});
     diff::Comparison comparison;
-    if (Status status = diff::compare({baseline.folder, expected.stored},
-                                      {folder, actual->stored}, tolerance,
-                                      /*minScale=*/0, comparison))
-      return status;
+    SONDE_RETURN_IF_FAILED(diff::compare({baseline.folder, expected.stored},
+                                         {folder, actual->stored}, tolerance,
+                                         /*minScale=*/0, comparison));
     if (comparison.outcome == diff::Comparison::Different) {
       found = {expected.name, comparison, expected.stored, actual->stored};
       break;
     }
   }
-  return std::nullopt;
+  return Status::success();
 }
 
 void Bisection::tryStage(size_t stage) {
@@ -89,8 +88,10 @@ void Bisection::tryStage(size_t stage) {
   fs::path folder = tools.scratch / "run";
   Status status =
       tools.runProgram(getStage(stage), folder, /*dumpsValues=*/false);
-  if (status || (status = findChange(folder, found))) {
-    obstacles.push_back({stage, /*isPassLeftOut=*/false, status->message});
+  if (succeeded(status))
+    status = findChange(folder, found);
+  if (failed(status)) {
+    obstacles.push_back({stage, /*isPassLeftOut=*/false, status.getMessage()});
   } else if (found) {
     bad = stage;
     change = std::move(*found);
@@ -112,15 +113,16 @@ std::optional<size_t> Bisection::findUntried(size_t target, size_t end) const {
 
 Status Bisection::diffPrograms(const fs::path &before, const fs::path &after) {
   fs::path first = tools.scratch / "before", second = tools.scratch / "after";
-  Status status = tools.runProgram(before, first, /*dumpsValues=*/true);
-  if (status ||
-      (status = tools.runProgram(after, second, /*dumpsValues=*/true)))
-    return status;
+  SONDE_RETURN_IF_FAILED(tools.runProgram(before, first, /*dumpsValues=*/true));
+  SONDE_RETURN_IF_FAILED(tools.runProgram(after, second, /*dumpsValues=*/true));
   std::optional<Change> found;
-  if ((status = findChange(second, found)))
-    return status;
-  vanishesWithProbes |= !found;
-  if (found && (status = diff.emplace().compute(first, second, tolerances)))
+  SONDE_RETURN_IF_FAILED(findChange(second, found));
+  if (!found) {
+    vanishesWithProbes = true;
+    return Status::success();
+  }
+  Status status = diff.emplace().compute(first, second, tolerances);
+  if (failed(status))
     diff.reset();
   return status;
 }
@@ -128,35 +130,36 @@ Status Bisection::diffPrograms(const fs::path &before, const fs::path &after) {
 /// Probes that go through the pass name the ops as the user wrote them.
 Status Bisection::probeBeforePass() {
   fs::path before = tools.scratch / "probed.mlir", after = before;
-  Status status = tools.applyPasses("builtin.module(trace-insert-debug)",
-                                    getStage(good), before);
-  for (size_t stage = good + 1; !status && stage <= *bad; ++stage) {
+  SONDE_RETURN_IF_FAILED(tools.applyPasses("builtin.module(trace-insert-debug)",
+                                           getStage(good), before));
+  for (size_t stage = good + 1; stage <= *bad; ++stage) {
     if (originals[stage] != stage)
       continue;
     fs::path next =
         tools.scratch / ("probed" + std::to_string(stage) + ".mlir");
-    status = tools.applyPasses(joinPipeline(passes[stage - 1]), after, next);
+    SONDE_RETURN_IF_FAILED(
+        tools.applyPasses(joinPipeline(passes[stage - 1]), after, next));
     after = next;
   }
-  return status ? status : diffPrograms(before, after);
+  return diffPrograms(before, after);
 }
 
 Status Bisection::runBaseline() {
   fs::path folder = tools.scratch / "baseline";
   if (Status status =
-          tools.runProgram(getStage(0), folder, /*dumpsValues=*/false))
+          tools.runProgram(getStage(0), folder, /*dumpsValues=*/false);
+      failed(status))
     return record::Error{"cannot run the program before any pass: " +
-                         status->message};
+                         status.getMessage()};
   ++numRuns;
-  if (Status status = readResults(folder, baseline))
-    return status;
+  SONDE_RETURN_IF_FAILED(readResults(folder, baseline));
   for (record::RecordedResult &result : baseline.results)
-    if (result.hasNan && !diff::addStatistics(folder, result.stored) &&
-        result.stored.statistics->nans == result.stored.statistics->elements)
+    if (result.hasNan && succeeded(diff::addSummary(folder, result.stored)) &&
+        result.stored.summary->nans == result.stored.summary->elements)
       emptyResult = result.name;
   return baseline.results.empty()
              ? record::Error{"the program has no results to compare"}
-             : Status();
+             : Status::success();
 }
 
 void Bisection::narrowDown() {
@@ -172,31 +175,30 @@ void Bisection::narrowDown() {
 /// A stale analysis shows only when the passes run in one process.
 bool Bisection::differsAsAWhole() {
   fs::path whole = tools.scratch / "whole.mlir";
-  return tools.applyPasses(joinPipeline(passes), getStage(0), whole) ||
+  return failed(tools.applyPasses(joinPipeline(passes), getStage(0), whole)) ||
          !haveSameText(whole, getStage(originals.back()));
 }
 
 Status Bisection::search() {
-  Status status = runBaseline();
-  if (status || (status = makeStages(/*startsOver=*/false)))
-    return status;
+  SONDE_RETURN_IF_FAILED(runBaseline());
+  SONDE_RETURN_IF_FAILED(makeStages(/*startsOver=*/false));
   narrowDown();
   if (!bad && obstacles.empty() && differsAsAWhole()) {
-    if ((status = makeStages(/*startsOver=*/true)))
-      return status;
+    SONDE_RETURN_IF_FAILED(makeStages(/*startsOver=*/true));
     narrowDown();
   }
   sort(obstacles, [](const Obstacle &lhs, const Obstacle &rhs) {
     return lhs.stage < rhs.stage;
   });
   if (!bad)
-    return std::nullopt;
+    return Status::success();
 
   // Probes that come after the pass cannot get in its way.
-  if (probeBeforePass() || !diff || !diff->findFirst())
-    if (Status failure = diffPrograms(getStage(good), getStage(*bad)))
-      probeFailure = failure->message;
-  return std::nullopt;
+  if (failed(probeBeforePass()) || !diff || !diff->findFirst())
+    if (Status failure = diffPrograms(getStage(good), getStage(*bad));
+        failed(failure))
+      probeFailure = failure.getMessage();
+  return Status::success();
 }
 
 bool Bisection::isPreserved() const {

@@ -5,7 +5,7 @@
 
 #include "Bisect/Pipeline.h"
 #include "Bisect/Tools.h"
-#include "Diff/Diff.h"
+#include "Verdict/Diff/Diff.h"
 
 namespace sonde::bisect {
 

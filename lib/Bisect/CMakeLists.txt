@@ -1,6 +1,9 @@
 sonde_add_library(SondeBisect
+  BisectReport.cpp
   Bisection.cpp
   Pipeline.cpp
   Tools.cpp
-  LINK SondeDiff
+
+  LINK SondeReport
+  MLIR_LIBS MLIRSupport
   )

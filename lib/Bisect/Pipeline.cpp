@@ -63,5 +63,5 @@ record::Status bisect::splitPipeline(StringRef text,
   if (anchors.size() != numImplied)
     return unbalanced;
   return passes.empty() ? record::Error{"the pipeline has no passes"}
-                        : record::Status();
+                        : record::Status::success();
 }

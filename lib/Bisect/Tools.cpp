@@ -34,7 +34,7 @@ static record::Status execute(const Tools &tools, ArrayRef<std::string> command,
                           {StringRef(), StringRef(), StringRef(log)},
                           tools.timeoutSeconds, /*MemoryLimit=*/0, &reason);
   if (status == 0)
-    return std::nullopt;
+    return record::Status::success();
   if (StringRef(reason).contains("timed out"))
     return record::Error{"it did not end in " +
                          std::to_string(tools.timeoutSeconds) + " s"};

@@ -7,17 +7,16 @@
 #include "Commands/Options.h"
 #include "llvm/Support/raw_ostream.h"
 
-namespace sonde {
+namespace sonde::commands {
 
+/// The reproducer goes into the folder.
 struct BisectOptions : ProgramOptions {
   std::string pipeline;
-  /// Where the reproducer goes.
-  std::string folder;
   ReportFormat format = ReportFormat::Text;
   std::optional<double> rtol, atol;
   unsigned timeoutSeconds = 0;
-  /// The path of `sonde`, and the tool that runs passes, by default the
-  /// `sonde-opt` beside it.
+  /// The path of `sonde`, and the tool that runs passes, by default
+  /// `sonde opt`.
   std::string self, opt;
   std::vector<std::string> passPlugins, dialectPlugins;
 };
@@ -25,6 +24,6 @@ struct BisectOptions : ProgramOptions {
 ExitStatus runBisect(const BisectOptions &options, llvm::raw_ostream &out,
                      llvm::raw_ostream &err);
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_BISECT_H

@@ -10,5 +10,8 @@ sonde_add_library(SondeCommands
   Report.cpp
   Run.cpp
   Workspace.cpp
-  LINK SondeExecution SondeReport SondeTargetThunder
+
+  LINK SondeBisect SondeExecution SondeTargetThunder
+  MLIR_LIBS MLIRBytecodeReader MLIRFuncDialect MLIRFunctionInterfaces MLIRIR
+    MLIRParser MLIRPass MLIRRegisterAllDialects MLIRRegisterAllExtensions
   )

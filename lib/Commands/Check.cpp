@@ -3,10 +3,12 @@
 #include "Commands/Check.h"
 #include "Analysis/Frames.h"
 #include "Commands/LoadProgram.h"
-#include "Report/Baseline.h"
+#include "Verdict/Report/Baseline.h"
 
 using namespace mlir;
 using namespace sonde;
+using namespace sonde::report;
+using namespace sonde::commands;
 
 static std::string findCode(const Frame &frame, SourceLines &sources) {
   return normalizeCode(frame.text.empty() ? sources.get(frame.file, frame.line)
@@ -65,8 +67,8 @@ static void printDiagnostics(const SyncReport &report, Workspace &workspace,
   printSummary(report, out);
 }
 
-ExitStatus sonde::runCheck(const CheckOptions &options, raw_ostream &out,
-                           raw_ostream &err) {
+ExitStatus commands::runCheck(const CheckOptions &options, raw_ostream &out,
+                              raw_ostream &err) {
   Workspace workspace(err);
   MLIRContext &context = workspace.context;
   workspace.sources.root = options.analysis.sourceRoot;

@@ -7,7 +7,7 @@
 #include "sonde/Analysis/HostSyncOptions.h"
 #include "llvm/Support/raw_ostream.h"
 
-namespace sonde {
+namespace sonde::commands {
 
 enum class CheckFormat : uint8_t { Text, Json, Sarif };
 
@@ -25,6 +25,6 @@ struct CheckOptions {
 ExitStatus runCheck(const CheckOptions &options, llvm::raw_ostream &out,
                     llvm::raw_ostream &err);
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_CHECK_H

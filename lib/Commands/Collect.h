@@ -5,7 +5,7 @@
 
 #include "Commands/Fail.h"
 
-namespace sonde {
+namespace sonde::commands {
 
 struct CollectOptions {
   std::string manifest, table, folder;
@@ -16,6 +16,6 @@ struct CollectOptions {
 ExitStatus runCollect(const CollectOptions &options, llvm::raw_ostream &out,
                       llvm::raw_ostream &err);
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_COLLECT_H

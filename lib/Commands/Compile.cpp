@@ -3,13 +3,15 @@
 #include "Commands/Compile.h"
 #include "Commands/DefaultProbes.h"
 #include "Commands/LoadProgram.h"
-#include "Execution/Progress.h"
 #include "Record/RunFolder.h"
+#include "Reference/Execution/Progress.h"
 #include "sonde/Runtime/Runtime.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace sonde;
+using namespace sonde::execution;
+using namespace sonde::commands;
 
 static record::Status checkOptions(const CompileOptions &options) {
   const ExecutableOptions &executable = options.executable;
@@ -55,9 +57,10 @@ static LogicalResult compile(const CompileOptions &options, raw_ostream &err) {
                          options.libraries, progress);
 }
 
-ExitStatus sonde::runCompile(const CompileOptions &options, raw_ostream &err) {
-  if (record::Status status = checkOptions(options))
-    return fail(*status, err);
+ExitStatus commands::runCompile(const CompileOptions &options,
+                                raw_ostream &err) {
+  if (record::Status status = checkOptions(options); failed(status))
+    return fail(status.getError(), err);
   return succeeded(compile(options, err)) ? ExitStatus::Clean
                                           : ExitStatus::Failure;
 }

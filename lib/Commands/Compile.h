@@ -4,20 +4,20 @@
 #define SONDE_COMMANDS_COMPILE_H
 
 #include "Commands/Fail.h"
-#include "Execution/Executable.h"
+#include "Reference/Execution/Executable.h"
 
-namespace sonde {
+namespace sonde::commands {
 
 struct CompileOptions {
   std::vector<std::string> programs, libraries, probes;
   std::string entry;
   int64_t seed = 0;
-  ExecutableOptions executable;
+  execution::ExecutableOptions executable;
 };
 
 /// Compiles the programs as one, into an executable that writes a run folder.
 ExitStatus runCompile(const CompileOptions &options, llvm::raw_ostream &err);
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_COMPILE_H

@@ -1,15 +1,17 @@
 //===- DefaultProbes.cpp - Probes a program that has no probes ------------===//
 
 #include "Commands/DefaultProbes.h"
-#include "Analysis/Probes.h"
+#include "Analysis/Plan/Probes.h"
 #include "Support/Walks.h"
 #include "mlir/Pass/PassManager.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
 
 using namespace mlir;
+using namespace sonde::plan;
 
-LogicalResult sonde::addDefaultProbes(ModuleOp module,
-                                      ArrayRef<std::string> builtins) {
+LogicalResult
+sonde::commands::addDefaultProbes(ModuleOp module,
+                                  ArrayRef<std::string> builtins) {
   if (!listProbes(module).empty())
     return success();
   // Blame looks at an operand before its op only if the op may overwrite it.

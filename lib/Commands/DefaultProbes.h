@@ -5,13 +5,13 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
-namespace sonde {
+namespace sonde::commands {
 
 /// Probes every op for the named built-in probes, unless the user has chosen
 /// some.
 mlir::LogicalResult addDefaultProbes(mlir::ModuleOp module,
                                      llvm::ArrayRef<std::string> builtins);
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_DEFAULTPROBES_H

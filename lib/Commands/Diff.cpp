@@ -1,9 +1,11 @@
 //===- Diff.cpp - The diff command ----------------------------------------===//
 
 #include "Commands/Diff.h"
-#include "Report/DiffReport.h"
+#include "Verdict/Report/DiffReport.h"
 
 using namespace sonde;
+using namespace sonde::report;
+using namespace sonde::commands;
 
 /// Inputs that agree say nothing about the programs.
 static bool comparesAnyOp(const diff::Diff &diff) {
@@ -13,15 +15,16 @@ static bool comparesAnyOp(const diff::Diff &diff) {
   });
 }
 
-ExitStatus sonde::runDiff(const DiffOptions &options, llvm::raw_ostream &out,
-                          llvm::raw_ostream &err) {
+ExitStatus commands::runDiff(const DiffOptions &options, llvm::raw_ostream &out,
+                             llvm::raw_ostream &err) {
   diff::ToleranceRules rules;
   diff::Diff diff;
   record::Status status =
       rules.parse(options.rtol, options.atol, options.tolerances);
-  if (status ||
-      (status = diff.compute(options.first, options.second, std::move(rules))))
-    return fail(*status, err);
+  if (succeeded(status))
+    status = diff.compute(options.first, options.second, std::move(rules));
+  if (failed(status))
+    return fail(status.getError(), err);
   if (options.format == ReportFormat::Json)
     printJson(diff, out);
   else if (options.format == ReportFormat::Html)

@@ -9,7 +9,7 @@
 
 #include <vector>
 
-namespace sonde {
+namespace sonde::commands {
 
 struct DiffOptions {
   std::string first, second;
@@ -21,6 +21,6 @@ struct DiffOptions {
 ExitStatus runDiff(const DiffOptions &options, llvm::raw_ostream &out,
                    llvm::raw_ostream &err);
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_DIFF_H

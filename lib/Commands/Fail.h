@@ -8,7 +8,7 @@
 #include "Support/Printable.h"
 #include "llvm/Support/raw_ostream.h"
 
-namespace sonde {
+namespace sonde::commands {
 
 inline ExitStatus fail(const record::Error &error, llvm::raw_ostream &err) {
   if (error.line > 0)
@@ -17,6 +17,6 @@ inline ExitStatus fail(const record::Error &error, llvm::raw_ostream &err) {
   return ExitStatus::Failure;
 }
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_FAIL_H

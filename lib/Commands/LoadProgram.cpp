@@ -13,6 +13,7 @@
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
+using namespace sonde::commands;
 using llvm::MemoryBuffer;
 
 /// MLIR can read a dialect that it does not know only in generic form.
@@ -66,7 +67,8 @@ static OwningOpRef<ModuleOp> parseMlir(std::unique_ptr<MemoryBuffer> file,
   return module;
 }
 
-OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path, Workspace &workspace) {
+OwningOpRef<ModuleOp> sonde::commands::loadProgram(StringRef path,
+                                                   Workspace &workspace) {
   MLIRContext *context = &workspace.context;
   std::unique_ptr<MemoryBuffer> file = openFile(path, "program", context);
   if (!file)
@@ -92,8 +94,8 @@ OwningOpRef<ModuleOp> sonde::loadProgram(StringRef path, Workspace &workspace) {
   return parseMlir(MemoryBuffer::getMemBuffer(kept), context);
 }
 
-OwningOpRef<ModuleOp> sonde::loadPrograms(ArrayRef<std::string> paths,
-                                          Workspace &workspace) {
+OwningOpRef<ModuleOp> sonde::commands::loadPrograms(ArrayRef<std::string> paths,
+                                                    Workspace &workspace) {
   OwningOpRef<ModuleOp> whole = loadProgram(paths.consume_front(), workspace);
   if (!whole || paths.empty())
     return whole;

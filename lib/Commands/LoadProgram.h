@@ -6,7 +6,7 @@
 #include "Commands/Workspace.h"
 #include "mlir/IR/BuiltinOps.h"
 
-namespace sonde {
+namespace sonde::commands {
 
 /// Reads MLIR text, MLIR bytecode or Thunder text, told apart by content, from
 /// a file or from `-`. The workspace keeps text, so that diagnostics can show
@@ -19,6 +19,6 @@ mlir::OwningOpRef<mlir::ModuleOp> loadProgram(llvm::StringRef path,
 mlir::OwningOpRef<mlir::ModuleOp>
 loadPrograms(llvm::ArrayRef<std::string> paths, Workspace &workspace);
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_LOADPROGRAM_H

@@ -3,16 +3,12 @@
 #ifndef SONDE_COMMANDS_OPTIONS_H
 #define SONDE_COMMANDS_OPTIONS_H
 
-#include "Launch/Inputs.h"
+#include "Reference/Launch/Flags.h"
 
-namespace sonde {
+namespace sonde::commands {
 
 /// What to run, and on what.
-struct ProgramOptions {
-  launch::InputOptions getInputOptions() const {
-    return {inputs, fillsRandomly, seed};
-  }
-
+struct ProgramOptions : launch::RunOptions {
   /// Returns every file that a run on `loaded` has read.
   std::vector<std::filesystem::path>
   listFiles(const launch::Inputs &loaded) const {
@@ -24,13 +20,11 @@ struct ProgramOptions {
 
   std::vector<std::string> programs;
   std::string entry;
-  std::vector<std::string> inputs, libraries;
-  bool fillsRandomly = false;
-  int64_t seed = 0;
+  std::vector<std::string> libraries;
 };
 
 enum class ReportFormat : uint8_t { Text, Json, Html, Perfetto };
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_OPTIONS_H

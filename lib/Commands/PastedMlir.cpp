@@ -32,8 +32,8 @@ static StringRef takeToken(StringRef &text) {
   return token;
 }
 
-FailureOr<std::string> sonde::unwrapMlir(llvm::MemoryBufferRef pasted,
-                                         MLIRContext *context) {
+FailureOr<std::string> sonde::commands::unwrapMlir(llvm::MemoryBufferRef pasted,
+                                                   MLIRContext *context) {
   std::string text;
   text.reserve(pasted.getBufferSize());
   bool isColoured = false;

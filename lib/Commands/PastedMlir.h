@@ -12,7 +12,7 @@ namespace mlir {
 class MLIRContext;
 } // namespace mlir
 
-namespace sonde {
+namespace sonde::commands {
 
 /// Returns `text` without colour codes, and without a Markdown fence around the
 /// whole. Lines keep their numbers and strings their bytes, so a file that
@@ -20,6 +20,6 @@ namespace sonde {
 llvm::FailureOr<std::string> unwrapMlir(llvm::MemoryBufferRef text,
                                         mlir::MLIRContext *context);
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_PASTEDMLIR_H

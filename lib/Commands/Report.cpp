@@ -3,11 +3,14 @@
 #include "Commands/Report.h"
 #include "Commands/DefaultProbes.h"
 #include "Commands/LoadProgram.h"
-#include "Execution/Reproducer.h"
-#include "Report/RunReport.h"
+#include "Reference/Execution/Reproducer.h"
+#include "Verdict/Report/RunReport.h"
 
 using namespace mlir;
 using namespace sonde;
+using namespace sonde::report;
+using namespace sonde::execution;
+using namespace sonde::commands;
 
 static LogicalResult addReproducers(const RunReport &report, StringRef path,
                                     raw_ostream &err) {
@@ -29,18 +32,20 @@ static record::Status print(const RunReport &report, ReportFormat format,
     printHtml(report, out);
   else
     printText(report, out);
-  return std::nullopt;
+  return record::Status::success();
 }
 
-ExitStatus sonde::runReport(const ReportOptions &options, raw_ostream &out,
-                            raw_ostream &err) {
+ExitStatus commands::runReport(const ReportOptions &options, raw_ostream &out,
+                               raw_ostream &err) {
   RunReport report;
-  record::Status status = report.read(options.folder);
-  if (!status && !options.program.empty() &&
+  if (record::Status status = report.read(options.folder); failed(status))
+    return fail(status.getError(), err);
+  if (!options.program.empty() &&
       failed(addReproducers(report, options.program, err)))
     return ExitStatus::Failure;
-  if (status || (status = print(report, options.format, out)))
-    return fail(*status, err);
+  if (record::Status status = print(report, options.format, out);
+      failed(status))
+    return fail(status.getError(), err);
   if (report.hasNan())
     return ExitStatus::Finding;
   if (!report.isComplete())

@@ -7,7 +7,7 @@
 #include "Commands/Options.h"
 #include "llvm/Support/raw_ostream.h"
 
-namespace sonde {
+namespace sonde::commands {
 
 struct ReportOptions {
   std::string folder;
@@ -19,6 +19,6 @@ struct ReportOptions {
 ExitStatus runReport(const ReportOptions &options, llvm::raw_ostream &out,
                      llvm::raw_ostream &err);
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_REPORT_H

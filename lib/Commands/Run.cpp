@@ -1,23 +1,26 @@
 //===- Run.cpp - The run command ------------------------------------------===//
 
 #include "Commands/Run.h"
-#include "Analysis/Probes.h"
+#include "Analysis/Plan/Probes.h"
 #include "Commands/DefaultProbes.h"
 #include "Commands/LoadProgram.h"
-#include "Execution/Jit.h"
-#include "Execution/Progress.h"
-#include "Execution/Reproducer.h"
-#include "Launch/Heap.h"
 #include "Record/FolderClaim.h"
-#include "Report/RunReport.h"
+#include "Reference/Execution/Jit.h"
+#include "Reference/Execution/Progress.h"
+#include "Reference/Execution/Reproducer.h"
+#include "Reference/Launch/Heap.h"
 #include "Runtime/ClaimedRun.h"
+#include "Support/Glob.h"
+#include "Verdict/Report/RunReport.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
-#include <fnmatch.h>
-
 using namespace mlir;
 using namespace sonde;
+using namespace sonde::plan;
+using namespace sonde::report;
+using namespace sonde::execution;
+using namespace sonde::commands;
 using Clock = std::chrono::steady_clock;
 
 namespace {
@@ -36,7 +39,7 @@ private:
   LogicalResult addProbes(ModuleOp module);
   LogicalResult checkSelection(ModuleOp module);
   LogicalResult check(const record::Status &status) {
-    return status ? check(status->message.c_str()) : success();
+    return failed(status) ? check(status.getMessage().c_str()) : success();
   }
   LogicalResult check(const char *error) {
     return error ? emitError(UnknownLoc::get(&workspace.context), error)
@@ -60,7 +63,7 @@ static double getSecondsSince(Clock::time_point start) {
 }
 
 LogicalResult Runner::configureRuntime() {
-  sondeSetNumThreads(options.threads);
+  sondeSetNumThreads(options.numThreads);
   if (!options.probes.empty() &&
       failed(check(
           sondeSetOption("probes", llvm::join(options.probes, ",").c_str()))))
@@ -90,10 +93,11 @@ LogicalResult Runner::checkSelection(ModuleOp module) {
     if (name != "select")
       continue;
     std::vector<NamedProbe> probes = listProbes(module);
-    for (StringRef part : llvm::split(value, ',')) {
-      std::string pattern = part.ltrim().str();
-      if (llvm::none_of(probes, [&](const NamedProbe &probe) {
-            return fnmatch(pattern.c_str(), probe.name.c_str(), 0) == 0;
+    for (const std::string &part : Glob::splitList(value)) {
+      StringRef pattern = StringRef(part).trim();
+      std::optional<Glob> glob = Glob::parse(pattern);
+      if (!glob || llvm::none_of(probes, [&](const NamedProbe &probe) {
+            return glob->matches(probe.name);
           }))
         return emitError(UnknownLoc::get(&workspace.context))
                << "--select '" << pattern << "' matches the name of no probe";
@@ -117,16 +121,15 @@ LogicalResult Runner::compile() {
     return failure();
 
   progress.setStage("lowering traces");
-  typeInputs(entry, options.getInputOptions());
+  typeInputs(entry, options.inputs);
   FailureOr<launch::Signature> ports =
-      lowerEntry(entry, options.seed, workspace.sources);
+      lowerEntry(entry, options.inputs.seed, workspace.sources);
   if (failed(ports))
     return failure();
   compileSeconds = getSecondsSince(start);
 
   progress.setStage("reading inputs");
-  FailureOr<launch::Inputs> loaded =
-      loadInputs(entry, *ports, options.getInputOptions());
+  FailureOr<launch::Inputs> loaded = loadInputs(entry, *ports, options.inputs);
   if (failed(loaded))
     return failure();
   inputs = std::move(*loaded);
@@ -142,7 +145,7 @@ LogicalResult Runner::run() {
       failed(check(sonde_start_claimed_run_v1(options.folder.c_str(),
                                               claim.getLaunch()))))
     return failure();
-  results = jit->getProgram().run(inputs.arrays, options.repeats);
+  results = jit->getProgram().run(inputs.arrays, options.numRepeats);
   results.compileSeconds = compileSeconds;
   if (failed(check(sondeFinishRun())))
     return failure();
@@ -163,19 +166,14 @@ ExitStatus Runner::printFinding(raw_ostream &out) {
       (original &&
        failed(writeReproducer(*original, report.parts.front().run))))
     return ExitStatus::Failure;
-  sonde::printFinding(report, out);
+  report::printFinding(report, out);
   return report.hasNan() ? ExitStatus::Finding : ExitStatus::Clean;
 }
 
-ExitStatus sonde::runProgram(const RunOptions &options, raw_ostream &out,
-                             raw_ostream &err) {
-  if (options.repeats == 0 || options.folder.empty()) {
-    err << "error: "
-        << (options.repeats ? "-o needs a folder"
-                            : "--repeat has to be 1 or more")
-        << '\n';
-    return ExitStatus::Failure;
-  }
+ExitStatus commands::runProgram(const RunOptions &options, raw_ostream &out,
+                                raw_ostream &err) {
+  if (options.folder.empty())
+    return fail({"-o needs a folder"}, err);
   Runner runner(options, err);
   if (failed(runner.compile()) || failed(runner.run()))
     return ExitStatus::Failure;

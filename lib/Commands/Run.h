@@ -9,13 +9,9 @@
 
 #include <vector>
 
-namespace sonde {
+namespace sonde::commands {
 
 struct RunOptions : ProgramOptions {
-  std::string folder;
-  unsigned repeats = 1;
-  /// With 0, OpenMP decides.
-  unsigned threads = 0;
   /// The built-in probes, and the runtime's other options by name.
   std::vector<std::string> probes;
   std::vector<std::pair<std::string, std::string>> runtimeOptions;
@@ -26,6 +22,6 @@ struct RunOptions : ProgramOptions {
 ExitStatus runProgram(const RunOptions &options, llvm::raw_ostream &out,
                       llvm::raw_ostream &err);
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_RUN_H

@@ -7,7 +7,8 @@
 
 using namespace mlir;
 
-sonde::Workspace::Workspace(raw_ostream &err, MLIRContext::Threading threading)
+sonde::commands::Workspace::Workspace(raw_ostream &err,
+                                      MLIRContext::Threading threading)
     : context(threading), printer(&context, sources, err) {
   DialectRegistry registry;
   registerAllDialects(registry);

@@ -6,7 +6,7 @@
 #include "Support/DiagnosticPrinter.h"
 #include "mlir/IR/MLIRContext.h"
 
-namespace sonde {
+namespace sonde::commands {
 
 /// A context that reads every upstream dialect, Sonde's, and any other in
 /// generic form. Its diagnostics are printed with their source lines.
@@ -23,6 +23,6 @@ private:
   DiagnosticPrinter printer;
 };
 
-} // namespace sonde
+} // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_WORKSPACE_H

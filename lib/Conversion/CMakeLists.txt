@@ -1,54 +1,27 @@
-add_subdirectory(Common)
-add_subdirectory(Cpu)
-add_subdirectory(Gpu)
-
-sonde_add_library(SondeConversion
-  LowerDebug/DebugToCalls.cpp
-  LowerDebug/DebugToResults.cpp
-  LowerDebug/Exits.cpp
+sonde_add_library(SondeLowerDebug
+  DebugToCalls/DebugToCalls.cpp
+  DebugToCalls/ValueLayout.cpp
+  DebugToLinalg/DebugToLinalg.cpp
+  DebugToLinalg/Element.cpp
+  DebugToLinalg/Scalars.cpp
+  DebugToLinalg/Summary.cpp
   LowerDebug/LowerDebug.cpp
-  LowerDebug/ProbeDescriber.cpp
-  LowerDebug/ProbeIdentity.cpp
-  LowerDebug/ProbeSources.cpp
-  LowerDebug/ProbedOps.cpp
-  LowerDebug/Summary.cpp
-  LowerDebug/TableBuilder.cpp
+  LowerDebug/TableLowering.cpp
   LowerDebug/Threading.cpp
-  LowerDebug/ValueLayout.cpp
-  TraceToLinalg/Activations.cpp
-  TraceToLinalg/Attention.cpp
-  TraceToLinalg/Call.cpp
-  TraceToLinalg/Composites.cpp
-  TraceToLinalg/Convolution.cpp
-  TraceToLinalg/Creation.cpp
-  TraceToLinalg/Decompositions.cpp
-  TraceToLinalg/Elementwise.cpp
-  TraceToLinalg/Evaluator.cpp
-  TraceToLinalg/Indexing.cpp
-  TraceToLinalg/Interpolation.cpp
-  TraceToLinalg/Losses.cpp
-  TraceToLinalg/Lowerings.cpp
-  TraceToLinalg/MapElements.cpp
-  TraceToLinalg/Matmul.cpp
-  TraceToLinalg/Normalization.cpp
-  TraceToLinalg/Pooling.cpp
-  TraceToLinalg/Preconditions.cpp
-  TraceToLinalg/Random.cpp
-  TraceToLinalg/Reduction.cpp
-  TraceToLinalg/Reductions.cpp
-  TraceToLinalg/Retyping.cpp
-  TraceToLinalg/Scalar.cpp
-  TraceToLinalg/Shapes.cpp
-  TraceToLinalg/Sorting.cpp
-  TraceToLinalg/SpecialFunctions.cpp
-  TraceToLinalg/Storage.cpp
-  TraceToLinalg/Strides.cpp
-  TraceToLinalg/Subscripts.cpp
-  TraceToLinalg/Summation.cpp
-  TraceToLinalg/TensorBuilder.cpp
-  TraceToLinalg/TensorObjects.cpp
-  TraceToLinalg/TraceToLinalg.cpp
-  TraceToLinalg/Views.cpp
-  LINK SondeCommonLowering SondeTraceTransforms
+
+  LINK SondeTraceTransforms
+  MLIR_LIBS MLIRArithDialect MLIRArithUtils MLIRBufferizationDialect
+    MLIRComplexDialect MLIRControlFlowInterfaces MLIRDialectUtils
+    MLIRFuncDialect MLIRFunctionInterfaces MLIRGPUDialect MLIRIR MLIRLLVMDialect
+    MLIRLinalgDialect MLIRLoopLikeInterface MLIRMathDialect MLIRMemRefDialect
+    MLIRPass MLIRTensorDialect MLIRVectorDialect
   )
+sonde_export(SondeLowerDebug _LowerDebug)
+
+# Everything that sonde/Conversion/Passes.h declares.
+add_library(SondeConversion INTERFACE)
+target_link_libraries(SondeConversion INTERFACE SondeLowerDebug)
+if(NOT SONDE_PASSES_ONLY)
+  target_link_libraries(SondeConversion INTERFACE SondeTraceToLinalg)
+endif()
 sonde_export(SondeConversion Conversion)

@@ -5,45 +5,23 @@
 #include <algorithm>
 #include <cstring>
 
+using namespace sonde;
 using namespace sonde::record;
 
-static constexpr ElementType kElementTypes[] = {
-    {"f32", "f4", "F32", 4},
-    {"f64", "f8", "F64", 8},
-    {"f16", "f2", "F16", 2},
-    {"i1", "b1", "BOOL", 1},
-    {"i8", "i1", "I8", 1},
-    {"i16", "i2", "I16", 2},
-    {"i32", "i4", "I32", 4},
-    {"i64", "i8", "I64", 8},
-    {"ui8", "u1", "U8", 1},
-    {"ui16", "u2", "U16", 2},
-    {"ui32", "u4", "U32", 4},
-    {"ui64", "u8", "U64", 8},
-    {"complex<f32>", "c8", "C64", 8},
-    {"complex<f64>", "c16", "C128", 16},
-    {"bf16", "u2", "BF16", 2},
-    {"f8E4M3FN", "u1", "F8_E4M3", 1},
-    {"f8E5M2", "u1", "F8_E5M2", 1},
-    {"f8E4M3FNUZ", "u1", "F8_E4M3FNUZ", 1},
-    {"f8E5M2FNUZ", "u1", "F8_E5M2FNUZ", 1},
-    {"f8E8M0FNU", "u1", "F8_E8M0", 1},
-    {"f8E4M3", "u1", "U8", 1},
-    {"f8E3M4", "u1", "U8", 1},
-    {"f8E4M3B11FNUZ", "u1", "U8", 1},
-    {"index", "i8", "I64", 8},
-    {"si8", "i1", "I8", 1},
-    {"si16", "i2", "I16", 2},
-    {"si32", "i4", "I32", 4},
-    {"si64", "i8", "I64", 8},
-};
+ArrayView ArrayView::getRowMajor(const ElementType &type, const char *data,
+                                 const std::vector<int64_t> &shape) {
+  ArrayView view{&type, data, shape, shape};
+  int64_t stride = type.bytes;
+  for (size_t dim = shape.size(); dim-- > 0; stride *= shape[dim])
+    view.strides[dim] = stride;
+  return view;
+}
 
-const ElementType *ElementType::find(std::string_view ElementType::*field,
-                                     std::string_view text) {
-  for (const ElementType &type : kElementTypes)
-    if (type.*field == text)
-      return &type;
-  return nullptr;
+const char *ArrayView::getElement(int64_t offset) const {
+  const char *element = data;
+  for (size_t dim = shape.size(); dim-- > 0; offset /= shape[dim])
+    element += offset % shape[dim] * strides[dim];
+  return element;
 }
 
 int64_t ArrayView::countElements() const {
@@ -69,11 +47,7 @@ Array Array::copy(const ArrayView &view) {
 }
 
 ArrayView Array::getView() const {
-  ArrayView view{type, data.data(), shape, shape};
-  int64_t stride = type->bytes;
-  for (size_t dim = shape.size(); dim-- > 0; stride *= shape[dim])
-    view.strides[dim] = stride;
-  return view;
+  return ArrayView::getRowMajor(*type, data.data(), shape);
 }
 
 std::string Array::describe() const { return describeShape(type->name, shape); }
@@ -96,6 +70,11 @@ sonde::record::countBytes(const ElementType &type,
         __builtin_mul_overflow(bytes, std::max<int64_t>(size, 1), &bytes))
       return std::nullopt;
   return std::count(shape.begin(), shape.end(), 0) > 0 ? 0 : bytes;
+}
+
+std::optional<int64_t>
+sonde::record::countElements(const std::vector<int64_t> &shape) {
+  return countBytes(ElementType::get("i8"), shape);
 }
 
 std::vector<int64_t> sonde::record::unravel(int64_t offset,

@@ -3,6 +3,8 @@
 #ifndef SONDE_RECORD_ARRAY_H
 #define SONDE_RECORD_ARRAY_H
 
+#include "Record/ElementType.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,19 +13,6 @@
 
 namespace sonde::record {
 
-struct ElementType {
-  /// Its name in MLIR, in NumPy's headers and in safetensors. NumPy has only
-  /// the bits of some.
-  std::string_view name, numpy, safetensors;
-  int64_t bytes;
-
-  /// Returns the first type whose `field` is `text`, or null.
-  static const ElementType *find(std::string_view ElementType::*field,
-                                 std::string_view text);
-  /// Returns true if NumPy stores the bits of this type as unsigned integers.
-  bool isStoredAsBits() const { return numpy[0] == 'u' && name[0] != 'u'; }
-};
-
 /// Elements that lie at any strides, and belong to someone else.
 struct ArrayView {
   const ElementType *type = nullptr;
@@ -31,7 +20,12 @@ struct ArrayView {
   /// The strides count bytes.
   std::vector<int64_t> shape, strides;
 
+  static ArrayView getRowMajor(const ElementType &type, const char *data,
+                               const std::vector<int64_t> &shape);
+
   int64_t countElements() const;
+  /// Returns the address of the element at a row-major offset.
+  const char *getElement(int64_t offset) const;
 
   /// Calls `visit(first, count, stride)` on runs of elements, in row-major
   /// order. Each is as long as the layout allows.
@@ -51,21 +45,6 @@ struct Array {
   std::vector<char> data;
 };
 
-/// These take the name of an element type. A complex type holds floats.
-inline bool holdsFloats(std::string_view dtype) {
-  return dtype.find('f') != std::string_view::npos;
-}
-inline bool isComplex(std::string_view dtype) {
-  return dtype.rfind("complex", 0) == 0;
-}
-
-enum class ElementKind : uint8_t { Boolean, Float, Other };
-inline ElementKind getElementKind(std::string_view dtype) {
-  if (dtype == "i1")
-    return ElementKind::Boolean;
-  return holdsFloats(dtype) ? ElementKind::Float : ElementKind::Other;
-}
-
 /// Returns text such as `f32[2, 3]`.
 std::string describeShape(std::string_view dtype,
                           const std::vector<int64_t> &shape);
@@ -78,7 +57,8 @@ std::vector<int64_t> unravel(int64_t offset, const std::vector<int64_t> &shape);
 std::optional<int64_t> findBroadcastOffset(const std::vector<int64_t> &index,
                                            const std::vector<int64_t> &shape);
 
-/// Returns nothing if a size is negative, or the count overflows.
+/// These return nothing if a size is negative, or the count overflows.
+std::optional<int64_t> countElements(const std::vector<int64_t> &shape);
 std::optional<int64_t> countBytes(const ElementType &type,
                                   const std::vector<int64_t> &shape);
 

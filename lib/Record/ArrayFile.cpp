@@ -9,6 +9,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+using namespace sonde;
 using namespace sonde::record;
 using Bytes = std::shared_ptr<const std::string>;
 using Entries = std::vector<ArrayFile::Entry>;
@@ -20,7 +21,7 @@ static Status readFile(const fs::path &path, std::string &bytes) {
     bytes = readAll([&](char *chunk, size_t size) {
       return file.read(chunk, static_cast<std::streamsize>(size)).gcount();
     });
-  return file.eof() ? Status() : Error{std::strerror(errno)};
+  return file.eof() ? Status::success() : Error{std::strerror(errno)};
 }
 
 static Status listFolder(const fs::path &folder, Entries &entries) {
@@ -32,11 +33,11 @@ static Status listFolder(const fs::path &folder, Entries &entries) {
       entries.push_back({path.stem(),
                          [path](Array &array) {
                            std::string bytes;
-                           Status status = readFile(path, bytes);
-                           return status ? status : parseNpy(bytes, array);
+                           SONDE_RETURN_IF_FAILED(readFile(path, bytes));
+                           return parseNpy(bytes, array);
                          },
                          path});
-  return code ? Error{code.message()} : Status();
+  return code ? Error{code.message()} : Status::success();
 }
 
 static Status readSafetensor(const nlohmann::json &entry, std::string_view data,
@@ -53,7 +54,7 @@ static Status readSafetensor(const nlohmann::json &entry, std::string_view data,
       entry["data_offsets"].size() != 2)
     return Error{"its entry lacks a valid 'dtype', 'shape' or 'data_offsets'"};
   std::string dtype = entry["dtype"];
-  array.type = ElementType::find(&ElementType::safetensors, dtype);
+  array.type = ElementType::fromSafetensors(dtype);
   if (!array.type)
     return Error{"its dtype '" + dtype + "' is not supported"};
   array.shape = entry["shape"].get<std::vector<int64_t>>();
@@ -63,7 +64,7 @@ static Status readSafetensor(const nlohmann::json &entry, std::string_view data,
   if (countBytes(*array.type, array.shape) != static_cast<int64_t>(end - begin))
     return Error{"its shape does not fit the size of its data"};
   array.data.assign(data.begin() + begin, data.begin() + end);
-  return std::nullopt;
+  return Status::success();
 }
 
 /// The file is the header's length in 8 bytes, the header, and the data.
@@ -84,18 +85,17 @@ static Status listSafetensors(const Bytes &bytes, Entries &entries) {
           {item.key(),
            [bytes, header, entry = &item.value(), data = rest.substr(length)](
                Array &array) { return readSafetensor(*entry, data, array); }});
-  return std::nullopt;
+  return Status::success();
 }
 
 static Status listFile(const fs::path &path, Entries &entries,
                        bool &isOrdered) {
   auto bytes = std::make_shared<std::string>();
-  if (Status status = readFile(path, *bytes))
-    return status;
+  SONDE_RETURN_IF_FAILED(readFile(path, *bytes));
   if (isNpy(*bytes)) {
     entries.push_back(
         {"", [bytes](Array &array) { return parseNpy(*bytes, array); }});
-    return std::nullopt;
+    return Status::success();
   }
   if (bytes->size() > 8 && (*bytes)[8] == '{' && (*bytes)[7] == 0 &&
       (*bytes)[4] == 0) {

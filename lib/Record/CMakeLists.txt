@@ -1,20 +1,20 @@
 add_library(SondeRecord STATIC
   Array.cpp
   ArrayFile.cpp
+  ElementType.cpp
   FolderClaim.cpp
   Header.cpp
   Npy.cpp
   Npz.cpp
-  ProbeTable.cpp
+  PlanReader.cpp
   Rank.cpp
   Run.cpp
   RunFolder.cpp
   RunJson.cpp
   RunReader.cpp
   RunWriter.cpp
-  Table.cpp
   TableReader.cpp
-  $<TARGET_OBJECTS:SondeReplaceFile>
+  $<TARGET_OBJECTS:SondePlainSupport>
   )
 target_link_libraries(SondeRecord
   PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> ${CMAKE_DL_LIBS})
@@ -24,6 +24,6 @@ sonde_configure_target(SondeRecord)
 sonde_compile_alone(Rank.cpp)
 
 # Npz.cpp loads the version of libzip whose headers it is built with.
-file(REAL_PATH ${libzip_LINK_LIBRARIES} libzip_file)
-string(REGEX MATCH "libzip\\.so\\.[0-9]+" libzip_name ${libzip_file})
-target_compile_definitions(SondeRecord PRIVATE SONDE_LIBZIP="${libzip_name}")
+target_compile_definitions(SondeRecord PRIVATE SONDE_LIBZIP="${SONDE_LIBZIP}")
+
+add_subdirectory(Scans)

@@ -8,6 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+using namespace sonde;
 using namespace sonde::record;
 namespace fs = std::filesystem;
 
@@ -30,7 +31,7 @@ Status FolderClaim::lock(const fs::path &folder, int kind) {
     return Error{
         "the run folder " + quote(folder) +
         " is in use by another process; give each a folder of its own"};
-  return std::nullopt;
+  return Status::success();
 }
 
 /// Returns true if a part cannot be of the launch that `rank` is starting in.
@@ -45,7 +46,7 @@ static bool isOfOtherLaunch(Json &manifest, const Rank &rank) {
 static unsigned findLaunch(const fs::path &folder, const Rank &rank) {
   unsigned launch = 1;
   for (const auto &[index, part] : listParts(folder))
-    if (Json manifest; !readManifest(part, manifest))
+    if (Json manifest; succeeded(readManifest(part, manifest)))
       launch = std::max(launch, getLaunchNumber(manifest) +
                                     isOfOtherLaunch(manifest, rank));
   return launch;
@@ -55,28 +56,24 @@ Status FolderClaim::take(const fs::path &folder,
                          const std::vector<fs::path> &inputs) {
   Rank rank = Rank::get();
   fs::path part = rank.getPart(folder);
-  if (Status status = checkIsWritable(folder))
-    return status;
-  if (Status status = checkIsWritable(part))
-    return status;
+  SONDE_RETURN_IF_FAILED(checkIsWritable(folder));
+  SONDE_RETURN_IF_FAILED(checkIsWritable(part));
   std::error_code code;
   if (fs::create_directories(part, code); code)
     return Error{"cannot create the run folder " + quote(folder) + ": " +
                  code.message()};
-  if (Status status = lock(part, LOCK_EX))
-    return status;
+  SONDE_RETURN_IF_FAILED(lock(part, LOCK_EX));
 
   // A run that is killed could not tell this file from its own.
-  if (Json manifest; !readManifest(part, manifest) && !mayHaveNanFile(manifest))
-    if (Status status = checkIsNew(part / kNanFile))
-      return status;
+  if (Json manifest;
+      succeeded(readManifest(part, manifest)) && !mayHaveNanFile(manifest))
+    SONDE_RETURN_IF_FAILED(checkIsNew(part / kNanFile));
 
   std::vector<fs::path> replaced;
   if (!inputs.empty())
     replaced = listRunFiles(part);
   if (rank.count > 1) {
-    if (Status status = lock(folder, LOCK_SH))
-      return status;
+    SONDE_RETURN_IF_FAILED(lock(folder, LOCK_SH));
     launch = findLaunch(folder, rank);
     for (fs::path &file : listRunFiles(folder))
       replaced.push_back(std::move(file));

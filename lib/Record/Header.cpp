@@ -7,31 +7,33 @@
 #include <iomanip>
 #include <sstream>
 
+using namespace sonde;
 using namespace sonde::record;
 
 static void print(std::ostream &os, const Observation &seen) {
-  os << describeShape(seen.dtype, seen.shape);
-  const Statistics &statistics = *seen.statistics;
+  os << describeShape(seen.type->name, seen.shape);
+  const Summary &summary = *seen.summary;
   // An integer keeps its digits.
-  os.precision(holdsFloats(seen.dtype) ? 6 : 15);
-  if (statistics.elements == 1 && statistics.countFinite() == 1 &&
-      !isComplex(seen.dtype)) {
-    os << " = " << statistics.min;
+  os.precision(seen.type->isFloat() ? 6 : 15);
+  if (summary.elements == 1 && summary.countFinite() == 1 &&
+      !seen.type->isComplex()) {
+    os << " = " << summary.min;
     return;
   }
-  if (statistics.countFinite() > 0)
-    os << (isComplex(seen.dtype) ? " magnitudes" : "") << " min "
-       << statistics.min << ", max " << statistics.max << std::setprecision(6)
-       << ", mean " << statistics.mean << ", std " << statistics.deviation
-       << ',';
-  os << " nan " << statistics.nans << ", inf " << statistics.infinities
-     << ", zero " << statistics.zeros
-     << (statistics.isChecksum ? ", checksum " : ", hash ")
-     << formatHash(statistics.hash);
+  if (summary.countFinite() > 0)
+    os << (seen.type->isComplex() ? " magnitudes" : "") << " min "
+       << summary.min << ", max " << summary.max << std::setprecision(6)
+       << ", mean " << summary.mean << ", std " << summary.deviation << ',';
+  os << " nan " << summary.nans << ", inf " << summary.infinities << ", zero "
+     << summary.zeros;
+  if (summary.hashKind != Summary::NoHash)
+    os << (summary.hashKind == Summary::Checksum ? ", checksum " : ", hash ")
+       << formatHash(summary.hash);
 }
 
 std::string sonde::record::describeStatistics(
-    const ProbeInfo &probe, const std::vector<Observation> &observations) {
+    const plan::ProbeInfo &probe,
+    const std::vector<Observation> &observations) {
   std::ostringstream os;
   for (const Observation &seen : observations) {
     if (os.tellp() > 0)

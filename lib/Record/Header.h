@@ -8,7 +8,7 @@
 namespace sonde::record {
 
 /// Returns a header with one line for each of the probe's subjects.
-std::string describeStatistics(const ProbeInfo &probe,
+std::string describeStatistics(const plan::ProbeInfo &probe,
                                const std::vector<Observation> &observations);
 
 } // namespace sonde::record

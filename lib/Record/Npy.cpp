@@ -7,6 +7,7 @@
 #include <charconv>
 #include <fstream>
 
+using namespace sonde;
 using namespace sonde::record;
 
 static constexpr std::string_view kMagic = "\x93NUMPY";
@@ -94,8 +95,8 @@ Status sonde::record::parseNpy(std::string_view bytes, Array &array) {
   std::string name(descriptor);
   std::replace(name.begin(), name.end(), 'V', 'u');
   // Only one of them is saved as a float.
-  view.type = name == "f1" ? ElementType::find(&ElementType::name, "f8E5M2")
-                           : ElementType::find(&ElementType::numpy, name);
+  view.type =
+      name == "f1" ? &ElementType::get("f8E5M2") : ElementType::fromNumpy(name);
   if (!view.type)
     return Error{"its dtype '" + std::string(descriptor) +
                  "' is not supported"};
@@ -114,11 +115,11 @@ Status sonde::record::parseNpy(std::string_view bytes, Array &array) {
     stride *= view.shape[dim];
   }
   array = Array::copy(view);
-  int64_t width = view.type->bytes / (name[0] == 'c' ? 2 : 1);
+  int64_t width = view.type->number->bytes;
   for (auto number = array.data.begin();
        isSwapped && number != array.data.end(); number += width)
     std::reverse(number, number + width);
-  return std::nullopt;
+  return Status::success();
 }
 
 Status sonde::record::findNpyData(const std::filesystem::path &path,
@@ -134,7 +135,7 @@ Status sonde::record::findNpyData(const std::filesystem::path &path,
   if (!isNpy(head) || bytes < 0 || size - offset != bytes)
     return Error{"'" + path.string() +
                  "' is not a .npy file of the recorded size"};
-  return std::nullopt;
+  return Status::success();
 }
 
 Status sonde::record::writeNpy(const std::filesystem::path &path,
@@ -164,5 +165,5 @@ Status sonde::record::writeNpy(const std::filesystem::path &path,
   });
   if (code)
     return Error{"cannot write '" + path.string() + "': " + code.message()};
-  return std::nullopt;
+  return Status::success();
 }

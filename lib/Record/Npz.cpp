@@ -11,6 +11,7 @@
 #include <dlfcn.h>
 #include <zip.h>
 
+using namespace sonde;
 using namespace sonde::record;
 namespace fs = std::filesystem;
 
@@ -69,5 +70,5 @@ Status sonde::record::listNpz(const std::shared_ptr<const std::string> &bytes,
            return parseNpy(npy, array);
          }});
   }
-  return std::nullopt;
+  return Status::success();
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+using namespace sonde;
 using namespace sonde::record;
 namespace fs = std::filesystem;
 

@@ -7,12 +7,13 @@
 #include <cstdio>
 #include <unordered_map>
 
+using namespace sonde;
 using namespace sonde::record;
 
-void Extent::add(const Statistics &statistics) {
-  sawNan |= statistics.nans > 0;
-  if (statistics.countFinite() > 0)
-    add(statistics.min, statistics.max);
+void Extent::add(const Summary &summary) {
+  sawNan |= summary.nans > 0;
+  if (summary.countFinite() > 0)
+    add(summary.min, summary.max);
 }
 
 void Extent::add(double min, double max) {
@@ -21,11 +22,11 @@ void Extent::add(double min, double max) {
 }
 
 std::vector<std::pair<size_t, size_t>>
-sonde::record::pairProbes(const std::vector<const ProbeInfo *> &probes) {
+sonde::record::pairProbes(const std::vector<const plan::ProbeInfo *> &probes) {
   std::vector<std::pair<size_t, size_t>> pairs;
   std::unordered_map<std::string, size_t> awaited;
   for (size_t index = 0; index < probes.size(); ++index) {
-    const ProbeInfo &probe = *probes[index];
+    const plan::ProbeInfo &probe = *probes[index];
     std::string name = probe.name;
     if (!probe.isPost) {
       if (size_t phase = name.find("_pre_"); phase != std::string::npos)

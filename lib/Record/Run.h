@@ -7,6 +7,10 @@
 #ifndef SONDE_RECORD_RUN_H
 #define SONDE_RECORD_RUN_H
 
+#include "Analysis/Plan/Plan.h"
+#include "Record/ElementType.h"
+#include "Record/Summary.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,96 +18,16 @@
 
 namespace sonde::record {
 
-/// A value that a probe observes.
-struct ValueInfo {
-  /// The MLIR type.
-  std::string type;
-  /// The trace's name for the value, or nothing.
-  std::string variable;
-  /// Whether the op reads its elements, and whether it defines them. Neither
-  /// holds for memory that is only allocated.
-  bool isRead = false, isWritten = false;
-  /// The post probes of the ops that may have computed its elements.
-  std::vector<size_t> sources;
-  /// The nearest probed values that it may be or come from, copies too. Each is
-  /// a post probe and one of its values.
-  std::vector<std::pair<size_t, size_t>> makers;
-  /// For a result, the primitive that computes it, if the op has several.
-  std::string prim;
-  /// The argument of the program that its elements may be copies of.
-  std::string input;
-};
-
-/// How an op's outputs depend on its operands.
-enum class Dependence : uint8_t {
-  Any,
-  /// Each element on those at its place, as NumPy broadcasts them.
-  Elementwise,
-  /// Each element is a copy of one.
-  Copy,
-};
-
-/// How a value leaves the program. The lowering of probes adds one for each
-/// exit, after the user's. Only blame sees those.
-enum class Exit : uint8_t {
-  None,
-  /// As a result, or on its way to a print, a call or memory.
-  Value,
-  /// In memory, which may also hold what it held before.
-  Memory,
-};
-
-struct ProbeInfo {
-  bool isExit() const { return exit != Exit::None; }
-
-  /// Returns true for what the op defines, in a post probe, or else reads.
-  bool isSubject(size_t value) const {
-    return isPost ? values[value].isWritten : values[value].isRead;
-  }
-
-  std::string name, op;
-  bool isPost = false;
-  std::string file;
-  unsigned line = 0, column = 0;
-  /// The text of that line, and the op's place in its trace, where known.
-  std::string code, traceFile;
-  unsigned traceLine = 0;
-  Dependence dependence = Dependence::Any;
-  /// Whether the first operand chooses between the other two, by element.
-  bool selects = false;
-  Exit exit = Exit::None;
-  /// A hash of the op's constants, or nothing if they are not known.
-  std::string signature;
-  /// The op's results come first, then its operands.
-  std::vector<ValueInfo> values;
-  size_t numResults = 0;
-};
-
 /// Returns the positions of the pre and the post probe of each op with both.
 std::vector<std::pair<size_t, size_t>>
-pairProbes(const std::vector<const ProbeInfo *> &probes);
+pairProbes(const std::vector<const plan::ProbeInfo *> &probes);
 
-/// Of a complex value's magnitudes. The last four are of the finite elements,
-/// and mean nothing if there is none.
-struct Statistics {
-  int64_t countFinite() const { return elements - nans - infinities; }
-
-  int64_t elements = 0, nans = 0, infinities = 0, zeros = 0;
-  double min = 0, max = 0, mean = 0, deviation = 0;
-  /// Of the elements' bytes, in row-major order.
-  uint64_t hash = 0;
-  /// A table's hash is another function, which compares only with its like.
-  bool isChecksum = false;
-};
-
-std::string formatHash(uint64_t hash);
-
-/// What one hit saw of one value.
+/// One of the values of a hit.
 struct Observation {
   size_t value = 0;
-  std::string dtype;
+  const ElementType *type = nullptr;
   std::vector<int64_t> shape;
-  std::optional<Statistics> statistics;
+  std::optional<Summary> summary;
   /// Its dump, relative to the folder, or nothing.
   std::string file;
 };
@@ -124,7 +48,7 @@ struct Hit {
 
 /// Over the statistics of several values.
 struct Extent {
-  void add(const Statistics &statistics);
+  void add(const Summary &summary);
   void add(double min, double max);
 
   std::optional<std::pair<double, double>> range;

@@ -23,21 +23,21 @@ static bool isBlank(const fs::path &folder) {
 Status record::checkIsWritable(const fs::path &folder) {
   std::error_code code;
   if (!fs::exists(folder, code))
-    return std::nullopt;
+    return Status::success();
   if (!fs::is_directory(folder, code))
     return Error{"cannot create the run folder " + quote(folder) +
                  ": a file has that name"};
   // In this order, a rank that is starting cannot slip between the tests.
   Json manifest;
-  if (isBlank(folder) || !readManifest(folder, manifest))
-    return std::nullopt;
+  if (isBlank(folder) || succeeded(readManifest(folder, manifest)))
+    return Status::success();
   // Parts that are only starting count if there is nothing else.
   std::ptrdiff_t numEntries =
       std::distance(fs::directory_iterator(folder, code), {});
   for (const auto &[rank, part] : listParts(folder)) {
     numEntries -= isBlank(part);
-    if (numEntries <= 0 || !readManifest(part, manifest))
-      return std::nullopt;
+    if (numEntries <= 0 || succeeded(readManifest(part, manifest)))
+      return Status::success();
   }
   return Error{"will not write to " + quote(folder) +
                ": it is not empty, and holds no run of this Sonde"};
@@ -62,7 +62,7 @@ static void addDumpsAndOperands(const fs::path &folder,
   });
   if (!run.firstNan || run.firstNan->site.probe >= run.probes.size())
     return;
-  const ProbeInfo &probe = run.probes[run.firstNan->site.probe];
+  const plan::ProbeInfo &probe = run.probes[run.firstNan->site.probe];
   size_t numOperands =
       probe.values.size() - std::min(probe.numResults, probe.values.size());
   for (fs::path &file : listNanFiles(folder, numOperands))
@@ -72,7 +72,7 @@ static void addDumpsAndOperands(const fs::path &folder,
 std::vector<fs::path> record::listRunFiles(const fs::path &folder) {
   std::vector<fs::path> files;
   Json manifest;
-  if (readManifest(folder, manifest))
+  if (failed(readManifest(folder, manifest)))
     return files;
   for (Json &array : manifest["arrays"])
     if (array.is_object() && array["file"].is_string())
@@ -98,7 +98,7 @@ void record::removeRun(const fs::path &folder) {
 
 Status record::checkIsNew(const fs::path &file) {
   if (std::error_code code; !fs::exists(fs::symlink_status(file, code)))
-    return std::nullopt;
+    return Status::success();
   return Error{"will not overwrite " + quote(file) +
                ", which the earlier run did not write"};
 }
@@ -114,7 +114,7 @@ Status record::checkKeepsInputs(const std::vector<fs::path> &replaced,
                             identities.count({status.st_dev, status.st_ino}))
       return Error{"-o would replace " + quote(file) +
                    ", which is an input; choose another place for the output"};
-  return std::nullopt;
+  return Status::success();
 }
 
 std::string sonde::record::toFileName(std::string name) {

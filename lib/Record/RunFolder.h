@@ -17,8 +17,6 @@
 
 namespace sonde::record {
 
-inline constexpr int kFormatVersion = 1;
-
 /// The folders of a run that hold dumps, and the operands of the first NaN.
 inline constexpr const char *kDumpFolder = "dumps";
 inline constexpr const char *kNanFolder = "nan";

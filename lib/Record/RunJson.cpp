@@ -10,31 +10,35 @@ namespace fs = std::filesystem;
 
 namespace sonde::record {
 
-NLOHMANN_JSON_SERIALIZE_ENUM(Dependence,
-                             {{Dependence::Any, "any"},
-                              {Dependence::Elementwise, "elementwise"},
-                              {Dependence::Copy, "copy"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Exit, {{Exit::None, "none"},
-                                    {Exit::Value, "value"},
-                                    {Exit::Memory, "memory"}})
-
-/// Sites are written while the process exits, when the macro's table is gone.
 static constexpr std::array<std::string_view, 3> kOrigins = {"op", "input",
                                                              "unprobed"};
 
 template <typename T>
 static void setUnlessEmpty(Json &json, const char *key, const T &field) {
-  if (field != T())
+  if (field == T())
+    return;
+  if constexpr (std::is_enum_v<T>)
+    json[key] = getNames(field)[static_cast<size_t>(field)];
+  else
     json[key] = field;
 }
 
 template <typename T>
 static void getIfPresent(const Json &json, const char *key, T &field) {
-  if (auto entry = json.find(key); entry != json.end() && !entry->is_null())
+  auto entry = json.find(key);
+  if (entry == json.end() || entry->is_null())
+    return;
+  if constexpr (std::is_enum_v<T>) {
+    auto names = getNames(field);
+    for (size_t index = 0; index < names.size(); ++index)
+      if (entry->get<std::string>() == names[index])
+        field = static_cast<T>(index);
+  } else {
     entry->get_to(field);
+  }
 }
 
-Json toJson(const ProbeInfo &probe) {
+Json toJson(const plan::ProbeInfo &probe) {
   Json json = {{"name", probe.name},
                {"op", probe.op},
                {"phase", probe.isPost ? "post" : "pre"},
@@ -43,27 +47,19 @@ Json toJson(const ProbeInfo &probe) {
                {"column", probe.column},
                {"results", probe.numResults},
                {"values", Json::array()}};
-  for (const ValueInfo &value : probe.values) {
+  for (const plan::ValueInfo &value : probe.values) {
     Json &entry = json["values"].emplace_back(Json{{"type", value.type}});
-    setUnlessEmpty(entry, "variable", value.variable);
-    setUnlessEmpty(entry, "read", value.isRead);
-    setUnlessEmpty(entry, "written", value.isWritten);
-    setUnlessEmpty(entry, "sources", value.sources);
-    setUnlessEmpty(entry, "makers", value.makers);
-    setUnlessEmpty(entry, "prim", value.prim);
-    setUnlessEmpty(entry, "input", value.input);
+    plan::forEachValueDetail(value, [&](const char *key, const auto &field) {
+      setUnlessEmpty(entry, key, field);
+    });
   }
-  setUnlessEmpty(json, "code", probe.code);
-  setUnlessEmpty(json, "trace_file", probe.traceFile);
-  setUnlessEmpty(json, "trace_line", probe.traceLine);
-  setUnlessEmpty(json, "signature", probe.signature);
-  setUnlessEmpty(json, "dependence", probe.dependence);
-  setUnlessEmpty(json, "selects", probe.selects);
-  setUnlessEmpty(json, "exit", probe.exit);
+  plan::forEachProbeDetail(probe, [&](const char *key, const auto &field) {
+    setUnlessEmpty(json, key, field);
+  });
   return json;
 }
 
-void fromJson(const Json &json, ProbeInfo &probe) {
+void fromJson(const Json &json, plan::ProbeInfo &probe) {
   json.at("name").get_to(probe.name);
   json.at("op").get_to(probe.op);
   probe.isPost = json.at("phase") == "post";
@@ -72,52 +68,48 @@ void fromJson(const Json &json, ProbeInfo &probe) {
   json.at("column").get_to(probe.column);
   json.at("results").get_to(probe.numResults);
   for (const Json &entry : json.at("values")) {
-    ValueInfo &value = probe.values.emplace_back();
+    plan::ValueInfo &value = probe.values.emplace_back();
     entry.at("type").get_to(value.type);
-    getIfPresent(entry, "variable", value.variable);
-    getIfPresent(entry, "read", value.isRead);
-    getIfPresent(entry, "written", value.isWritten);
-    getIfPresent(entry, "sources", value.sources);
-    getIfPresent(entry, "makers", value.makers);
-    getIfPresent(entry, "prim", value.prim);
-    getIfPresent(entry, "input", value.input);
+    plan::forEachValueDetail(value, [&](const char *key, auto &field) {
+      getIfPresent(entry, key, field);
+    });
   }
-  getIfPresent(json, "code", probe.code);
-  getIfPresent(json, "trace_file", probe.traceFile);
-  getIfPresent(json, "trace_line", probe.traceLine);
-  getIfPresent(json, "signature", probe.signature);
-  getIfPresent(json, "dependence", probe.dependence);
-  getIfPresent(json, "selects", probe.selects);
-  getIfPresent(json, "exit", probe.exit);
+  plan::forEachProbeDetail(probe, [&](const char *key, auto &field) {
+    getIfPresent(json, key, field);
+  });
 }
 
-static Json toJson(const Statistics &statistics) {
-  Json json = {{"elements", statistics.elements},
-               {"nan", statistics.nans},
-               {"inf", statistics.infinities},
-               {"zero", statistics.zeros},
-               {"hash", formatHash(statistics.hash)}};
-  setUnlessEmpty(json, "checksum", statistics.isChecksum);
-  if (statistics.countFinite() > 0)
-    json.update({{"min", statistics.min},
-                 {"max", statistics.max},
-                 {"mean", statistics.mean},
-                 {"std", statistics.deviation}});
+static Json toJson(const Summary &summary) {
+  Json json = {{"elements", summary.elements},
+               {"nan", summary.nans},
+               {"inf", summary.infinities},
+               {"zero", summary.zeros}};
+  if (summary.hashKind != Summary::NoHash)
+    json["hash"] = formatHash(summary.hash);
+  setUnlessEmpty(json, "checksum", summary.hashKind == Summary::Checksum);
+  if (summary.countFinite() > 0)
+    json.update({{"min", summary.min},
+                 {"max", summary.max},
+                 {"mean", summary.mean},
+                 {"std", summary.deviation}});
   return json;
 }
 
-static void fromJson(const Json &json, Statistics &statistics) {
-  json.at("elements").get_to(statistics.elements);
-  json.at("nan").get_to(statistics.nans);
-  json.at("inf").get_to(statistics.infinities);
-  json.at("zero").get_to(statistics.zeros);
-  statistics.hash =
-      std::strtoull(json.at("hash").get<std::string>().c_str(), nullptr, 16);
-  getIfPresent(json, "checksum", statistics.isChecksum);
-  getIfPresent(json, "min", statistics.min);
-  getIfPresent(json, "max", statistics.max);
-  getIfPresent(json, "mean", statistics.mean);
-  getIfPresent(json, "std", statistics.deviation);
+static void fromJson(const Json &json, Summary &summary) {
+  json.at("elements").get_to(summary.elements);
+  json.at("nan").get_to(summary.nans);
+  json.at("inf").get_to(summary.infinities);
+  json.at("zero").get_to(summary.zeros);
+  if (json.contains("hash")) {
+    summary.hash =
+        std::strtoull(json["hash"].get<std::string>().c_str(), nullptr, 16);
+    summary.hashKind =
+        json.value("checksum", false) ? Summary::Checksum : Summary::Xxh3;
+  }
+  getIfPresent(json, "min", summary.min);
+  getIfPresent(json, "max", summary.max);
+  getIfPresent(json, "mean", summary.mean);
+  getIfPresent(json, "std", summary.deviation);
 }
 
 Json toJson(const Hit &hit) {
@@ -125,10 +117,11 @@ Json toJson(const Hit &hit) {
   if (hit.header)
     json["header"] = *hit.header;
   for (const Observation &seen : hit.observations) {
-    Json &entry = json["values"].emplace_back(Json{
-        {"value", seen.value}, {"dtype", seen.dtype}, {"shape", seen.shape}});
-    if (seen.statistics)
-      entry["stats"] = toJson(*seen.statistics);
+    Json &entry = json["values"].emplace_back(Json{{"value", seen.value},
+                                                   {"dtype", seen.type->name},
+                                                   {"shape", seen.shape}});
+    if (seen.summary)
+      entry["stats"] = toJson(*seen.summary);
     setUnlessEmpty(entry, "file", seen.file);
   }
   if (hit.timing)
@@ -146,10 +139,10 @@ void fromJson(const Json &json, Hit &hit) {
   for (const Json &entry : json.value("values", Json::array())) {
     Observation &seen = hit.observations.emplace_back();
     entry.at("value").get_to(seen.value);
-    entry.at("dtype").get_to(seen.dtype);
+    seen.type = &ElementType::get(entry.at("dtype").get<std::string>());
     entry.at("shape").get_to(seen.shape);
     if (entry.contains("stats"))
-      fromJson(entry["stats"], seen.statistics.emplace());
+      fromJson(entry["stats"], seen.summary.emplace());
     getIfPresent(entry, "file", seen.file);
   }
   if (json.contains("ns"))
@@ -247,16 +240,16 @@ Status readManifest(const fs::path &folder, Json &manifest) {
                                            : "it does not exist")};
   manifest = Json::parse(std::ifstream(path), nullptr,
                          /*allow_exceptions=*/false);
-  if (!manifest.is_object() || manifest["format"] != kFormatName ||
+  if (!manifest.is_object() || manifest["format"] != run_format::kName ||
       !manifest["format_version"].is_number_unsigned())
     return Error{"this is not the manifest of a Sonde run", path.string(), 1};
-  if (manifest["format_version"] > kFormatVersion)
+  if (manifest["format_version"] > run_format::kVersion)
     return Error{"the run has format version " +
                      manifest["format_version"].dump() +
                      ", but this Sonde reads up to version " +
-                     std::to_string(kFormatVersion) + "; upgrade Sonde",
+                     std::to_string(run_format::kVersion) + "; upgrade Sonde",
                  path.string(), 1};
-  return std::nullopt;
+  return Status::success();
 }
 
 } // namespace sonde::record

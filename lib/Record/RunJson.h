@@ -11,20 +11,15 @@
 #include "Record/Json.h"
 #include "Record/Run.h"
 #include "Record/Status.h"
+#include "Support/RunFormat.h"
 
 #include <filesystem>
 
 namespace sonde::record {
 
-inline constexpr const char *kFormatName = "sonde-run";
-inline constexpr const char *kManifestFile = "run.json";
-inline constexpr const char *kProbesFile = "probes.jsonl";
-inline constexpr const char *kHitsFile = "hits.jsonl";
-inline constexpr const char *kTotalsFile = "totals.jsonl";
-inline constexpr const char *kNanFile = "nan.json";
-inline constexpr const char *kLastHitFile = "last_hit";
+using namespace run_format;
 
-Json toJson(const ProbeInfo &probe);
+Json toJson(const plan::ProbeInfo &probe);
 Json toJson(const Hit &hit);
 Json toJson(const Totals &totals);
 Json toJson(const FirstNan &nan);
@@ -32,7 +27,7 @@ Json toJson(const Remarks &remarks);
 Json toJson(const DumpCounts &counts);
 
 /// These throw `Json::exception` if a key is missing or has another type.
-void fromJson(const Json &json, ProbeInfo &probe);
+void fromJson(const Json &json, plan::ProbeInfo &probe);
 void fromJson(const Json &json, Hit &hit);
 void fromJson(const Json &json, Totals &totals);
 void fromJson(const Json &json, FirstNan &nan);

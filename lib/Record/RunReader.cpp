@@ -10,6 +10,7 @@
 #include <sstream>
 #include <utility>
 
+using namespace sonde;
 using namespace sonde::record;
 namespace fs = std::filesystem;
 
@@ -26,7 +27,7 @@ static Status readObject(const Json &json, const ObjectReader &read,
     // The library's own number for the error comes first.
     return Error{std::strchr(error.what(), ']') + 2, path.string(), line};
   }
-  return std::nullopt;
+  return Status::success();
 }
 
 static Status readLines(const fs::path &path, const Json &manifest,
@@ -46,8 +47,7 @@ static Status readLines(const fs::path &path, const Json &manifest,
     // A program that dies may leave half a line.
     if (json.is_discarded() && file.eof() && !isComplete)
       break;
-    if (Status status = readObject(json, read, path, line))
-      return status;
+    SONDE_RETURN_IF_FAILED(readObject(json, read, path, line));
     ++count;
   }
   if (isComplete &&
@@ -57,7 +57,7 @@ static Status readLines(const fs::path &path, const Json &manifest,
         "the file has " + std::to_string(count) +
             " lines, which is not what run.json says; is it cut short?",
         path.string(), 1};
-  return std::nullopt;
+  return Status::success();
 }
 
 static const char *checkValue(const Run &run, size_t probe,
@@ -83,8 +83,8 @@ static const char *addHit(Run &run, const Hit &hit) {
   }
   probe.totals.hits = std::max(probe.totals.hits, hit.number);
   for (const Observation &seen : hit.observations)
-    if (seen.statistics)
-      probe.totals.extent.add(*seen.statistics);
+    if (seen.summary)
+      probe.totals.extent.add(*seen.summary);
   if (hit.timing)
     probe.totals.ownNanoseconds = probe.totals.nanoseconds +=
         hit.timing->duration;
@@ -97,7 +97,8 @@ static void readLastHit(Run &run) {
   bytes << std::ifstream(run.folder / kLastHitFile, std::ios::binary).rdbuf();
   Array array;
   uint64_t numbers[2];
-  if (parseNpy(bytes.str(), array) || array.data.size() != sizeof numbers)
+  if (failed(parseNpy(bytes.str(), array)) ||
+      array.data.size() != sizeof numbers)
     return;
   std::memcpy(numbers, array.data.data(), sizeof numbers);
   if (numbers[0] < run.probes.size() && numbers[1] > 0)
@@ -106,12 +107,12 @@ static void readLastHit(Run &run) {
 
 static Status readFirstNan(Run &run, const Json &manifest) {
   if (!mayHaveNanFile(manifest))
-    return std::nullopt;
+    return Status::success();
   fs::path path = run.folder / kNanFile;
   if (std::error_code code; !fs::is_regular_file(path, code)) {
     if (manifest.contains("nan"))
       return Error{"the run found a NaN, but " + quote(path) + " is missing"};
-    return std::nullopt;
+    return Status::success();
   }
   return readObject(
       Json::parse(std::ifstream(path), nullptr, /*allow_exceptions=*/false),
@@ -155,8 +156,7 @@ bool Run::hasNan() const {
 Status sonde::record::readRun(const fs::path &folder, Run &run,
                               const std::function<void(const Hit &)> &visit) {
   Json manifest;
-  if (Status status = readManifest(folder, manifest))
-    return status;
+  SONDE_RETURN_IF_FAILED(readManifest(folder, manifest));
   run = {};
   run.folder = folder;
   run.isComplete = manifest["complete"] == true;
@@ -172,7 +172,8 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
         continue;
       RecordedResult &result = run.results.emplace_back();
       array.at("name").get_to(result.name);
-      array.at("dtype").get_to(result.stored.dtype);
+      result.stored.type =
+          &ElementType::get(array.at("dtype").get<std::string>());
       array.at("shape").get_to(result.stored.shape);
       array.at("file").get_to(result.stored.file);
       result.hasNan = array.value("nan", false);
@@ -205,18 +206,13 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
     return fault;
   };
 
-  Status status = readObject(manifest, readSettings, folder / kManifestFile, 1);
-  for (const auto &[name, read] :
-       {std::pair<const char *, ObjectReader>(kProbesFile, readProbe),
-        {kHitsFile, readHit},
-        {kTotalsFile, readTotals}})
-    if (!status)
-      status = readLines(folder / name, manifest, read);
-  if (status)
-    return status;
+  SONDE_RETURN_IF_FAILED(
+      readObject(manifest, readSettings, folder / kManifestFile, 1));
+  SONDE_RETURN_IF_FAILED(readLines(folder / kProbesFile, manifest, readProbe));
+  SONDE_RETURN_IF_FAILED(readLines(folder / kHitsFile, manifest, readHit));
+  SONDE_RETURN_IF_FAILED(readLines(folder / kTotalsFile, manifest, readTotals));
   readLastHit(run);
-  if ((status = readRemarks(run, manifest)))
-    return status;
+  SONDE_RETURN_IF_FAILED(readRemarks(run, manifest));
   return readFirstNan(run, manifest);
 }
 
@@ -234,7 +230,7 @@ std::vector<fs::path> sonde::record::findRuns(const fs::path &folder) {
     if (code)
       continue;
     Json manifest;
-    if (readManifest(part, manifest))
+    if (failed(readManifest(part, manifest)))
       return {part};
     unsigned number = getLaunchNumber(manifest);
     Json launch = {number, manifest["job"], manifest["ranks"]};

@@ -10,7 +10,7 @@
 
 namespace sonde::record {
 
-struct RecordedProbe : ProbeInfo {
+struct RecordedProbe : plan::ProbeInfo {
   size_t module = 0;
   /// The header of the last hit that had one.
   std::optional<std::string> header;

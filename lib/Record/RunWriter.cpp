@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+using namespace sonde;
 using namespace sonde::record;
 namespace fs = std::filesystem;
 
@@ -22,13 +23,13 @@ static Status writeJson(const fs::path &path, const Json &json) {
   if (std::error_code code = sonde::replaceFile(
           path, [&](std::ostream &file) { file << toLine(json); }))
     return describeWriteError(path.parent_path(), code);
-  return std::nullopt;
+  return Status::success();
 }
 
 Status RunWriter::writeManifest(bool isComplete,
                                 const std::optional<DumpCounts> &dumps) {
-  Json manifest = {{"format", kFormatName},
-                   {"format_version", kFormatVersion},
+  Json manifest = {{"format", run_format::kName},
+                   {"format_version", run_format::kVersion},
                    {"complete", isComplete},
                    {"probes", builtins}};
   if (rank.count > 1)
@@ -50,19 +51,16 @@ Status RunWriter::writeManifest(bool isComplete,
   return writeJson(folder / kManifestFile, manifest);
 }
 
-Status RunWriter::check(bool succeeded) {
-  if (!succeeded && !status)
-    status = describeWriteError(folder, {errno, std::generic_category()});
-  return status;
+void RunWriter::check(bool isDone) {
+  if (!isDone)
+    addError(describeWriteError(folder, {errno, std::generic_category()}));
 }
 
 Status RunWriter::mapLastHit() {
-  Array zeros{ElementType::find(&ElementType::name, "ui64"),
-              {2},
-              std::vector<char>(2 * sizeof(uint64_t))};
+  Array zeros{
+      &ElementType::get("ui64"), {2}, std::vector<char>(2 * sizeof(uint64_t))};
   fs::path path = folder / kLastHitFile;
-  if ((status = writeNpy(path, zeros.getView())))
-    return status;
+  SONDE_RETURN_IF_FAILED(writeNpy(path, zeros.getView()));
   int file = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
   off_t size = lseek(file, 0, SEEK_END);
   // It is never unmapped, as other threads may hit probes while the process
@@ -76,7 +74,7 @@ Status RunWriter::mapLastHit() {
                 ? unmapped
                 : reinterpret_cast<std::atomic<uint64_t> *>(
                       static_cast<char *>(mapped) + size - zeros.data.size());
-  return std::nullopt;
+  return Status::success();
 }
 
 Status RunWriter::open(const fs::path &path, unsigned launchNumber,
@@ -88,10 +86,10 @@ Status RunWriter::open(const fs::path &path, unsigned launchNumber,
   std::error_code code;
   folder = fs::absolute(rank.getPart(path), code);
   removeRun(folder);
-  if ((status = writeManifest(/*isComplete=*/false, std::nullopt)))
-    return status;
+  SONDE_RETURN_IF_FAILED(writeManifest(/*isComplete=*/false, std::nullopt));
   // The run of a single process would hide the parts.
-  if (Json manifest; rank.count > 1 && !readManifest(path, manifest)) {
+  if (Json manifest;
+      rank.count > 1 && succeeded(readManifest(path, manifest))) {
     removeRun(path);
     fs::remove(path / kManifestFile, code);
   }
@@ -99,25 +97,25 @@ Status RunWriter::open(const fs::path &path, unsigned launchNumber,
                              {&hits, kHitsFile},
                              {&totals, kTotalsFile}}) {
     lines->file.reset(std::fopen((folder / name).c_str(), "we"));
-    if (check(lines->file != nullptr))
-      return status;
+    check(lines->file != nullptr);
+    SONDE_RETURN_IF_FAILED(status);
   }
   return mapLastHit();
 }
 
 void RunWriter::addLine(Lines &lines, std::string_view line) {
   ++lines.count;
-  if (!status)
+  if (succeeded(status))
     check(std::fwrite(line.data(), 1, line.size(), lines.file.get()) ==
           line.size());
 }
 
 size_t RunWriter::addProbes(size_t module,
-                            const std::vector<const ProbeInfo *> &infos) {
+                            const std::vector<const plan::ProbeInfo *> &infos) {
   size_t first = probes.count;
-  for (const ProbeInfo *info : infos) {
-    ProbeInfo probe = *info;
-    for (ValueInfo &value : probe.values) {
+  for (const plan::ProbeInfo *info : infos) {
+    plan::ProbeInfo probe = *info;
+    for (plan::ValueInfo &value : probe.values) {
       for (size_t &source : value.sources)
         source += first;
       for (auto &[maker, position] : value.makers)
@@ -127,7 +125,7 @@ size_t RunWriter::addProbes(size_t module,
     line.update(toJson(probe));
     addLine(probes, toLine(line));
   }
-  if (!status)
+  if (succeeded(status))
     check(std::fflush(probes.file.get()) == 0);
   return first;
 }
@@ -137,7 +135,7 @@ void RunWriter::addHit(const Hit &hit) {
     return addLine(hits, "{\"probe\":" + std::to_string(hit.probe) +
                              ",\"hit\":" + std::to_string(hit.number) + "}\n");
   addLine(hits, toLine(toJson(hit)));
-  if (!status)
+  if (succeeded(status))
     check(std::fflush(hits.file.get()) == 0);
 }
 
@@ -151,25 +149,26 @@ void RunWriter::setFirstNan(const std::optional<FirstNan> &nan) {
   hasNan = nan.has_value();
   if (!nan)
     check(unlink((folder / kNanFile).c_str()) == 0);
-  else if (Status failure = writeJson(folder / kNanFile, toJson(*nan)))
-    addError(*failure);
+  else if (Status failure = writeJson(folder / kNanFile, toJson(*nan));
+           failed(failure))
+    addError(failure.getError());
 }
 
 void RunWriter::addError(const Error &error) {
-  if (!status)
+  if (succeeded(status))
     status = error;
 }
 
 Status RunWriter::close(const std::optional<DumpCounts> &dumps) {
   for (Lines *lines : {&probes, &hits, &totals})
     check(std::fclose(lines->file.release()) == 0);
-  return status ? status : writeManifest(/*isComplete=*/true, dumps);
+  SONDE_RETURN_IF_FAILED(status);
+  return writeManifest(/*isComplete=*/true, dumps);
 }
 
 Status sonde::record::addResults(const fs::path &part, const Results &results) {
   Json manifest;
-  if (Status status = readManifest(part, manifest))
-    return status;
+  SONDE_RETURN_IF_FAILED(readManifest(part, manifest));
   manifest["seconds"] = {{"compile", results.compileSeconds},
                          {"run", results.runSeconds}};
   manifest["peak_bytes"] = results.peakBytes;
@@ -200,17 +199,17 @@ Status sonde::record::addResults(const fs::path &part, const Results &results) {
     return part / array["file"].get<std::string>();
   };
   for (const Json &array : arrays) {
-    if (Status status = checkIsNew(getPath(array))) {
+    if (Status status = checkIsNew(getPath(array)); failed(status)) {
       (void)writeJson(part / kManifestFile, manifest);
       return status;
     }
   }
   // The files are listed first, so that the next run finds any that are left.
   manifest["arrays"] = arrays;
-  Status status = writeJson(part / kManifestFile, manifest);
-  for (size_t index = 0; !status && index < arrays.size(); ++index)
-    status = writeNpy(getPath(arrays[index]),
-                      results.arrays[index].second.getView());
+  SONDE_RETURN_IF_FAILED(writeJson(part / kManifestFile, manifest));
+  for (size_t index = 0; index < arrays.size(); ++index)
+    SONDE_RETURN_IF_FAILED(writeNpy(getPath(arrays[index]),
+                                    results.arrays[index].second.getView()));
   manifest["complete"] = true;
-  return status ? status : writeJson(part / kManifestFile, manifest);
+  return writeJson(part / kManifestFile, manifest);
 }

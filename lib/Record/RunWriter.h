@@ -26,7 +26,8 @@ public:
 
   /// Returns the id of the first. `module` counts the run's modules from 0, and
   /// the probes' sources count from that first one.
-  size_t addProbes(size_t module, const std::vector<const ProbeInfo *> &probes);
+  size_t addProbes(size_t module,
+                   const std::vector<const plan::ProbeInfo *> &probes);
 
   /// A hit that says more than that it happened is handed to the system at
   /// once, so that it survives a crash.
@@ -59,7 +60,8 @@ private:
   void addLine(Lines &lines, std::string_view line);
   Status writeManifest(bool isComplete, const std::optional<DumpCounts> &dumps);
   Status mapLastHit();
-  Status check(bool succeeded);
+  /// Takes the result of a call of the C library.
+  void check(bool isDone);
 
   std::filesystem::path folder;
   std::vector<std::string> builtins;
@@ -69,7 +71,7 @@ private:
   Remarks remarks;
   Lines probes, hits, totals;
   std::atomic<uint64_t> *lastHit = nullptr;
-  Status status;
+  Status status = Status::success();
 };
 
 /// What `sonde run` adds to a run.

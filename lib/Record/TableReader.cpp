@@ -1,4 +1,4 @@
-//===- TableReader.cpp - What a returned table says -----------------------===//
+//===- TableReader.cpp - Reads the summaries in a table -------------------===//
 
 #include "Record/TableReader.h"
 
@@ -7,11 +7,105 @@
 #include <cstring>
 
 using namespace sonde::record;
-using namespace sonde::record::table;
+using namespace sonde::table;
 
-/// Returns -1 for a number that counts nothing.
-static int64_t toCount(double number) {
-  return number >= 0 && number < 0x1p62 ? static_cast<int64_t>(number) : -1;
+/// Returns -1 for numbers that count nothing.
+int64_t TableReader::readCount(const double *fields,
+                               CountColumns columns) const {
+  double whole = fields[columns.whole], count = whole;
+  if (!isVersion1) {
+    double low = fields[columns.low];
+    count = std::round((whole - low) / kLowModulus) * kLowModulus + low;
+  }
+  bool isWithinRounding = std::abs(count - whole) <= whole * 0x1p-23;
+  return isWithinRounding && count >= 0 && count < 0x1p62
+             ? static_cast<int64_t>(count)
+             : -1;
+}
+
+KeptHit TableReader::getLastHit(size_t probe) const {
+  const double *fields = getFields(manifest.probes[probe].row, Last);
+  KeptHit kept;
+  kept.probe = probe;
+  if (manifest.probes[probe].row == kClockRow)
+    return kept;
+  kept.hit = std::max<int64_t>(readCount(fields, getColumns(HitNumber)), 0);
+  kept.clock = readCount(fields, getColumns(Clock));
+  return kept;
+}
+
+Summary TableReader::readSummary(const double *fields,
+                                 int64_t numElements) const {
+  auto read = [&](Field count) { return readCount(fields, getColumns(count)); };
+  Summary summary;
+  summary.elements = numElements;
+  summary.nans = read(Nans);
+  summary.infinities = read(Infinities);
+  summary.zeros = read(Zeros);
+  summary.hash = read(Checksum);
+  summary.hashKind = Summary::Checksum;
+  if (summary.nans > 0)
+    summary.nanOffset = read(NanOffset);
+  if (summary.infinities > 0)
+    summary.infinityOffset = read(InfinityOffset);
+  if (summary.countFinite() <= 0)
+    return summary;
+
+  summary.min = fields[Min];
+  summary.max = fields[Max];
+  summary.mean = fields[Mean];
+  summary.deviation = fields[Deviation];
+  if (isVersion1) {
+    auto count = static_cast<double>(summary.countFinite());
+    summary.mean = fields[Sum] / count;
+    double variance = fields[Squares] / count - summary.mean * summary.mean;
+    // The difference of the sums is only rounding if all elements are equal.
+    if (summary.min < summary.max)
+      summary.deviation = std::sqrt(std::max(variance, 0.0));
+  }
+  return summary;
+}
+
+std::optional<KeptHit> TableReader::find(size_t probe, size_t value,
+                                         Snapshot snapshot) const {
+  const ValueRow &layout = manifest.probes[probe].values[value];
+  const double *fields = getFields(layout.row, snapshot);
+  if (layout.row == kClockRow || fields[HitNumber] == 0)
+    return std::nullopt;
+
+  KeptHit kept;
+  kept.probe = probe;
+  kept.hit = readCount(fields, getColumns(HitNumber));
+  kept.clock = readCount(fields, getColumns(Clock));
+  if (std::isfinite(fields[Lowest]) && std::isfinite(fields[Highest]) &&
+      fields[Lowest] <= fields[Highest])
+    kept.range = {fields[Lowest], fields[Highest]};
+  kept.seen = {value, &ElementType::get(layout.dtype), layout.shape,
+               std::nullopt, ""};
+  size_t numDynamic = 0;
+  for (int64_t &size : kept.seen.shape)
+    if (size < 0)
+      size = readCount(fields, getSizeColumns(numDynamic++));
+  kept.seen.summary =
+      readSummary(fields, countElements(kept.seen.shape).value_or(-1));
+  return kept;
+}
+
+bool TableReader::isPlausible(size_t probe, size_t value,
+                              Snapshot snapshot) const {
+  std::optional<KeptHit> kept = find(probe, value, snapshot);
+  if (!kept)
+    return true;
+  const Summary &seen = *kept->seen.summary;
+  auto isLocated = [&](int64_t count, std::optional<int64_t> offset,
+                       bool isExpected) {
+    return count == 0 ? !isExpected : offset >= 0 && seen.elements > 0;
+  };
+  return kept->hit > 0 && kept->hit <= getLastHit(probe).hit &&
+         seen.elements >= 0 && seen.zeros >= 0 &&
+         isLocated(seen.nans, seen.nanOffset, snapshot == FirstWithNan) &&
+         isLocated(seen.infinities, seen.infinityOffset,
+                   snapshot == FirstWithInfinity);
 }
 
 template <typename Float>
@@ -21,85 +115,30 @@ static std::vector<double> widen(const Array &array) {
   return {numbers.begin(), numbers.end()};
 }
 
-Summary Reader::getLastHit(size_t probe) const {
-  const double *fields = getFields(manifest.probes[probe].row, Last);
-  Summary summary;
-  summary.probe = probe;
-  if (manifest.probes[probe].row != kClockRow)
-    summary.hit = std::max<int64_t>(toCount(fields[HitNumber]), 0);
-  summary.clock = toCount(fields[Clock]);
-  return summary;
-}
-
-static Statistics readStatistics(const double *fields, int64_t numElements) {
-  Statistics statistics{numElements, toCount(fields[Nans]),
-                        toCount(fields[Infinities]), toCount(fields[Zeros])};
-  statistics.hash = toCount(fields[Checksum]);
-  statistics.isChecksum = true;
-  if (int64_t count = statistics.countFinite(); count > 0) {
-    statistics.min = fields[Min];
-    statistics.max = fields[Max];
-    double mean = statistics.mean = fields[Sum] / count;
-    // The difference of the sums is only rounding if all elements are equal.
-    if (statistics.min < statistics.max)
-      statistics.deviation =
-          std::sqrt(std::max(fields[Squares] / count - mean * mean, 0.0));
+/// An earlier version has some of the columns, in the same order.
+void TableReader::readCells(const Array &array) {
+  std::vector<double> stored =
+      array.type->bits == 64 ? widen<double>(array) : widen<float>(array);
+  std::vector<std::string> names = manifest.nameColumns();
+  isVersion1 = names != manifest.columns;
+  size_t width = manifest.columns.size();
+  cells.assign(manifest.numRows * names.size(), 0);
+  for (size_t from = 0, to = 0; from < width; ++from) {
+    while (names[to] != manifest.columns[from])
+      ++to;
+    for (size_t row = 0; row < manifest.numRows; ++row)
+      cells[row * names.size() + to] = stored[row * width + from];
   }
-  return statistics;
 }
 
-std::optional<Summary> Reader::find(size_t probe, size_t value,
-                                    Snapshot snapshot) const {
-  const ValueRow &layout = manifest.probes[probe].values[value];
-  const double *fields = getFields(layout.row, snapshot);
-  if (layout.row == kClockRow || fields[HitNumber] == 0)
-    return std::nullopt;
-
-  Summary summary;
-  summary.probe = probe;
-  summary.hit = toCount(fields[HitNumber]);
-  summary.clock = toCount(fields[Clock]);
-  summary.nanOffset = toCount(fields[NanOffset]);
-  summary.infinityOffset = toCount(fields[InfinityOffset]);
-  if (std::isfinite(fields[Lowest]) && std::isfinite(fields[Highest]) &&
-      fields[Lowest] <= fields[Highest])
-    summary.range = {fields[Lowest], fields[Highest]};
-  summary.seen = {value, layout.dtype, layout.shape, std::nullopt, ""};
-  const double *nextSize = fields + NumFields;
-  for (int64_t &size : summary.seen.shape)
-    if (size < 0)
-      size = toCount(*nextSize++);
-  const ElementType &byte = *ElementType::find(&ElementType::name, "i8");
-  summary.seen.statistics =
-      readStatistics(fields, countBytes(byte, summary.seen.shape).value_or(-1));
-  return summary;
-}
-
-bool Reader::isPlausible(size_t probe, size_t value, Snapshot snapshot) const {
-  std::optional<Summary> summary = find(probe, value, snapshot);
-  if (!summary)
-    return true;
-  const Statistics &seen = *summary->seen.statistics;
-  auto isLocated = [&](int64_t count, int64_t offset, bool isExpected) {
-    return count == 0 ? !isExpected
-                      : count > 0 && offset >= 0 && seen.elements > 0;
-  };
-  return summary->hit > 0 && summary->hit <= getLastHit(probe).hit &&
-         seen.elements >= 0 && seen.zeros >= 0 &&
-         isLocated(seen.nans, summary->nanOffset, snapshot == FirstWithNan) &&
-         isLocated(seen.infinities, summary->infinityOffset,
-                   snapshot == FirstWithInfinity);
-}
-
-Status Reader::open(const Array &array) {
-  std::vector<int64_t> shape = {
-      static_cast<int64_t>(manifest.numRows),
-      static_cast<int64_t>(NumSnapshots * manifest.countFields())};
-  bool isWide = array.type->name == "f64";
-  if (array.shape != shape || (!isWide && array.type->name != "f32"))
+Status TableReader::open(const Array &array) {
+  std::vector<int64_t> shape = {static_cast<int64_t>(manifest.numRows),
+                                static_cast<int64_t>(manifest.columns.size())};
+  if (array.shape != shape || (array.type != &ElementType::get("f64") &&
+                               array.type != &ElementType::get("f32")))
     return Error{"it holds " + array.describe() + ", but the table is " +
                  describeShape("f64", shape)};
-  cells = isWide ? widen<double>(array) : widen<float>(array);
+  readCells(array);
 
   const double *clock = getFields(kClockRow, Last);
   if (clock[HitNumber] != 0 && clock[Clock] != manifest.getFingerprint())
@@ -111,5 +150,5 @@ Status Reader::open(const Array &array) {
         if (!isPlausible(probe, value, snapshot))
           return Error{"the counts of probe '" +
                        manifest.probes[probe].info.name + "' are impossible"};
-  return std::nullopt;
+  return Status::success();
 }

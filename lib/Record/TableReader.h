@@ -1,51 +1,57 @@
-//===- TableReader.h - What a returned table says ---------------*- C++ -*-===//
+//===- TableReader.h - Reads the summaries in a table -----------*- C++ -*-===//
 
 #ifndef SONDE_RECORD_TABLEREADER_H
 #define SONDE_RECORD_TABLEREADER_H
 
 #include "Record/Array.h"
-#include "Record/Table.h"
+#include "Record/PlanReader.h"
+#include "Record/Run.h"
 
-namespace sonde::record::table {
+namespace sonde::record {
 
-/// What one snapshot holds of one value.
-struct Summary {
+/// What one snapshot of a table holds of one value.
+struct KeptHit {
   /// Hits at one clock are in the order of their probes.
   std::pair<uint64_t, size_t> getTime() const { return {clock, probe}; }
 
   size_t probe = 0;
   uint64_t hit = 0, clock = 0;
   Observation seen;
-  int64_t nanOffset = 0, infinityOffset = 0;
   /// Over this hit and those before it.
   std::optional<std::pair<double, double>> range;
 };
 
-class Reader {
+class TableReader {
 public:
-  explicit Reader(const Manifest &manifest) : manifest(manifest) {}
+  explicit TableReader(const StoredManifest &manifest) : manifest(manifest) {}
 
   /// Fails unless the manifest's program can have returned `array`. It may be
   /// `f32`, as some compilers narrow every `f64`.
   Status open(const Array &array);
 
   /// Returns nothing if the value has no data, or there was no such hit.
-  std::optional<Summary> find(size_t probe, size_t value,
-                              Snapshot snapshot) const;
+  std::optional<KeptHit> find(size_t probe, size_t value,
+                              table::Snapshot snapshot) const;
   /// Returns the probe's last hit, with no value's data.
-  Summary getLastHit(size_t probe) const;
+  KeptHit getLastHit(size_t probe) const;
 
-  const Manifest &manifest;
+  const StoredManifest &manifest;
 
 private:
-  const double *getFields(size_t row, Snapshot snapshot) const {
-    return &cells[(row * NumSnapshots + snapshot) * manifest.countFields()];
+  const double *getFields(size_t row, table::Snapshot snapshot) const {
+    return &cells[(row * table::NumSnapshots + snapshot) *
+                  manifest.countFields()];
   }
-  bool isPlausible(size_t probe, size_t value, Snapshot snapshot) const;
+  void readCells(const Array &array);
+  int64_t readCount(const double *fields, table::CountColumns columns) const;
+  Summary readSummary(const double *fields, int64_t numElements) const;
+  bool isPlausible(size_t probe, size_t value, table::Snapshot snapshot) const;
 
+  /// They have the columns of the latest version.
   std::vector<double> cells;
+  bool isVersion1 = false;
 };
 
-} // namespace sonde::record::table
+} // namespace sonde::record
 
 #endif // SONDE_RECORD_TABLEREADER_H

@@ -31,7 +31,7 @@ void sonde_fail_v1(const char *texts, int64_t count, int64_t first,
   printAndExit(line);
 }
 
-/// The entry point that `record::kRequireSymbol` names.
+/// The entry point that `kernels::kRequireSymbol` names.
 extern "C" SONDE_API void sonde_require_v1(const char *texts, int64_t count,
                                            int64_t first, int64_t second,
                                            int64_t holds) {

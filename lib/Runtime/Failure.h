@@ -15,7 +15,7 @@ namespace sonde::runtime {
 
 } // namespace sonde::runtime
 
-/// The entry point that `record::kFailSymbol` names.
+/// The entry point that `kernels::kFailSymbol` names.
 extern "C" [[noreturn]] SONDE_API void
 sonde_fail_v1(const char *texts, int64_t count, int64_t first, int64_t second);
 

@@ -8,27 +8,6 @@
 using namespace sonde;
 using runtime::Probe;
 
-Probe::Probe(record::ProbeEntry entry, size_t index)
-    : info(std::move(entry.info)), index(index) {
-  size_t descriptor = 0;
-  // A type's name refers to its layout, so the values must not move.
-  values.reserve(entry.layouts.size());
-  for (const record::ValueLayout &layout : entry.layouts) {
-    Value &value = values.emplace_back(
-        Value{layout, {}, ElementReader(layout.elementType), descriptor});
-    const record::ElementType *stored = record::ElementType::find(
-        &record::ElementType::name, layout.elementType);
-    value.type = stored ? *stored
-                        : record::ElementType{value.layout.elementType, "", "",
-                                              layout.elementBytes};
-    descriptor += layout.hasData();
-    size_t position = values.size() - 1;
-    if (position >= info.numResults && info.values[position].isWritten &&
-        layout.hasData())
-      writtenOperands.push_back(position);
-  }
-}
-
 const char *sondeHitGetName(const SondeHit *hit) {
   return hit->probe.info.name.c_str();
 }
@@ -63,7 +42,8 @@ public:
     if (value.index >= values.size() || !values[value.index].layout.hasData())
       return;
     info = &values[value.index];
-    record::UnrankedMemRef memref = value.hit->descriptors[info->descriptor];
+    debug_to_calls::UnrankedMemRef memref =
+        value.hit->descriptors[info->descriptor];
     memrefRank = memref.rank;
     head = static_cast<const Head *>(memref.descriptor);
     sizes = &head->offset + 1;
@@ -129,7 +109,7 @@ private:
 
 record::ArrayView SondeHit::getView(size_t value) const {
   Array array({this, value});
-  record::ArrayView view{&array.info->type, array.getData(), {}, {}};
+  record::ArrayView view{&array.info->read.type, array.getData(), {}, {}};
   for (size_t dimension = 0; dimension < array.getRank(); ++dimension) {
     view.shape.push_back(array.getSize(dimension));
     view.strides.push_back(array.getStride(dimension));
@@ -143,16 +123,16 @@ const char *SondeHit::getContiguous(size_t value, int64_t &count) const {
   for (size_t dimension = array.getRank(); dimension-- > 0;) {
     int64_t size = array.getSize(dimension);
     if (size > 1 &&
-        array.getStride(dimension) != count * array.info->type.bytes)
+        array.getStride(dimension) != count * array.info->read.type.bytes)
       return nullptr;
     count *= size;
   }
   return array.getData();
 }
 
-static const record::ValueInfo &getInfo(SondeValue value) {
-  static const record::ValueInfo missing;
-  const std::vector<record::ValueInfo> &values = value.hit->probe.info.values;
+static const plan::ValueInfo &getInfo(SondeValue value) {
+  static const plan::ValueInfo missing;
+  const std::vector<plan::ValueInfo> &values = value.hit->probe.info.values;
   return value.index < values.size() ? values[value.index] : missing;
 }
 

@@ -3,9 +3,10 @@
 #ifndef SONDE_RUNTIME_PROBE_H
 #define SONDE_RUNTIME_PROBE_H
 
+#include "Conversion/DebugToCalls/Abi.h"
 #include "Record/Array.h"
-#include "Record/ProbeTable.h"
-#include "Runtime/Elements.h"
+#include "Record/Run.h"
+#include "Record/Scans/Elements.h"
 
 #include <atomic>
 #include <mutex>
@@ -19,18 +20,21 @@ namespace sonde::runtime {
 struct Probe {
   /// What is needed of one value, worked out once.
   struct Value {
-    record::ValueLayout layout;
-    record::ElementType type;
-    ElementReader read;
+    debug_to_calls::ValueLayout layout;
+    scans::ElementReader read;
     /// Its place among the descriptors that the compiled code passes.
     size_t descriptor;
   };
 
-  Probe(record::ProbeEntry entry, size_t index);
+  Probe(plan::ProbeInfo info, size_t index)
+      : info(std::move(info)), index(index) {}
 
-  record::ProbeInfo info;
+  void setLayouts(const std::vector<debug_to_calls::ValueLayout> &layouts);
+
+  plan::ProbeInfo info;
   /// Its position in its module.
   size_t index;
+  /// These two are set only for a probe that compiled code calls.
   std::vector<Value> values;
   /// The operands that the op overwrites, of those with data.
   std::vector<size_t> writtenOperands;
@@ -64,7 +68,7 @@ struct SondeHit {
   const char *getContiguous(size_t value, int64_t &count) const;
 
   sonde::runtime::Probe &probe;
-  const sonde::record::UnrankedMemRef *descriptors;
+  const sonde::debug_to_calls::UnrankedMemRef *descriptors;
   uint64_t number;
 };
 

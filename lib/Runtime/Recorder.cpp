@@ -2,7 +2,6 @@
 
 #include "Runtime/Recorder.h"
 #include "Record/Header.h"
-#include "Runtime/Probes/Statistics.h"
 #include "Support/Printable.h"
 
 using namespace sonde;
@@ -14,18 +13,17 @@ Recorder::Recorder(Settings given)
       hasStatistics(settings.has("stats")) {}
 
 Status Recorder::open(const std::filesystem::path &folder, unsigned launch) {
-  if (Status status = writer.open(folder, launch, settings.builtins))
-    return status;
+  SONDE_RETURN_IF_FAILED(writer.open(folder, launch, settings.builtins));
   if (settings.has("nan"))
     nanProbe.emplace(writer);
   if (settings.has("dump"))
     dumper.emplace(writer.getFolder(), settings);
-  return std::nullopt;
+  return Status::success();
 }
 
 void Recorder::addModule(std::deque<Probe> &probes) {
   std::scoped_lock lock(mutex);
-  std::vector<const record::ProbeInfo *> infos;
+  std::vector<const plan::ProbeInfo *> infos;
   infos.reserve(probes.size());
   for (const Probe &probe : probes)
     if (!probe.info.isExit())
@@ -38,39 +36,38 @@ void Recorder::addModule(std::deque<Probe> &probes) {
     nanProbe->addModule(probes);
 }
 
-void Recorder::checkForNan(const SondeHit &hit) {
+void Recorder::checkForNan(const SeenHit &hit) {
   if (!nanProbe || isClosed)
     return;
   std::optional<blame::Suspect> suspect = NanProbe::observe(hit);
   if (!suspect)
     return;
   std::scoped_lock lock(mutex);
-  if (!isClosed && nanProbe->store(hit.probe, *suspect) && announcesNan)
+  if (!isClosed && nanProbe->store(hit.source, *suspect) && announcesNan)
     std::fprintf(stderr, "sonde: found a NaN; see 'sonde report %s'\n",
                  printable(writer.getFolder().string()).c_str());
 }
 
-std::vector<record::Observation> Recorder::observe(const SondeHit &hit) {
+std::vector<record::Observation> Recorder::observe(const SeenHit &hit) {
   std::vector<record::Observation> observations;
-  const Probe &probe = hit.probe;
-  for (size_t value = 0; value < probe.values.size(); ++value) {
-    if (!probe.info.isSubject(value) || !probe.values[value].layout.hasData())
+  const Probe &probe = hit.source;
+  for (size_t value = 0; value < probe.info.values.size(); ++value) {
+    if (!probe.info.isSubject(value))
       continue;
-    record::Observation seen;
-    if (Status status =
-            dumper ? dumper->dump(hit, value, seen.file) : Status()) {
-      std::scoped_lock lock(mutex);
-      writer.addError(*status);
+    std::string file;
+    if (dumper) {
+      if (Status status = dumper->dump(hit, value, file); failed(status)) {
+        std::scoped_lock lock(mutex);
+        writer.addError(status.getError());
+      }
     }
     // A diff needs statistics beside the dumps, and where there is none.
-    if (!hasStatistics && seen.file.empty() && hit.number > settings.maxHits)
+    if (!hasStatistics && file.empty() && hit.hit > settings.maxHits)
       continue;
-    record::ArrayView array = hit.getView(value);
-    seen.statistics = computeStatistics(array, probe.values[value].read);
-    seen.value = value;
-    seen.dtype = array.type->name;
-    seen.shape = std::move(array.shape);
-    observations.push_back(std::move(seen));
+    if (std::optional<record::Observation> seen = hit.summarize(value)) {
+      seen->file = std::move(file);
+      observations.push_back(std::move(*seen));
+    }
   }
   return observations;
 }
@@ -82,18 +79,20 @@ void Recorder::write(const Probe &probe, record::Hit hit) {
   writer.addHit(hit);
 }
 
-void Recorder::addHit(const SondeHit &hit, const char *header,
+void Recorder::addHit(const SeenHit &hit, const char *header,
                       const std::optional<record::Timing> &timing) {
+  Probe &probe = hit.source;
   if (isClosed)
     return;
-  Probe &probe = hit.probe;
-  writer.markLastHit(probe.id, hit.number);
+  if (probe.info.isExit())
+    return checkForNan(hit);
+  writer.markLastHit(probe.id, hit.hit);
   checkForNan(hit);
-  bool isListed = hit.number <= settings.maxHits;
+  bool isListed = hit.hit <= settings.maxHits;
   if (!isListed && !header && !hasStatistics && !dumper)
     return;
 
-  record::Hit recorded{probe.id, hit.number, std::nullopt, {}, timing};
+  record::Hit recorded{probe.id, hit.hit, std::nullopt, {}, timing};
   if (header)
     recorded.header = header;
   if (hasStatistics || dumper)
@@ -101,7 +100,7 @@ void Recorder::addHit(const SondeHit &hit, const char *header,
   for (const record::Observation &seen : recorded.observations) {
     isListed |= !seen.file.empty();
     std::scoped_lock lock(probe.mutex);
-    probe.extent.add(*seen.statistics);
+    probe.extent.add(*seen.summary);
   }
   if (isListed) {
     std::scoped_lock lock(mutex);
@@ -109,9 +108,14 @@ void Recorder::addHit(const SondeHit &hit, const char *header,
       write(probe, std::move(recorded));
   } else if (header || hasStatistics) {
     std::scoped_lock lock(probe.mutex);
-    if (hit.number > probe.lastKept.number)
+    if (hit.hit > probe.lastKept.number)
       probe.lastKept = std::move(recorded);
   }
+}
+
+bool Recorder::hasFinding() {
+  std::scoped_lock lock(mutex);
+  return nanProbe && nanProbe->hasFinding();
 }
 
 Status Recorder::close() {

@@ -21,12 +21,11 @@ public:
   void addModule(std::deque<Probe> &probes);
 
   /// It is thread-safe. `header` is what the user's callback returned.
-  void addHit(const SondeHit &hit, const char *header,
+  void addHit(const SeenHit &hit, const char *header,
               const std::optional<record::Timing> &timing);
 
-  /// It is thread-safe too, and is all that the hit of an exit needs.
-  void checkForNan(const SondeHit &hit);
-
+  /// Returns true once a NaN has left the program.
+  bool hasFinding();
   record::Status close();
 
   const Settings settings;
@@ -35,7 +34,8 @@ public:
   bool announcesNan = false;
 
 private:
-  std::vector<record::Observation> observe(const SondeHit &hit);
+  void checkForNan(const SeenHit &hit);
+  std::vector<record::Observation> observe(const SeenHit &hit);
   void write(const Probe &probe, record::Hit hit);
 
   std::mutex mutex;

@@ -1,8 +1,10 @@
 //===- Session.cpp - Receives hits, and starts and ends runs --------------===//
 
 #include "Record/FolderClaim.h"
+#include "Runtime/CalledHit.h"
 #include "Runtime/ClaimedRun.h"
 #include "Runtime/Failure.h"
+#include "Runtime/Module.h"
 #include "Runtime/Probes/Timer.h"
 #include "Runtime/Recorder.h"
 #include "sonde/Runtime/Runtime.h"
@@ -16,10 +18,10 @@ using record::Status;
 
 namespace {
 /// The probes of one compiled module.
-struct Module {
-  explicit Module(const char *table);
+struct CompiledModule : Module {
+  explicit CompiledModule(const char *plan)
+      : Module(record::decodeCompiledPlan(plan)), isOn(probes.size()) {}
 
-  std::deque<Probe> probes;
   /// Whether each probe is on: it is selected, and someone listens.
   std::vector<char> isOn;
   /// A module joins a run at its first hit in it.
@@ -34,8 +36,8 @@ public:
     return *session;
   }
 
-  Module &join(std::atomic<Module *> &state, const char *table);
-  void hit(Probe &probe, const record::UnrankedMemRef *descriptors);
+  CompiledModule &join(std::atomic<CompiledModule *> &state, const char *plan);
+  void hit(Probe &probe, const debug_to_calls::UnrankedMemRef *descriptors);
   /// With a `launch`, the caller has claimed the folder.
   const char *restart(const char *folder, std::optional<unsigned> launch = {});
   const char *setOption(const char *name, const char *value);
@@ -44,12 +46,13 @@ public:
 private:
   Status start(const char *folder, std::optional<unsigned> launch = {});
   Status claimFolder(const char *folder, unsigned &launch);
+  Status openRecorder(const char *folder, std::optional<unsigned> launch);
   Status finish();
-  void switchProbes(Module &module);
+  void switchProbes(CompiledModule &module);
   const char *keep(const Status &status);
 
   std::mutex mutex;
-  std::deque<Module> loaded;
+  std::deque<CompiledModule> loaded;
   SondeCallback preCallback = nullptr, postCallback = nullptr;
   void *userData = nullptr;
   std::map<std::string, std::string> options;
@@ -66,76 +69,76 @@ private:
 };
 } // namespace
 
-Module::Module(const char *table) {
-  std::vector<const record::ProbeInfo *> infos;
-  for (record::ProbeEntry &entry : record::decodeProbeTable(table))
-    infos.push_back(&probes.emplace_back(std::move(entry), infos.size()).info);
-  for (auto [pre, post] : record::pairProbes(infos))
-    probes[pre].partner = &probes[post];
-  isOn.resize(probes.size());
-}
-
 Status Session::claimFolder(const char *folder, unsigned &launch) {
-  if (Status status = claim.emplace().take(folder))
-    return status;
+  SONDE_RETURN_IF_FAILED(claim.emplace().take(folder));
   // Ranks that start several runs count them alike, whichever is ahead.
   unsigned &last = launches[folder];
   launch = last = last == 0 ? claim->getLaunch() : last + 1;
-  return std::nullopt;
+  return Status::success();
 }
 
 Status Session::start(const char *folder, std::optional<unsigned> launch) {
   if (numRuns++ == 0)
     std::atexit([] {
       std::scoped_lock lock(get().mutex);
-      if (Status status = get().finish())
-        fail(status->message);
+      if (Status status = get().finish(); failed(status))
+        fail(status.getMessage());
     });
-  for (Module &module : loaded)
+  for (CompiledModule &module : loaded)
     module.isInRun = false;
   recorder.reset();
   settings = {};
-  if (Status status = settings.load(options); status || !folder || !*folder)
-    return status;
-  recorder = std::make_unique<Recorder>(settings);
-  Status status = launch ? Status() : claimFolder(folder, launch.emplace());
-  if (!status)
-    status = recorder->open(folder, *launch);
-  isRecording = !status;
-  if (status) {
+  SONDE_RETURN_IF_FAILED(settings.load(options));
+  if (!folder || !*folder)
+    return Status::success();
+  Status status = openRecorder(folder, launch);
+  isRecording = succeeded(status);
+  if (!isRecording) {
     recorder.reset();
     claim.reset();
   }
   return status;
 }
 
+Status Session::openRecorder(const char *folder,
+                             std::optional<unsigned> launch) {
+  if (!launch)
+    SONDE_RETURN_IF_FAILED(claimFolder(folder, launch.emplace()));
+  recorder = std::make_unique<Recorder>(settings);
+  return recorder->open(folder, *launch);
+}
+
 Status Session::finish() {
-  Status status =
-      std::exchange(isRecording, false) ? recorder->close() : Status();
+  Status status = isRecording ? recorder->close() : Status::success();
+  isRecording = false;
   claim.reset();
   return status;
 }
 
 const char *Session::keep(const Status &status) {
-  return status ? (message = status->message).c_str() : nullptr;
+  if (succeeded(status))
+    return nullptr;
+  message = status.getMessage();
+  return message.c_str();
 }
 
 const char *Session::restart(const char *folder,
                              std::optional<unsigned> launch) {
   std::scoped_lock lock(mutex);
-  Status status = finish();
-  return keep(status ? status : start(folder, launch));
+  if (const char *error = keep(finish()))
+    return error;
+  return keep(start(folder, launch));
 }
 
 const char *Session::setOption(const char *name, const char *value) {
   std::scoped_lock lock(mutex);
   Status status = Settings().set(name ? name : "", value ? value : "");
-  if (!status)
+  if (succeeded(status))
     options[name] = value ? value : "";
   return keep(status);
 }
 
-void Session::switchProbes(Module &module) {
+void Session::switchProbes(CompiledModule &module) {
   for (size_t index = 0; index < module.probes.size(); ++index) {
     const Probe &probe = module.probes[index];
     SondeCallback callback = probe.info.isPost ? postCallback : preCallback;
@@ -151,31 +154,27 @@ void Session::setCallbacks(SondeCallback pre, SondeCallback post, void *data) {
   preCallback = pre;
   postCallback = post;
   userData = data;
-  for (Module &module : loaded)
+  for (CompiledModule &module : loaded)
     switchProbes(module);
 }
 
-Module &Session::join(std::atomic<Module *> &state, const char *table) {
+CompiledModule &Session::join(std::atomic<CompiledModule *> &state,
+                              const char *plan) {
   std::scoped_lock lock(mutex);
   if (numRuns == 0) {
     const char *folder = std::getenv("SONDE_RUN_DIR");
-    if (Status status = start(folder ? folder : "sonde-run"))
-      fail(status->message);
+    if (Status status = start(folder ? folder : "sonde-run"); failed(status))
+      fail(status.getMessage());
     if (recorder)
       recorder->announcesNan = true;
   }
   if (!state)
-    state = &loaded.emplace_back(table);
-  Module &module = *state;
+    state = &loaded.emplace_back(plan);
+  CompiledModule &module = *state;
   if (module.isInRun)
     return module;
 
-  for (Probe &probe : module.probes) {
-    probe.isSelected = settings.selects(probe.info.name);
-    probe.numHits = probe.nanoseconds = probe.ownNanoseconds = 0;
-    probe.lastKept = {};
-    probe.extent = {};
-  }
+  module.prepareForRun(settings);
   if (isRecording)
     recorder->addModule(module.probes);
   switchProbes(module);
@@ -183,10 +182,12 @@ Module &Session::join(std::atomic<Module *> &state, const char *table) {
   return module;
 }
 
-void Session::hit(Probe &probe, const record::UnrankedMemRef *descriptors) {
+void Session::hit(Probe &probe,
+                  const debug_to_calls::UnrankedMemRef *descriptors) {
   if (probe.info.isExit()) {
     if (recorder)
-      recorder->checkForNan({probe, descriptors, ++probe.numHits});
+      recorder->addHit(CalledHit({probe, descriptors, ++probe.numHits}),
+                       /*header=*/nullptr, /*timing=*/std::nullopt);
     return;
   }
   std::optional<HitTimer> timer;
@@ -196,28 +197,29 @@ void Session::hit(Probe &probe, const record::UnrankedMemRef *descriptors) {
   SondeCallback callback = probe.info.isPost ? postCallback : preCallback;
   const char *header = callback ? callback(&hit, userData) : nullptr;
   if (recorder)
-    recorder->addHit(hit, header, timer ? timer->timing : std::nullopt);
+    recorder->addHit(CalledHit(hit), header,
+                     timer ? timer->timing : std::nullopt);
 }
 
 /// It is apart, so that a probe which is off needs no stack frame.
-[[gnu::noinline]] static void handleHit(std::atomic<Module *> &state,
-                                        const char *table, int64_t probe,
-                                        const record::UnrankedMemRef *values) {
+[[gnu::noinline]] static void
+handleHit(std::atomic<CompiledModule *> &state, const char *plan, int64_t probe,
+          const debug_to_calls::UnrankedMemRef *values) {
   Session &session = Session::get();
-  Module *module = state;
+  CompiledModule *module = state;
   if (!module || !module->isInRun)
-    module = &session.join(state, table);
+    module = &session.join(state, plan);
   if (module->isOn[probe])
     session.hit(module->probes[probe], values);
 }
 
-/// The entry point that `record::kHitSymbol` names.
-extern "C" SONDE_API void sonde_hit_v1(std::atomic<Module *> *state,
-                                       const char *table, int64_t probe,
-                                       const record::UnrankedMemRef *values) {
-  Module *module = *state;
+/// The entry point that `debug_to_calls::kHitSymbol` names.
+extern "C" SONDE_API void
+sonde_hit_v1(std::atomic<CompiledModule *> *state, const char *plan,
+             int64_t probe, const debug_to_calls::UnrankedMemRef *values) {
+  CompiledModule *module = *state;
   if (!module || !module->isInRun || module->isOn[probe])
-    handleHit(*state, table, probe, values);
+    handleHit(*state, plan, probe, values);
 }
 
 int sondeGetRuntimeVersion() { return SONDE_RUNTIME_VERSION; }

@@ -4,6 +4,7 @@
 #define SONDE_RUNTIME_SETTINGS_H
 
 #include "Record/Status.h"
+#include "Support/Glob.h"
 
 #include <cstdint>
 #include <map>
@@ -22,7 +23,8 @@ struct Settings {
   bool selects(const std::string &probeName) const;
   bool dumpsHit(uint64_t hit) const;
 
-  std::vector<std::string> builtins, selected;
+  std::vector<std::string> builtins;
+  std::vector<Glob> selected;
   /// How many hits of each probe are stored, besides its last.
   uint64_t maxHits = 100;
   uint64_t dumpBytes = uint64_t(1) << 30;

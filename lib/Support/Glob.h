@@ -1,46 +1,39 @@
-//===- Glob.h - Patterns for names ------------------------------*- C++ -*-===//
+//===- Glob.h - Patterns over names -----------------------------*- C++ -*-===//
+//
+// Passes, rules, waivers and the runtime all take these. The runtime has no
+// LLVM, so they rest on `fnmatch` and not on `llvm::GlobPattern`.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef SONDE_SUPPORT_GLOB_H
 #define SONDE_SUPPORT_GLOB_H
 
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/GlobPattern.h"
-
-#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace sonde {
 
-/// An `llvm::GlobPattern` that owns its text.
+/// A shell's pattern, with `*`, `?`, `[a-z]`, `{one,other}` and `\`.
 class Glob {
 public:
-  static llvm::Expected<Glob> create(llvm::StringRef text) {
-    Glob glob;
-    glob.text = std::make_shared<const std::string>(text);
-    if (llvm::Error error =
-            llvm::GlobPattern::create(*glob.text, /*MaxSubPatterns=*/256)
-                .moveInto(glob.pattern))
-      return error;
-    return glob;
-  }
+  /// Returns nothing if a bracket or a brace is left open.
+  static std::optional<Glob> parse(std::string_view text);
+  /// Splits a list of patterns at the commas outside brackets and braces.
+  static std::vector<std::string> splitList(std::string_view text);
 
-  bool matches(llvm::StringRef name) const {
-    return pattern && pattern->match(name);
-  }
-
+  bool matches(std::string_view name) const;
   /// Returns the text that every match starts with.
-  llvm::StringRef getPrefix() const {
-    return llvm::StringRef(*text).take_front(text->find_first_of("?*[{\\"));
-  }
+  std::string_view getPrefix() const { return prefix; }
 
 private:
-  std::shared_ptr<const std::string> text;
-  std::optional<llvm::GlobPattern> pattern;
+  std::string prefix;
+  /// What the braces expand to.
+  std::vector<std::string> alternatives;
 };
 
-inline bool matchesAny(llvm::ArrayRef<Glob> globs, llvm::StringRef name) {
-  return llvm::any_of(globs,
-                      [&](const Glob &glob) { return glob.matches(name); });
-}
+bool matchesAny(const std::vector<Glob> &globs, std::string_view name);
 
 } // namespace sonde
 

@@ -7,7 +7,7 @@ from ._tools import find_tool
 
 
 def main() -> None:
-    tool = find_tool("sonde")
+    tool = find_tool()
     os.execv(tool, [tool, *sys.argv[1:]])
 
 

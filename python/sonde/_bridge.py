@@ -84,7 +84,7 @@ class _Reader:
 def run_with_callbacks(arguments: Sequence[str], folder: str, handle: Handler) -> None:
     # The flag would split a path at its commas.
     os.symlink(NATIVE / "lib" / "libsonde_bridge.so", os.path.join(folder, "bridge.so"))
-    command = [find_tool("sonde"), "run", "--shared-libs=./bridge.so", *arguments]
+    command = [find_tool(), "run", "--shared-libs=./bridge.so", *arguments]
     settings = {k: v for k, v in os.environ.items() if not k.startswith("SONDE_")}
     # Under a launcher the run would go into a folder of its rank.
     settings |= {"RANK": "0", "WORLD_SIZE": "1"}

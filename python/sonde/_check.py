@@ -16,7 +16,6 @@ from types import TracebackType
 from typing import Any, ParamSpec, Self, TypedDict, TypeVar, Unpack, overload
 
 from . import _frontends
-from ._files import replace_file
 from ._syncs import (
     HostSync,
     HostSyncError,
@@ -144,17 +143,18 @@ class Check:
         if program := _frontends.print_jax(model, args, kwargs):
             self._analyze(program)
         elif program := _frontends.print_thunder(model, args, kwargs):
-            self._analyze(run_tool("sonde-translate", "--import-thunder", text=program))
+            self._analyze(run_tool("translate", "--import-thunder", text=program))
         return bool(program)
 
     def _analyze(self, program: str, is_recording: bool = False) -> None:
         if self._save:
-            replace_file(Path(self._save), program)
+            printing = "--allow-unregistered-dialect", "--mlir-print-debuginfo"
+            run_tool("opt", *printing, f"-o={Path(self._save).absolute()}", text=program)
         flags = list(self._flags)
         if torch := sys.modules.get("torch"):
             flags.append(f"--library-paths={torch.__path__[0]}{os.sep}")
         report = json.loads(
-            run_tool("sonde", "check", "--format=json", *flags, "-", text=program)
+            run_tool("check", "--format=json", *flags, "-", text=program)
         )
         found = [read_sync(sync) for sync in report["syncs"] + report["waived"]]
         if is_recording:
@@ -207,8 +207,10 @@ def check(
         rules: A file that describes further ops.
         on_host: Tensors from before the run that stay on the host.
     """
-    for name in options.keys() - _Options.__annotations__:
-        raise TypeError(f"'{name}' is no option; give the model's keywords as kwargs=")
+    for name in options:
+        if name not in _Options.__annotations__:
+            advice = "give the model's keywords as kwargs="
+            raise TypeError(f"'{name}' is no option; {advice}")
     checker = Check(**options)
     if model is ...:
         return checker

@@ -67,7 +67,7 @@ def _call(
 
 def _optimize(program: str, passes: str, folder: Path) -> str:
     flags = "--mlir-print-debuginfo", f"-p=builtin.module({passes})"
-    return run_tool("sonde-opt", *flags, text=program, folder=folder)
+    return run_tool("opt", *flags, text=program, folder=folder)
 
 
 def debug(
@@ -103,7 +103,7 @@ def debug(
         (folder / "inputs").mkdir()
         for variable, value in named.items():
             _save(value, folder / "inputs" / f"{variable}.npy")
-        program = run_tool("sonde-translate", "--import-thunder", text=f"{trace}\n")
+        program = run_tool("translate", "--import-thunder", text=f"{trace}\n")
         passes = "trace-annotate-unpack"
         if pre or post:
             passes += (
@@ -131,5 +131,5 @@ def debug(
                     named[proxy.name].copy_(_load(after, proxy))
         if pre or post:
             program = _optimize(program, "trace-attach-headers{run=run}", folder)
-    text = run_tool("sonde-translate", "--export-thunder", text=program)
+    text = run_tool("translate", "--export-thunder", text=program)
     return DebugResult(entry.epilogue_fn(*context, *results), text)

@@ -8,31 +8,28 @@ import subprocess
 from pathlib import Path
 
 NATIVE = Path(__file__).parent / "_native"
-_CANNOT_LOAD = 127
 
 
 class ToolError(RuntimeError):
     """One of Sonde's tools could not do its work. The text is its message."""
 
 
-def find_tool(name: str) -> str:
-    path = NATIVE / "bin" / name
+def find_tool() -> str:
+    path = NATIVE / "bin" / "sonde"
     if not path.exists():
         raise ToolError(f"{path} is missing; install the package with pip")
     return str(path)
 
 
 def raise_for_status(status: int, messages: str) -> None:
-    if status == _CANNOT_LOAD:
-        messages += "Sonde needs the shared libraries of the MLIR it was built with"
     if status != 0:
         raise ToolError(messages.strip() or f"the tool ended with status {status}")
 
 
-def run_tool(name: str, *arguments: str, text: str, folder: Path | None = None) -> str:
-    """Returns what the tool prints, given `text` on standard input."""
+def run_tool(*arguments: str, text: str, folder: Path | None = None) -> str:
+    """Returns what `sonde` prints, given `text` on standard input."""
     done = subprocess.run(
-        [find_tool(name), *arguments],
+        [find_tool(), *arguments],
         input=text,
         cwd=folder,
         capture_output=True,

@@ -21,6 +21,10 @@ add_executable(sonde-capi-test CApiTest.c)
 target_link_libraries(sonde-capi-test PRIVATE Sonde::CAPI)
 sonde_configure_target(sonde-capi-test)
 
+add_executable(sonde-run-api-test RunApiTest.c)
+target_link_libraries(sonde-run-api-test PRIVATE Sonde::Run)
+sonde_configure_target(sonde-run-api-test)
+
 add_library(sonde_test_emulator MODULE TestEmulatedDriver.c)
 set_target_properties(sonde_test_emulator PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test/emulator)

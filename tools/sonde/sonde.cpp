@@ -1,6 +1,6 @@
 //===- sonde.cpp - Sonde's command line -----------------------------------===//
 
-#include "Analysis/HostSyncFlags.h"
+#include "Analysis/HostSync/HostSyncFlags.h"
 #include "Commands/Bisect.h"
 #include "Commands/Check.h"
 #include "Commands/Collect.h"
@@ -9,11 +9,17 @@
 #include "Commands/Report.h"
 #include "Commands/Run.h"
 #include "Support/Exhaustion.h"
+#include "Tools/Tools.h"
 #include "sonde/Version.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
 
+#include <deque>
+
 using namespace sonde;
+using namespace sonde::host_sync;
+using namespace sonde::execution;
+using namespace sonde::commands;
 namespace cl = llvm::cl;
 
 namespace {
@@ -74,37 +80,45 @@ struct CheckFlags {
       getExternalResultsValues()};
 };
 
-struct ProgramFlags {
-  explicit ProgramFlags(cl::sub sub) : sub(sub) {}
+/// Has the flags of `launch::listFlags` up to a group.
+class ProgramFlags {
+public:
+  ProgramFlags(cl::sub sub, launch::Flag::Group lastGroup) : sub(sub) {
+    for (const launch::Flag &flag : launch::listFlags()) {
+      if (flag.group > lastGroup)
+        break;
+      given.emplace_back(llvm::StringRef(flag.name), sub, cl::desc(flag.help),
+                         cl::value_desc(flag.valueName ? flag.valueName : ""),
+                         flag.valueName ? cl::ValueRequired
+                                        : cl::ValueOptional);
+    }
+  }
 
+  /// Does nothing unless the user has chosen its command.
+  record::Status read(ProgramOptions &options) {
+    if (programs.empty())
+      return record::Status::success();
+    options.programs = programs;
+    options.entry = entry;
+    options.libraries = libraries;
+    for (auto [flag, texts] : llvm::zip(launch::listFlags(), given))
+      for (const std::string &text : texts)
+        SONDE_RETURN_IF_FAILED(flag.apply(text, options));
+    return record::Status::success();
+  }
+
+private:
   cl::sub sub;
   cl::list<std::string> programs{
       cl::Positional, cl::OneOrMore, sub,
       cl::desc("<MLIR, or a Thunder forward with or without its backward>")};
   cl::opt<std::string> entry{"entry", sub, cl::value_desc("name"),
                              cl::desc("The function to run")};
-  cl::opt<int64_t> seed{
-      "seed", sub, cl::init(0),
-      cl::desc("The seed of random inputs and ops (default: 0)")};
   cl::list<std::string> libraries{"shared-libs", sub, cl::CommaSeparated,
                                   cl::value_desc("library,..."),
                                   cl::desc("Libraries with callbacks, or with "
                                            "functions that the program calls")};
-};
-
-struct InputFlags : ProgramFlags {
-  using ProgramFlags::ProgramFlags;
-
-  ProgramOptions getOptions() {
-    return {programs, entry, inputs, libraries, fillsRandomly, seed};
-  }
-
-  cl::list<std::string> inputs{"input", sub, cl::value_desc("[name=]source"),
-                               cl::desc("A .npy, .npz or safetensors file, a "
-                                        "folder, a number or random[:scale]")};
-  cl::opt<bool> fillsRandomly{
-      "random-inputs", sub,
-      cl::desc("Give random values to arguments with no input")};
+  std::deque<cl::list<std::string>> given;
 };
 
 struct ToleranceFlags {
@@ -123,9 +137,8 @@ struct ToleranceFlags {
 };
 
 struct RunFlags {
-  RunOptions getOptions() {
-    RunOptions options{
-        program.getOptions(), folder, repeats, threads, probes, {}};
+  RunOptions getOptions(const ProgramOptions &common) {
+    RunOptions options{common, probes, {}};
     for (auto [name, flag] : {std::pair("select", &selected),
                               {"max_hits", &maxHits},
                               {"dump_hits", &dumpHits},
@@ -137,14 +150,7 @@ struct RunFlags {
 
   cl::SubCommand command{"run", "Compile a program for the CPU and run it"};
   cl::sub sub{command};
-  InputFlags program{sub};
-  cl::opt<std::string> folder{"o", sub, cl::Required, cl::value_desc("folder"),
-                              cl::desc("The run folder")};
-  cl::opt<unsigned> repeats{
-      "repeat", sub, cl::init(1),
-      cl::desc("How often to run, for timing (default: 1)")};
-  cl::opt<unsigned> threads{"threads", sub, cl::init(0),
-                            cl::desc("How many threads (default: one a core)")};
+  ProgramFlags program{sub, launch::Flag::Running};
   cl::list<std::string> probes{
       "probe", sub, cl::CommaSeparated, cl::value_desc("nan|stats|dump|time"),
       cl::desc("A built-in probe, for every op unless the program has probes")};
@@ -163,15 +169,18 @@ struct RunFlags {
 };
 
 struct CompileFlags {
-  CompileOptions getOptions() {
-    return {program.programs, program.libraries,
-            probes,           program.entry,
-            program.seed,     {path, target, chip, ptx, toolkit}};
+  CompileOptions getOptions(const ProgramOptions &common) {
+    return {common.programs,
+            common.libraries,
+            probes,
+            common.entry,
+            common.inputs.seed,
+            {path, target, chip, ptx, toolkit}};
   }
 
   cl::SubCommand command{"compile", "Make an executable for a CPU or a GPU"};
   cl::sub sub{command};
-  ProgramFlags program{sub};
+  ProgramFlags program{sub, launch::Flag::Compiling};
   cl::opt<std::string> path{"o", sub, cl::Required, cl::value_desc("file"),
                             cl::desc("The executable")};
   cl::opt<ExecutableTarget> target{
@@ -254,10 +263,10 @@ struct DiffFlags {
 };
 
 struct BisectFlags {
-  BisectOptions getOptions(const std::string &self) {
-    return {program.getOptions(),
+  BisectOptions getOptions(ProgramOptions common, const std::string &self) {
+    common.folder = folder;
+    return {std::move(common),
             pipeline,
-            folder,
             format,
             ToleranceFlags::get(bounds.relative),
             ToleranceFlags::get(bounds.absolute),
@@ -271,7 +280,7 @@ struct BisectFlags {
   cl::SubCommand command{"bisect",
                          "Find the pass that changes a program's results"};
   cl::sub sub{command};
-  InputFlags program{sub};
+  ProgramFlags program{sub, launch::Flag::Inputs};
   cl::opt<std::string> pipeline{"pipeline", sub, cl::Required,
                                 cl::desc("The passes, as mlir-opt takes them")};
   cl::opt<std::string> folder{
@@ -288,7 +297,7 @@ struct BisectFlags {
       cl::desc("For each pass and each run (default: 60; 0 is none)")};
   cl::opt<std::string> opt{
       "opt", sub, cl::value_desc("program"),
-      cl::desc("The tool that runs the passes (default: sonde-opt)")};
+      cl::desc("The tool that runs the passes (default: sonde opt)")};
   cl::list<std::string> passPlugins{
       "load-pass-plugin", sub, cl::value_desc("library"),
       cl::desc("A plugin with passes, for that tool")};
@@ -298,9 +307,17 @@ struct BisectFlags {
 };
 } // namespace
 
-int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
-  reportExhaustion();
+/// The Python package's `sonde` has an MLIR of its own, which no plugin can
+/// reach.
+static record::Status checkCanLoadPlugins(bool hasPlugins) {
+  if (!hasPlugins || !SONDE_IS_STANDALONE)
+    return record::Status::success();
+  return record::Error{
+      "this sonde cannot load plugins; use a sonde-opt that is "
+      "built with CMake, and name it to bisect with --opt"};
+}
+
+static ExitStatus runCommand(int argc, char **argv) {
   CheckFlags check;
   RunFlags run;
   CompileFlags compile;
@@ -308,36 +325,69 @@ int main(int argc, char **argv) {
   ReportFlags report;
   DiffFlags diff;
   BisectFlags bisect;
+  // These two are here for the list of commands.
+  cl::SubCommand opt("opt", "Run passes, as sonde-opt does");
+  cl::SubCommand translate(
+      "translate", "Read or print Thunder's text, as sonde-translate does");
   // The shared LLVM library registers hundreds of flags of its own.
   cl::HideUnrelatedOptions(llvm::ArrayRef<const cl::OptionCategory *>());
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &os) { os << "sonde " SONDE_VERSION "\n"; });
+  llvm::raw_ostream &out = llvm::outs(), &err = llvm::errs();
+  if (!cl::ParseCommandLineOptions(argc, argv,
+                                   "Shows what a tensor program does\n", &err))
+    return ExitStatus::Failure;
 
-  ExitStatus status = ExitStatus::Failure;
-  if (!cl::ParseCommandLineOptions(
-          argc, argv, "Shows what a tensor program does\n", &llvm::errs()))
-    return static_cast<int>(status);
+  ProgramOptions common;
+  for (ProgramFlags *flags : {&run.program, &compile.program, &bisect.program})
+    if (record::Status status = flags->read(common); failed(status))
+      return fail(status.getError(), err);
+  bool hasPlugins =
+      !bisect.passPlugins.empty() || !bisect.dialectPlugins.empty();
+  if (record::Status status =
+          checkCanLoadPlugins(hasPlugins && bisect.opt.empty());
+      failed(status))
+    return fail(status.getError(), err);
+
   if (check.command)
-    status = runCheck(check.getOptions(), llvm::outs(), llvm::errs());
-  else if (run.command)
-    status = runProgram(run.getOptions(), llvm::outs(), llvm::errs());
-  else if (compile.command)
-    status = runCompile(compile.getOptions(), llvm::errs());
-  else if (collect.command)
-    status = runCollect({collect.manifest, collect.table, collect.folder},
-                        llvm::outs(), llvm::errs());
-  else if (report.command)
-    status = runReport({report.folder, report.format, report.program},
-                       llvm::outs(), llvm::errs());
-  else if (diff.command)
-    status = runDiff(diff.getOptions(), llvm::outs(), llvm::errs());
-  else if (bisect.command)
-    status = runBisect(
-        bisect.getOptions(llvm::sys::fs::getMainExecutable(argv[0], &bisect)),
-        llvm::outs(), llvm::errs());
-  else
-    llvm::errs() << "sonde: expected a command; see 'sonde --help'\n";
+    return runCheck(check.getOptions(), out, err);
+  if (run.command)
+    return runProgram(run.getOptions(common), out, err);
+  if (compile.command)
+    return runCompile(compile.getOptions(common), err);
+  if (collect.command)
+    return runCollect({collect.manifest, collect.table, collect.folder}, out,
+                      err);
+  if (report.command)
+    return runReport({report.folder, report.format, report.program}, out, err);
+  if (diff.command)
+    return runDiff(diff.getOptions(), out, err);
+  if (bisect.command) {
+    std::string self = llvm::sys::fs::getMainExecutable(argv[0], &bisect);
+    return runBisect(bisect.getOptions(common, self), out, err);
+  }
+  err << "sonde: expected a command; see 'sonde --help'\n";
+  return ExitStatus::Failure;
+}
 
+int main(int argc, char **argv) {
+  // These have flags of their own, which would clash with the others'.
+  llvm::StringRef command = argc > 1 ? argv[1] : "";
+  if (command == "opt" || command == "translate") {
+    bool hasPlugins =
+        std::any_of(argv + 2, argv + argc, [](llvm::StringRef word) {
+          return word.starts_with("-") && word.ltrim('-').starts_with("load-");
+        });
+    if (record::Status status = checkCanLoadPlugins(hasPlugins); failed(status))
+      return static_cast<int>(fail(status.getError(), llvm::errs()));
+    argv[1] = argv[0];
+    return command == "opt" ? runOptTool(argc - 1, argv + 1)
+                            : runTranslateTool(argc - 1, argv + 1);
+  }
+
+  llvm::InitLLVM init(argc, argv);
+  reportExhaustion();
+  ExitStatus status = runCommand(argc, argv);
   llvm::outs().flush();
   if (std::error_code error = llvm::outs().error()) {
     llvm::errs() << "sonde: cannot write the report: " << error.message()

@@ -25,7 +25,7 @@ defvar SyncOptions = [
   Option<"externalResults", "external-results", "::sonde::ExternalResults",
          "::sonde::ExternalResults::Arguments",
          "Where external functions return tensors",
-         "::sonde::getExternalResultsValues()">,
+         "::sonde::host_sync::getExternalResultsValues()">,
   Option<"readSources", "read-sources", "bool", "true",
          "Look for waivers in the comments of source files">,
   Option<"sourceRoot", "source-root", "std::string", "",

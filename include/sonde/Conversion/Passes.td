@@ -5,6 +5,7 @@
 
 include "sonde/Analysis/Options.td"
 
+#ifndef SONDE_PASSES_ONLY
 def ConvertTraceToLinalgPass
     : Pass<"convert-trace-to-linalg", "::mlir::ModuleOp"> {
   let summary = "Lower traces to linalg on tensors";
@@ -45,6 +46,7 @@ def ConvertTraceToLinalgPass
            "reduction, in place of loops over elements">,
   ];
 }
+#endif // SONDE_PASSES_ONLY
 
 def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
   let summary = "Turn probes into calls to the runtime, or into a returned table";
@@ -65,9 +67,10 @@ def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
 
     With `to=results`, `linalg` ops reduce each value where it lives, and each
     entry function returns a table of the findings as one more result. That
-    needs no runtime and causes no host sync. Traces are first lowered to
-    `linalg`. The manifest says which row is which probe; it is kept on the
-    result as `sonde.manifest`. `sonde collect` turns the two into a run folder.
+    needs no runtime and causes no host sync. The manifest says which row is
+    which probe; it is kept on the result as `sonde.manifest`. `sonde collect`
+    turns the two into a run folder. A trace has no place for a table, so it
+    has to be lowered first, by an earlier pass or by `trace-pipeline`.
   }];
   let dependentDialects = [
     "::mlir::bufferization::BufferizationDialect",
@@ -88,6 +91,9 @@ def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
     LibraryPathsOption,
     Option<"manifest", "manifest", "std::string", [{""}],
            "With to=results, a file to write the manifest to">,
+    Option<"tracePipeline", "trace-pipeline", "std::string",
+           [{"convert-trace-to-linalg"}],
+           "With to=results, the passes that lower any traces that are left">,
   ];
 }
 

@@ -1,23 +1,19 @@
-//===- LowerDebug.cpp - The trace-lower-debug pass ------------------------===//
+//===- LowerDebug.cpp - Chooses what probes become ------------------------===//
 
-#include "Conversion/LowerDebug/LowerDebug.h"
-#include "Conversion/Common/Statements.h"
-#include "Conversion/LowerDebug/Exits.h"
-#include "Conversion/LowerDebug/ProbeDescriber.h"
-#include "Conversion/LowerDebug/ProbeSources.h"
-#include "Conversion/LowerDebug/Summary.h"
+#include "Analysis/HostSync/SyncSites.h"
+#include "Analysis/Plan/PlanJson.h"
+#include "Conversion/DebugToCalls/DebugToCalls.h"
+#include "Conversion/DebugToLinalg/DebugToLinalg.h"
 #include "Conversion/LowerDebug/Threading.h"
-#include "Record/Table.h"
-#include "Support/TextFile.h"
+#include "Dialect/Trace/IR/Statements.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
 #include "sonde/Conversion/Passes.h"
-#include "llvm/Support/JSON.h"
 
 namespace sonde {
 #define GEN_PASS_DEF_LOWERDEBUGPASS
@@ -26,39 +22,15 @@ namespace sonde {
 
 using namespace mlir;
 using namespace sonde;
-
-void sonde::warnOfNoData(NamedProbe &probe, size_t value, StringRef reason) {
-  // A Python object has no data to lose.
-  Type type = probe.op->getOperand(value).getType();
-  if (!isa<trace::TraceDialect>(type.getDialect()))
-    emitWarning(probe.op.getLoc())
-        << "probe '" << probe.name << "' passes no data for value #" << value
-        << ": " << reason << " this " << type << " as an array";
-}
+using namespace sonde::lower_debug;
+using host_sync::SyncAnalysis;
+using trace::DebugOp;
 
 /// A tensor is on the host when it is compiled for one, but a buffer that
 /// started on a device stays there.
-static DenseSet<Value> findDeviceBuffers(ArrayRef<NamedProbe> probes,
-                                         const PlacementAnalysis &placement) {
-  DenseSet<Value> buffers;
-  for (const NamedProbe &probe : probes)
-    for (Value value : probe.op->getOperands())
-      if (Value origin = placement.getOrigin(value);
-          origin && isa<BaseMemRefType>(origin.getType()))
-        buffers.insert(value);
-  return buffers;
-}
-
-/// A pass cannot know which files its tool has read, so it replaces no other
-/// kind of file.
-static bool canReplaceWithManifest(StringRef path) {
-  std::unique_ptr<llvm::MemoryBuffer> old = openSourceFile(path, /*root=*/"");
-  if (!old || old->getBufferSize() == 0)
-    return true;
-  std::optional<llvm::json::Value> json = llvm::expectedToOptional(
-      llvm::json::parse(decodeText(old->getBuffer()).value_or("")));
-  return json && json->getAsObject() &&
-         json->getAsObject()->getString("format") == record::table::kFormatName;
+static bool isDeviceBuffer(Value value, const SyncAnalysis &analysis) {
+  Value origin = analysis.getPlacement().getOrigin(value);
+  return origin && isa<BaseMemRefType>(origin.getType());
 }
 
 namespace {
@@ -69,8 +41,10 @@ struct LowerDebugPass : sonde::impl::LowerDebugPassBase<LowerDebugPass> {
     Base::getDependentDialects(registry);
     if (to != DebugLowering::Results)
       return;
-    registry.insert<vector::VectorDialect>();
-    createConvertTraceToLinalgPass()->getDependentDialects(registry);
+    debug_to_linalg::getDependentDialects(registry);
+    OpPassManager passes(ModuleOp::getOperationName());
+    if (succeeded(parsePassPipeline(tracePipeline, passes, llvm::nulls())))
+      passes.getDependentDialects(registry);
   }
 
   void runOnOperation() override {
@@ -78,101 +52,109 @@ struct LowerDebugPass : sonde::impl::LowerDebugPassBase<LowerDebugPass> {
       signalPassFailure();
   }
 
+  /// Returns null if probes become calls.
+  const TableTarget *getTableTarget() const {
+    return to == DebugLowering::Results ? &debug_to_linalg::getTarget()
+                                        : nullptr;
+  }
+
   LogicalResult lower();
-  void plan(ModuleProbes &found, SyncAnalysis &analysis);
+  LogicalResult lowerTraces();
+  ModuleProbes makePlan(plan::ModulePlan probes, SyncAnalysis &analysis);
   LogicalResult writeManifest(ArrayRef<std::string> manifests);
 };
 } // namespace
 
-LogicalResult LowerDebugPass::writeManifest(ArrayRef<std::string> manifests) {
-  auto refuse = [&] {
+LogicalResult LowerDebugPass::lowerTraces() {
+  OpPassManager passes(ModuleOp::getOperationName());
+  if (failed(parsePassPipeline(tracePipeline, passes, llvm::nulls())))
     return emitError(getOperation().getLoc())
-           << "cannot write the manifest '" << manifest << "': ";
-  };
-  if (manifests.size() != 1)
-    return refuse()
-           << (to == DebugLowering::Calls ? "it needs to=results"
-               : manifests.empty()
-                   ? "there are no probes; run trace-insert-debug first"
-                   : "several modules have probes");
-  if (!canReplaceWithManifest(manifest))
-    return refuse() << "it exists, and is no manifest";
-  if (std::error_code code =
-          writeFile(manifest, [&](raw_ostream &os) { os << manifests[0]; }))
-    return refuse() << code.message();
+           << "trace-pipeline='" << tracePipeline
+           << "' names a pass or an option that is not registered; lower the "
+              "traces before this pass";
+  if (failed(runPipeline(passes, getOperation())))
+    return failure();
+  if (trace::holdsStatements(getOperation()))
+    return emitError(getOperation().getLoc())
+           << "a trace has no place for a table, and trace-pipeline='"
+           << tracePipeline << "' has not lowered it";
   return success();
 }
 
-void LowerDebugPass::plan(ModuleProbes &found, SyncAnalysis &analysis) {
-  std::optional<StateThreader> threader;
-  if (to == DebugLowering::Results)
-    threader.emplace(found.module, analysis.rules);
-  // From an exit, blame can go back only to an op whose results are seen.
-  bool seesResults = llvm::any_of(found.probes, [&](NamedProbe &probe) {
-    return probe.op.getPhase() == trace::Phase::Post &&
-           !(threader && threader->findObstacle(probe.op));
-  });
-  auto canSee = [&](trace::DebugOp exit) {
-    // To look at a buffer on a device, the host would have to wait.
-    if (!findDeviceBuffers({{exit, ""}}, analysis.getPlacement()).empty())
-      return false;
-    if (!threader)
-      return canPassToCall(exit, analysis.control);
-    return !threader->findObstacle(exit) &&
-           llvm::all_of(exit.getOperandTypes(), getSummarizedType);
-  };
-  std::vector<ExitProbe> exits;
-  if (seesResults)
-    exits = insertExits(found, analysis, canSee);
-  for (const ExitProbe &exit : exits)
-    found.probes.push_back({exit.op, "exit"});
+LogicalResult LowerDebugPass::writeManifest(ArrayRef<std::string> manifests) {
+  Location loc = getOperation().getLoc();
+  if (manifests.size() == 1)
+    return plan::writePlanFile(loc, manifest, manifests[0], table::kFormatName,
+                               "manifest");
+  InFlightDiagnostic diag = emitError(loc) << "cannot write the manifest '"
+                                           << manifest << "': ";
+  if (to == DebugLowering::Calls)
+    return diag << "it needs to=results";
+  if (manifests.empty())
+    return diag << "there are no probes; run trace-insert-debug first";
+  return diag << "several modules have probes";
+}
 
-  found.entries = describeProbes(found.probes, libraryPaths);
-  linkSources(found.probes, analysis.flow, found.entries);
-  found.deviceBuffers =
-      findDeviceBuffers(found.probes, analysis.getPlacement());
-  for (auto [exit, entry] : llvm::zip_equal(
-           exits, MutableArrayRef(found.entries).take_back(exits.size()))) {
-    entry.info.exit = exit.kind;
-    if (!exit.updatedInput.empty())
-      entry.info.values[0].input = exit.updatedInput;
-  }
+ModuleProbes LowerDebugPass::makePlan(plan::ModulePlan probes,
+                                      SyncAnalysis &analysis) {
+  const TableTarget *target = getTableTarget();
+  std::optional<StateThreader> threader;
+  if (target)
+    threader.emplace(probes.module, analysis.rules);
+  auto canRecord = [&](DebugOp probe) {
+    return !threader || !threader->findObstacle(probe);
+  };
+  auto canRead = [&](DebugOp probe) {
+    for (Value value : probe.getOperands()) {
+      // To look at a buffer on a device, the host would have to wait.
+      if (isDeviceBuffer(value, analysis) ||
+          (target && !target->getSummarizedType(value.getType())))
+        return false;
+    }
+    return target ? canRecord(probe)
+                  : debug_to_calls::canPassToCall(probe, analysis.control);
+  };
+  plan::completePlan(probes, analysis.flow, {canRecord, canRead}, libraryPaths);
+
+  ModuleProbes found{std::move(probes), {}};
+  for (const plan::NamedProbe &probe : found.probes)
+    for (Value value : probe.op->getOperands())
+      if (isDeviceBuffer(value, analysis))
+        found.deviceBuffers.insert(value);
+  return found;
 }
 
 LogicalResult LowerDebugPass::lower() {
-  FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext(), ruleFiles);
+  FailureOr<rules::RuleSet> ruleSet =
+      rules::RuleSet::load(&getContext(), ruleFiles);
   if (failed(ruleSet))
     return failure();
+  const TableTarget *target = getTableTarget();
   // A trace's results have a Python structure, with no place for a table.
-  if (to == DebugLowering::Results && holdsStatements(getOperation())) {
-    OpPassManager passes(ModuleOp::getOperationName());
-    passes.addPass(createConvertTraceToLinalgPass());
-    if (failed(runPipeline(passes, getOperation())))
-      return failure();
-  }
+  if (target && trace::holdsStatements(getOperation()) && failed(lowerTraces()))
+    return failure();
+
   HostSyncOptions options;
   SyncAnalysis analysis(getOperation(), *ruleSet, options);
-
-  llvm::MapVector<ModuleOp, ModuleProbes> byModule;
+  std::vector<plan::ModulePlan> groups = plan::groupProbes(getOperation());
   bool isLegal = true;
-  for (NamedProbe &probe : listProbes(getOperation())) {
-    if (to == DebugLowering::Calls)
-      isLegal &= succeeded(checkCanCall(probe, analysis.control));
-    byModule[probe.op->getParentOfType<ModuleOp>()].probes.push_back(probe);
-  }
+  for (plan::ModulePlan &group : groups)
+    for (plan::NamedProbe &probe : group.probes)
+      if (!target &&
+          failed(debug_to_calls::checkCanCall(probe, analysis.control)))
+        isLegal = false;
   if (!isLegal)
     return failure();
 
   // The analysis holds only until the first probe is lowered.
-  for (auto &[module, found] : byModule) {
-    found.module = module;
-    plan(found, analysis);
-  }
+  SmallVector<ModuleProbes, 1> modules;
+  for (plan::ModulePlan &group : groups)
+    modules.push_back(makePlan(std::move(group), analysis));
   SmallVector<std::string> manifests;
-  for (auto &[module, found] : byModule) {
-    if (to == DebugLowering::Calls)
-      lowerToCalls(found);
-    else if (auto text = lowerToResults(found, analysis.rules))
+  for (ModuleProbes &found : modules) {
+    if (!target)
+      debug_to_calls::lowerToCalls(found);
+    else if (auto text = lowerToTable(found, analysis.rules, *target))
       manifests.push_back(std::move(*text));
   }
   return manifest.empty() ? success() : writeManifest(manifests);

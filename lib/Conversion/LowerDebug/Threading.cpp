@@ -1,12 +1,14 @@
 //===- Threading.cpp - Carries one value through a program ----------------===//
 
 #include "Conversion/LowerDebug/Threading.h"
-#include "Conversion/Common/Rewrites.h"
+#include "Support/Rewrites.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
 using namespace sonde;
+using namespace sonde::rules;
+using namespace sonde::lower_debug;
 using func::FuncOp;
 
 StateThreader::StateThreader(ModuleOp module, RuleMatcher &rules)
@@ -23,7 +25,7 @@ StateThreader::StateThreader(ModuleOp module, RuleMatcher &rules)
   while (!worklist.empty()) {
     Operation *function = worklist.pop_back_val();
     function->walk([&](func::CallOp call) {
-      block(tables.lookupSymbolIn(module, call.getCalleeAttr()),
+      block(symbolTables.lookupSymbolIn(module, call.getCalleeAttr()),
             blockedFunctions.lookup(function));
     });
   }
@@ -159,7 +161,7 @@ SmallVector<FuncOp> StateThreader::run(const Hooks &hooks) {
     if (!isCalled || function.isPublic())
       entries.push_back(function);
     if (isCalled && function.isPublic()) {
-      callees.push_back(splitOffBody(function, tables, symbolUsers));
+      callees.push_back(splitOffBody(function, symbolTables, symbolUsers));
       carriers.insert(&function.front().front());
     } else if (isCalled) {
       callees.push_back(function);

@@ -3,13 +3,13 @@
 #ifndef SONDE_CONVERSION_LOWERDEBUG_THREADING_H
 #define SONDE_CONVERSION_LOWERDEBUG_THREADING_H
 
-#include "Analysis/RuleMatcher.h"
+#include "Analysis/Rules/RuleMatcher.h"
 #include "Support/SymbolUsers.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/SetVector.h"
 
-namespace sonde {
+namespace sonde::lower_debug {
 
 /// Gives the functions, calls, branches and loops that lead to some ops one
 /// more value, the state, which those ops may then replace.
@@ -26,7 +26,7 @@ public:
         finish;
   };
 
-  StateThreader(mlir::ModuleOp module, RuleMatcher &rules);
+  StateThreader(mlir::ModuleOp module, rules::RuleMatcher &rules);
 
   /// Returns an op around `op`, or around a call that leads to it, that the
   /// state cannot enter and leave. Returns null if there is none.
@@ -51,13 +51,13 @@ private:
                        const Hooks &hooks);
 
   mlir::ModuleOp module;
-  RuleMatcher &rules;
-  mlir::SymbolTableCollection tables;
+  rules::RuleMatcher &rules;
+  mlir::SymbolTableCollection symbolTables;
   SymbolUsers symbolUsers;
   llvm::DenseMap<mlir::Operation *, mlir::Operation *> blockedFunctions;
   llvm::DenseSet<mlir::Operation *> users, carriers;
 };
 
-} // namespace sonde
+} // namespace sonde::lower_debug
 
 #endif // SONDE_CONVERSION_LOWERDEBUG_THREADING_H

@@ -6,29 +6,31 @@
 using namespace sonde;
 using runtime::Dumper;
 
-record::Status Dumper::dump(const SondeHit &hit, size_t value,
+record::Status Dumper::dump(const SeenHit &hit, size_t value,
                             std::string &file) {
-  const Probe &probe = hit.probe;
+  const Probe &probe = hit.source;
+  std::optional<record::ArrayView> array = hit.getElements(value);
+  if (!array)
+    return record::Status::success();
   // The op that computed an operand has dumped it.
   if (!probe.info.isPost && !probe.info.values[value].sources.empty())
-    return std::nullopt;
+    return record::Status::success();
   std::unique_lock lock(mutex);
-  if (!settings.dumpsHit(hit.number)) {
+  if (!settings.dumpsHit(hit.hit)) {
     ++counts.filtered;
-    return std::nullopt;
+    return record::Status::success();
   }
-  record::ArrayView array = hit.getView(value);
-  if (array.type->numpy.empty()) {
+  if (!array->type->isStorable()) {
     ++counts.unsupported;
-    return std::nullopt;
+    return record::Status::success();
   }
   // A file takes whole blocks, its header too. That also bounds their number.
   constexpr uint64_t kBlock = 4096, kHeader = 128;
-  uint64_t bytes = array.countElements() * array.type->bytes;
+  uint64_t bytes = array->countElements() * array->type->bytes;
   uint64_t cost = (bytes + kHeader + kBlock - 1) / kBlock * kBlock;
   if (cost > settings.dumpBytes - spent) {
     ++counts.overBudget;
-    return std::nullopt;
+    return record::Status::success();
   }
   spent += cost;
   counts.bytes += bytes;
@@ -38,12 +40,11 @@ record::Status Dumper::dump(const SondeHit &hit, size_t value,
 
   std::string name =
       std::string(record::kDumpFolder) + '/' + std::to_string(probe.id) + '-' +
-      record::toFileName(probe.info.name) + "-hit" +
-      std::to_string(hit.number) + "-value" + std::to_string(value) + ".npy";
-  record::Status status = record::writeNpy(folder / name, array);
-  if (!status)
-    file = name;
-  return status;
+      record::toFileName(probe.info.name) + "-hit" + std::to_string(hit.hit) +
+      "-value" + std::to_string(value) + ".npy";
+  SONDE_RETURN_IF_FAILED(record::writeNpy(folder / name, *array));
+  file = name;
+  return record::Status::success();
 }
 
 record::DumpCounts Dumper::getCounts() {

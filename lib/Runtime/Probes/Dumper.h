@@ -4,7 +4,7 @@
 #define SONDE_RUNTIME_PROBES_DUMPER_H
 
 #include "Record/RunFolder.h"
-#include "Runtime/Probe.h"
+#include "Runtime/SeenHit.h"
 #include "Runtime/Settings.h"
 
 namespace sonde::runtime {
@@ -16,7 +16,7 @@ public:
       : folder(std::move(folder)), settings(settings) {}
 
   /// Writes one of a hit's values, and sets `file`, unless that is left out.
-  record::Status dump(const SondeHit &hit, size_t value, std::string &file);
+  record::Status dump(const SeenHit &hit, size_t value, std::string &file);
 
   record::DumpCounts getCounts();
 

@@ -2,16 +2,16 @@
 
 #include "Runtime/Probes/NanProbe.h"
 #include "Record/Npy.h"
-#include "Runtime/Probes/HitSighting.h"
 
 #include <unistd.h>
+#include <utility>
 
 using namespace sonde;
 using namespace sonde::runtime;
 using record::Status;
 
 void NanProbe::addModule(std::deque<Probe> &probes) {
-  std::vector<const record::ProbeInfo *> infos;
+  std::vector<const plan::ProbeInfo *> infos;
   std::vector<bool> isWatched;
   for (const Probe &probe : probes) {
     infos.push_back(&probe.info);
@@ -23,8 +23,8 @@ void NanProbe::addModule(std::deque<Probe> &probes) {
     probe.blame = modules.back().blame.get();
 }
 
-std::optional<blame::Suspect> NanProbe::observe(const SondeHit &hit) {
-  return hit.probe.blame->observe(HitSighting(hit));
+std::optional<blame::Suspect> NanProbe::observe(const SeenHit &hit) {
+  return hit.source.blame->observe(hit);
 }
 
 void NanProbe::removeOperands() {
@@ -47,8 +47,8 @@ bool NanProbe::store(const Probe &probe, const blame::Suspect &suspect) {
   const blame::Operands &operands = suspect.origin->operands;
   for (const std::filesystem::path &file :
        record::listNanFiles(writer.getFolder(), operands.size())) {
-    if (Status status = record::checkIsNew(file)) {
-      writer.addError(*status);
+    if (Status status = record::checkIsNew(file); failed(status)) {
+      writer.addError(status.getError());
       return false;
     }
   }
@@ -66,10 +66,18 @@ bool NanProbe::store(const Probe &probe, const blame::Suspect &suspect) {
       continue;
     operandFiles.push_back(folder / record::getOperandFile(index));
     if (Status status =
-            record::writeNpy(operandFiles.back(), operand->getView()))
-      writer.addError(*status);
+            record::writeNpy(operandFiles.back(), operand->getView());
+        failed(status))
+      writer.addError(status.getError());
   }
   return isFirstFinding;
+}
+
+bool NanProbe::hasFinding() const {
+  record::Remarks remarks;
+  for (const Module &module : modules)
+    module.blame->addRemarks(module.firstId, remarks);
+  return stored.isFinding || remarks.hasUntracedNan;
 }
 
 void NanProbe::close() {

@@ -4,7 +4,7 @@
 #define SONDE_RUNTIME_PROBES_NANPROBE_H
 
 #include "Record/RunWriter.h"
-#include "Runtime/Probe.h"
+#include "Runtime/SeenHit.h"
 #include "Verdict/Blame/Blame.h"
 
 #include <deque>
@@ -20,11 +20,13 @@ public:
   void addModule(std::deque<Probe> &probes);
 
   /// Returns what has to be stored, if this hit changes that.
-  static std::optional<blame::Suspect> observe(const SondeHit &hit);
+  static std::optional<blame::Suspect> observe(const SeenHit &hit);
 
   /// Returns true if this is the run's first finding. Any suspect is stored at
   /// once, as the run may be killed.
   bool store(const Probe &probe, const blame::Suspect &suspect);
+
+  bool hasFinding() const;
 
   /// Takes back a suspect whose NaN never left.
   void close();

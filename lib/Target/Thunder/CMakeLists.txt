@@ -14,7 +14,10 @@ sonde_add_library(SondeTargetThunder
   Scope.cpp
   Source.cpp
   TypeText.cpp
+
   LINK SondeSupport SondeTraceDialect
+  MLIR_LIBS MLIRFuncDialect MLIRFunctionInterfaces MLIRIR
+    MLIRRegisterAllDialects MLIRTranslateLib
   )
 sonde_export(SondeTargetThunder TargetThunder)
 sonde_compile_alone(Lexer.cpp)

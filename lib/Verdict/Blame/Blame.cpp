@@ -7,8 +7,8 @@
 
 using namespace sonde;
 using namespace sonde::blame;
-using record::Exit;
-using record::ProbeInfo;
+using plan::Exit;
+using plan::ProbeInfo;
 using record::Site;
 
 static Site renumber(Site site, size_t firstId) {
@@ -25,7 +25,7 @@ record::FirstNan Suspect::describe(size_t firstId) const {
 }
 
 static bool computes(const ProbeInfo &probe) {
-  return probe.isPost && probe.dependence != record::Dependence::Copy;
+  return probe.isPost && probe.dependence != plan::Dependence::Copy;
 }
 
 Blame::Blame(std::vector<const ProbeInfo *> probes, std::vector<bool> isWatched)
@@ -34,10 +34,9 @@ Blame::Blame(std::vector<const ProbeInfo *> probes, std::vector<bool> isWatched)
   for (const ProbeInfo *probe : history.probes)
     knowsExits |= probe->isExit();
   for (auto [pre, post] : record::pairProbes(history.probes)) {
-    const std::vector<record::ValueInfo> &operands =
-        history.probes[pre]->values;
+    const std::vector<plan::ValueInfo> &operands = history.probes[pre]->values;
     bool writes = std::any_of(operands.begin(), operands.end(),
-                              std::mem_fn(&record::ValueInfo::isWritten));
+                              std::mem_fn(&plan::ValueInfo::isWritten));
     if (!writes || !history.isWatched[pre] || !computes(*history.probes[post]))
       continue;
     befores[pre].isNeeded = true;
@@ -82,7 +81,7 @@ std::optional<Suspect> Blame::noteMade(const OriginRef &origin) {
 std::optional<Suspect> Blame::observeInputs(const Sighting &seen) {
   const ProbeInfo &probe = *history.probes[seen.probe];
   for (size_t value = 0; value < probe.values.size(); ++value) {
-    const record::ValueInfo &info = probe.values[value];
+    const plan::ValueInfo &info = probe.values[value];
     if (!info.isRead || !history.mayBeInput(seen.probe, value) ||
         (probe.isPost && seen.isOverwritten(value)) || !seen.scan(value).hasNan)
       continue;

@@ -32,7 +32,7 @@ struct Suspect {
 class Blame {
 public:
   /// `isWatched` is false for the probes that are switched off.
-  Blame(std::vector<const record::ProbeInfo *> probes,
+  Blame(std::vector<const plan::ProbeInfo *> probes,
         std::vector<bool> isWatched);
 
   /// Takes the hits in the order of time. Returns the new suspect, if this one

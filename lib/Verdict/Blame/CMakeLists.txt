@@ -2,6 +2,7 @@
 add_library(SondeBlame STATIC
   Blame.cpp
   History.cpp
+  SummarySighting.cpp
   TableBlame.cpp
   TableRun.cpp
   Tracer.cpp

@@ -7,8 +7,8 @@
 #include <set>
 
 using namespace sonde::blame;
-using sonde::record::ProbeInfo;
-using sonde::record::ValueInfo;
+using sonde::plan::ProbeInfo;
+using sonde::plan::ValueInfo;
 
 History::History(std::vector<const ProbeInfo *> infos,
                  std::vector<bool> isWatched)
@@ -23,7 +23,7 @@ History::History(std::vector<const ProbeInfo *> infos,
 
 void History::remember(const Sighting &seen, size_t output, Special special,
                        Trail trail) {
-  bool isCopy = probes[seen.probe]->dependence == record::Dependence::Copy;
+  bool isCopy = probes[seen.probe]->dependence == plan::Dependence::Copy;
   uint64_t hash = isCopy || meetsOtherPaths[seen.probe] ? seen.hash(output) : 0;
   entries[seen.probe][{special, output}] = {std::move(trail), hash, ++clock};
 }
@@ -34,8 +34,7 @@ History::findEntries(const ValueInfo &value, Special special) const {
   std::vector<const Entry *> found;
   std::vector<size_t> pending = value.sources;
   for (auto [maker, position] : value.makers)
-    if (probes[maker]->dependence == record::Dependence::Copy &&
-        isWatched[maker])
+    if (probes[maker]->dependence == plan::Dependence::Copy && isWatched[maker])
       pending.push_back(maker);
   std::set<size_t> visited;
   while (!pending.empty()) {

@@ -13,7 +13,7 @@ namespace sonde::blame {
 class History {
 public:
   /// `isWatched` is false for the probes that are switched off.
-  History(std::vector<const record::ProbeInfo *> probes,
+  History(std::vector<const plan::ProbeInfo *> probes,
           std::vector<bool> isWatched);
 
   void remember(const Sighting &seen, size_t output, Special special,
@@ -28,7 +28,7 @@ public:
   /// Gives `origin` its place in time.
   OriginRef addOrigin(Origin origin);
 
-  const std::vector<const record::ProbeInfo *> probes;
+  const std::vector<const plan::ProbeInfo *> probes;
   const std::vector<bool> isWatched;
   /// The last NaN that each op made.
   std::map<size_t, OriginRef> lastMade;
@@ -38,7 +38,7 @@ private:
     Trail trail;
     uint64_t hash, order;
   };
-  std::vector<const Entry *> findEntries(const record::ValueInfo &value,
+  std::vector<const Entry *> findEntries(const plan::ValueInfo &value,
                                          Special special) const;
 
   /// By probe and value, the last hit that held any. A clean hit leaves it, as

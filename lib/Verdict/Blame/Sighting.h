@@ -36,7 +36,7 @@ public:
   virtual ~Sighting() = default;
 
   /// Each `value` is a position among the probe's values.
-  virtual record::ElementKind getKind(size_t value) const = 0;
+  virtual record::ElementType::Kind getKind(size_t value) const = 0;
   virtual Specials scan(size_t value) const = 0;
   /// Counts the specials that `scan` has found, and says where the first is.
   virtual record::Site locate(size_t value, Special special) const = 0;

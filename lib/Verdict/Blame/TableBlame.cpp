@@ -6,101 +6,74 @@
 //===----------------------------------------------------------------------===//
 
 #include "Verdict/Blame/Blame.h"
+#include "Verdict/Blame/SummarySighting.h"
 #include "Verdict/Blame/TableRun.h"
 
 using namespace sonde;
 using namespace sonde::blame;
-using record::table::Reader;
-using record::table::Summary;
+using record::KeptHit;
+using record::TableReader;
 
-static record::table::Snapshot getSnapshot(Special special) {
-  return special == Special::Nan ? record::table::FirstWithNan
-                                 : record::table::FirstWithInfinity;
-}
-
-namespace {
-class TableSighting : public Sighting {
-public:
-  TableSighting(const Reader &table, size_t probe, uint64_t hit)
-      : Sighting(probe, hit), table(table),
-        entry(table.manifest.probes[probe]) {}
-
-  record::ElementKind getKind(size_t value) const override {
-    return record::getElementKind(entry.values[value].dtype);
-  }
-  Specials scan(size_t value) const override {
-    return {find(value, Special::Nan).has_value(),
-            find(value, Special::Infinity).has_value()};
-  }
-  record::Site locate(size_t value, Special special) const override;
-  uint64_t hash(size_t value) const override;
-  bool isOverwritten(size_t value) const override {
-    return entry.info.values[value].isWritten;
-  }
-
-private:
-  std::optional<Summary> find(size_t value, Special special) const;
-
-  const Reader &table;
-  const record::table::Probe &entry;
-};
-} // namespace
-
-/// An operand that has held a special is taken to hold one still.
-std::optional<Summary> TableSighting::find(size_t value,
-                                           Special special) const {
-  std::optional<Summary> first = table.find(probe, value, getSnapshot(special));
+/// Returns what a value held at a hit, as far as blame needs to know. An
+/// operand that has held a special is taken to hold one still.
+static record::Observation recall(const TableReader &table, size_t probe,
+                                  size_t value, uint64_t hit) {
+  const table::Probe &entry = table.manifest.probes[probe];
   bool isOutput = entry.info.isPost && entry.info.values[value].isWritten;
-  if (!first || first->hit > hit || (isOutput && first->hit < hit))
-    return std::nullopt;
-  return first;
+  auto findFirst = [&](table::Snapshot snapshot) -> std::optional<KeptHit> {
+    std::optional<KeptHit> first = table.find(probe, value, snapshot);
+    if (!first || first->hit > hit || (isOutput && first->hit < hit))
+      return std::nullopt;
+    return first;
+  };
+  std::optional<KeptHit> withNan = findFirst(table::FirstWithNan);
+  std::optional<KeptHit> withInfinity = findFirst(table::FirstWithInfinity);
+
+  record::Observation seen;
+  seen.type = &record::ElementType::get(entry.values[value].dtype);
+  record::Summary &summary = seen.summary.emplace();
+  if (withInfinity) {
+    seen.shape = withInfinity->seen.shape;
+    summary.hash = withInfinity->seen.summary->hash;
+    summary.infinities = withInfinity->seen.summary->infinities;
+    summary.infinityOffset = withInfinity->seen.summary->infinityOffset;
+  }
+  if (withNan) {
+    seen.shape = withNan->seen.shape;
+    summary.hash = withNan->seen.summary->hash;
+    summary.nans = withNan->seen.summary->nans;
+    summary.nanOffset = withNan->seen.summary->nanOffset;
+  }
+  return seen;
 }
 
-record::Site TableSighting::locate(size_t value, Special special) const {
-  Summary first = find(value, special).value_or(Summary());
-  record::Statistics counts =
-      first.seen.statistics.value_or(record::Statistics());
-  bool isNan = special == Special::Nan;
-  return {record::Site::Op,
-          probe,
-          value,
-          first.hit,
-          isNan ? counts.nans : counts.infinities,
-          first.seen.shape,
-          record::unravel(isNan ? first.nanOffset : first.infinityOffset,
-                          first.seen.shape)};
-}
-
-uint64_t TableSighting::hash(size_t value) const {
-  for (Special special : {Special::Nan, Special::Infinity})
-    if (std::optional<Summary> first = find(value, special);
-        first && first->seen.statistics)
-      return first->seen.statistics->hash;
-  return 0;
-}
-
-TableFindings blame::judge(const Reader &table) {
-  std::vector<const record::ProbeInfo *> infos;
+TableFindings blame::judge(const TableReader &table) {
+  std::vector<const plan::ProbeInfo *> infos;
   std::vector<bool> isWatched;
   std::map<std::pair<uint64_t, size_t>, uint64_t> hitsByTime;
   for (size_t probe = 0; probe < table.manifest.probes.size(); ++probe) {
     infos.push_back(&table.manifest.probes[probe].info);
-    isWatched.push_back(table.manifest.probes[probe].row !=
-                        record::table::kClockRow);
+    isWatched.push_back(table.manifest.probes[probe].row != table::kClockRow);
     for (size_t value = 0; value < infos.back()->values.size(); ++value)
-      for (Special special : {Special::Nan, Special::Infinity})
-        if (std::optional<Summary> first =
-                table.find(probe, value, getSnapshot(special)))
+      for (table::Snapshot snapshot :
+           {table::FirstWithNan, table::FirstWithInfinity})
+        if (std::optional<KeptHit> first = table.find(probe, value, snapshot))
           hitsByTime[first->getTime()] = first->hit;
   }
 
   Blame blame(infos, isWatched);
   TableFindings findings;
-  for (auto [time, hit] : hitsByTime)
-    if (std::optional<Suspect> suspect =
-            blame.observe(TableSighting(table, time.second, hit));
-        suspect && suspect->isFinding)
+  for (auto [time, hit] : hitsByTime) {
+    size_t probe = time.second;
+    std::vector<record::Observation> values;
+    values.reserve(infos[probe]->values.size());
+    for (size_t value = 0; value < infos[probe]->values.size(); ++value)
+      values.push_back(recall(table, probe, value, hit));
+    std::optional<Suspect> suspect = blame.observe(
+        SummarySighting(*infos[probe], probe, hit, std::move(values)));
+    if (suspect && suspect->isFinding)
       findings.nan = suspect->describe(/*firstId=*/0);
+  }
   blame.addRemarks(/*firstId=*/0, findings.remarks);
   return findings;
 }

@@ -6,46 +6,47 @@
 
 #include <map>
 
+using namespace sonde;
 using namespace sonde::record;
-using namespace sonde::record::table;
+using namespace sonde::table;
 
 using HitsByTime = std::map<std::pair<uint64_t, size_t>, Hit>;
 
 /// Adds the hits of `probe` that the table has kept, and returns its totals.
-static Totals addHits(const Reader &table, size_t probe, HitsByTime &hits) {
-  auto getHit = [&](const Summary &summary) -> Hit & {
-    Hit &hit = hits[summary.getTime()];
+static Totals addHits(const TableReader &table, size_t probe,
+                      HitsByTime &hits) {
+  auto getHit = [&](const KeptHit &kept) -> Hit & {
+    Hit &hit = hits[kept.getTime()];
     hit.probe = probe;
-    hit.number = summary.hit;
+    hit.number = kept.hit;
     return hit;
   };
   Totals totals;
-  if (Summary last = table.getLastHit(probe); last.hit > 0)
+  if (KeptHit last = table.getLastHit(probe); last.hit > 0)
     totals.hits = getHit(last).number;
 
-  const ProbeInfo &info = table.manifest.probes[probe].info;
+  const plan::ProbeInfo &info = table.manifest.probes[probe].info;
   for (size_t value = 0; value < info.values.size(); ++value) {
     for (Snapshot snapshot : {Last, FirstWithNan, FirstWithInfinity}) {
-      std::optional<Summary> summary = table.find(probe, value, snapshot);
-      if (!summary || !info.isSubject(value))
+      std::optional<KeptHit> kept = table.find(probe, value, snapshot);
+      if (!kept || !info.isSubject(value))
         continue;
-      std::vector<Observation> &seen = getHit(*summary).observations;
+      std::vector<Observation> &seen = getHit(*kept).observations;
       if (seen.empty() || seen.back().value != value)
-        seen.push_back(summary->seen);
+        seen.push_back(kept->seen);
       totals.extent.sawNan |= snapshot == FirstWithNan;
-      if (summary->range)
-        totals.extent.add(summary->range->first, summary->range->second);
+      if (kept->range)
+        totals.extent.add(kept->range->first, kept->range->second);
     }
   }
   return totals;
 }
 
-Status sonde::blame::writeRun(const Reader &table, const std::string &folder,
-                              unsigned launch) {
+Status sonde::blame::writeRun(const TableReader &table,
+                              const std::string &folder, unsigned launch) {
   RunWriter writer;
-  if (Status status = writer.open(folder, launch, {"nan", "stats"}))
-    return status;
-  std::vector<const ProbeInfo *> infos;
+  SONDE_RETURN_IF_FAILED(writer.open(folder, launch, {"nan", "stats"}));
+  std::vector<const plan::ProbeInfo *> infos;
   infos.reserve(table.manifest.probes.size());
   for (const Probe &probe : table.manifest.probes)
     if (!probe.info.isExit())

@@ -11,10 +11,10 @@ struct TableFindings {
   std::optional<record::FirstNan> nan;
   record::Remarks remarks;
 };
-TableFindings judge(const record::table::Reader &table);
+TableFindings judge(const record::TableReader &table);
 
 /// Writes a whole run with statistics into `folder`.
-record::Status writeRun(const record::table::Reader &table,
+record::Status writeRun(const record::TableReader &table,
                         const std::string &folder, unsigned launch);
 
 } // namespace sonde::blame

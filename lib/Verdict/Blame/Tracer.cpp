@@ -6,10 +6,10 @@
 
 using namespace sonde;
 using namespace sonde::blame;
-using record::ElementKind;
+using record::ElementType;
 using record::Site;
 
-static double countElements(const Site &site) {
+static double getSize(const Site &site) {
   double count = 1;
   for (int64_t size : site.shape)
     count *= static_cast<double>(size);
@@ -20,9 +20,8 @@ static double countElements(const Site &site) {
 static bool explain(const Carriers &carriers, const Site &output) {
   return std::any_of(
       carriers.begin(), carriers.end(), [&](const Carrier &carrier) {
-        return static_cast<double>(carrier.site.count) *
-                   countElements(output) ==
-               static_cast<double>(output.count) * countElements(carrier.site);
+        return static_cast<double>(carrier.site.count) * getSize(output) ==
+               static_cast<double>(output.count) * getSize(carrier.site);
       });
 }
 
@@ -37,10 +36,10 @@ static OriginRef pickAmong(const Carriers &carriers) {
 bool Tracer::placesInfinities() const {
   bool readsFloats = false;
   for (size_t value = probe.numResults; value < probe.values.size(); ++value) {
-    if (seen.getKind(value) == ElementKind::Boolean)
+    if (seen.getKind(value) == ElementType::Boolean)
       return true;
     readsFloats |=
-        probe.values[value].isRead && seen.getKind(value) == ElementKind::Float;
+        probe.values[value].isRead && seen.getKind(value) == ElementType::Float;
   }
   return !readsFloats;
 }

@@ -52,12 +52,12 @@ private:
                       record::Site site, Special special);
   OriginRef blameOp(const record::Site &site, Special special);
   bool isElementwise() const {
-    return probe.dependence == record::Dependence::Elementwise;
+    return probe.dependence == plan::Dependence::Elementwise;
   }
   bool placesInfinities() const;
 
   const Sighting &seen;
-  const record::ProbeInfo &probe;
+  const plan::ProbeInfo &probe;
   History &history;
   const Carriers *overwritten;
 };

@@ -44,10 +44,10 @@ def runs():
         "nan.json",
         "last_hit",
     ]
-    for sample in "Report", "Runtime":
+    for sample in "Verdict/Report", "Runtime":
         paths = [TEST / sample / "Inputs/version1" / name for name in names]
         parts = [path.read_bytes() if path.exists() else b"" for path in paths]
-        parts.append((TEST / "Report/Inputs/version1/result_0.npy").read_bytes())
+        parts.append((TEST / "Verdict/Report/Inputs/version1/result_0.npy").read_bytes())
         whole = re.sub(rb'"[^"]*\.npy"', b'"array.npy"', DIVIDER.join(parts))
         yield whole
         # Its lines are not counted, so they can come and go.
@@ -55,7 +55,7 @@ def runs():
 
 
 def tables():
-    sample = TEST / "Accelerators/Inputs/version1"
+    sample = TEST / "Conversion/DebugToLinalg/Inputs/version1"
     yield DIVIDER.join(
         (sample / n).read_bytes() for n in ("manifest.json", "table.npy")
     )

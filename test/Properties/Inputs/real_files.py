@@ -47,7 +47,7 @@ def check(path, text, may_refuse):
 
 
 def list_programs():
-    folder = TESTS / "Analysis/Inputs"
+    folder = TESTS / "Analysis/HostSync/Inputs"
     for path in sorted([*folder.glob("*.mlir"), *folder.glob("stablehlo/*.mlir")]):
         # Without its dialect, no tool parses an op that is not in generic form.
         if ".pretty." in path.name:

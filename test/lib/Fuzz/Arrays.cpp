@@ -7,11 +7,11 @@ using namespace sonde::record;
 
 bool sonde::fuzz::run(llvm::StringRef input) {
   ArrayFile file;
-  if (file.open(writeFiles(input, {"arrays"}) / "arrays"))
+  if (failed(file.open(writeFiles(input, {"arrays"}) / "arrays")))
     return false;
   for (const ArrayFile::Entry &entry : file.entries) {
     Array array;
-    if (entry.read(array))
+    if (failed(entry.read(array)))
       return false;
     require(countBytes(*array.type, array.shape) ==
                 static_cast<int64_t>(array.data.size()),

@@ -13,4 +13,4 @@ sonde_add_tool(sonde-fuzz-runs Runs.cpp LINK SondeFuzz SondeReport)
 sonde_add_tool(sonde-fuzz-tables Tables.cpp LINK SondeFuzz SondeBlame)
 sonde_add_tool(sonde-fuzz-thunder Thunder.cpp LINK SondeFuzz SondeTargetThunder)
 target_compile_definitions(sonde-fuzz-runs PRIVATE
-  SONDE_SAMPLE_RUN="${PROJECT_SOURCE_DIR}/test/Report/Inputs/version1")
+  SONDE_SAMPLE_RUN="${PROJECT_SOURCE_DIR}/test/Verdict/Report/Inputs/version1")

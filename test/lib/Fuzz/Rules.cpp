@@ -1,8 +1,8 @@
 //===- Rules.cpp - Fuzzes rules, waiver and baseline files ----------------===//
 
-#include "Analysis/Waivers.h"
+#include "Analysis/HostSync/Waivers.h"
 #include "Fuzz.h"
-#include "Report/Baseline.h"
+#include "Verdict/Report/Baseline.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Parser/Parser.h"
@@ -10,6 +10,8 @@
 #include "sonde/Dialect/Trace/IR/TraceDialect.h"
 
 using namespace mlir;
+using namespace sonde::host_sync;
+using namespace sonde::report;
 
 /// Ops of many forms, for the rules' selectors to miss.
 static constexpr StringLiteral kProgram = R"mlir(

@@ -1,19 +1,22 @@
 //===- Runs.cpp - Fuzzes run folders, through reports and a diff ----------===//
 
 #include "Fuzz.h"
-#include "Report/DiffReport.h"
-#include "Report/RunReport.h"
+#include "Verdict/Report/DiffReport.h"
+#include "Verdict/Report/RunReport.h"
+
+using namespace sonde::report;
 
 bool sonde::fuzz::run(llvm::StringRef input) {
   std::filesystem::path folder =
       writeFiles(input, {"run.json", "probes.jsonl", "hits.jsonl",
                          "totals.jsonl", "nan.json", "last_hit", "array.npy"});
   RunReport report;
-  if (report.read(folder))
+  if (failed(report.read(folder)))
     return false;
   printText(report, llvm::nulls());
   printHtml(report, llvm::nulls());
-  require(!report.has("time") || !printPerfetto(report, llvm::nulls()),
+  require(!report.has("time") ||
+              succeeded(printPerfetto(report, llvm::nulls())),
           "a second read failed");
   std::string json;
   llvm::raw_string_ostream os(json);
@@ -23,7 +26,7 @@ bool sonde::fuzz::run(llvm::StringRef input) {
 
   for (const std::filesystem::path &first : {folder, {SONDE_SAMPLE_RUN}}) {
     diff::Diff diff;
-    if (diff.compute(first, folder, {}))
+    if (failed(diff.compute(first, folder, {})))
       continue;
     printText(diff, /*maxRows=*/20, llvm::nulls());
     printJson(diff, llvm::nulls());

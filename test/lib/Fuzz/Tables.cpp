@@ -9,15 +9,16 @@ using namespace sonde::record;
 
 bool sonde::fuzz::run(llvm::StringRef input) {
   auto [json, npy] = input.split(kDivider);
-  table::Manifest manifest;
-  table::Reader reader(manifest);
+  StoredManifest manifest;
+  TableReader reader(manifest);
   Array array;
-  if (manifest.parse(json.str()) || parseNpy(npy, array) || reader.open(array))
+  if (failed(parseManifest(json, manifest)) || failed(parseNpy(npy, array)) ||
+      failed(reader.open(array)))
     return false;
   std::filesystem::path folder = writeFiles("", {});
   Run run;
-  require(!blame::writeRun(reader, folder, /*launch=*/0) &&
-              !readRun(folder, run),
+  require(succeeded(blame::writeRun(reader, folder, /*launch=*/0)) &&
+              succeeded(readRun(folder, run)),
           "the table's run does not open");
   return true;
 }

@@ -4,6 +4,7 @@ sonde_add_library(SondeTraceDialect
   Locations.cpp
   ProbeName.cpp
   PythonTypes.cpp
+  Scope.cpp
   TraceAttrs.cpp
   TraceBytecode.cpp
   TraceDialect.cpp
@@ -12,5 +13,7 @@ sonde_add_library(SondeTraceDialect
   TraceTypes.cpp
   TrainingStep.cpp
   Variables.cpp
+
+  MLIR_LIBS MLIRFunctionInterfaces MLIRIR
   )
 sonde_export(SondeTraceDialect TraceDialect)

@@ -1,6 +1,6 @@
 //===- AnnotateUnpack.cpp - Attaches element types to unpacks -------------===//
 
-#include "Analysis/ElementTypes.h"
+#include "Analysis/Sequences/ElementTypes.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
@@ -13,6 +13,9 @@ namespace sonde::trace {
 using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
+using namespace sonde::flow;
+using namespace sonde::rules;
+using namespace sonde::sequences;
 
 namespace {
 struct AnnotateUnpackPass

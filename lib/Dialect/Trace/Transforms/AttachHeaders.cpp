@@ -1,8 +1,8 @@
 //===- AttachHeaders.cpp - Copies a run's headers onto the probes ---------===//
 
 #include "Analysis/Frames.h"
-#include "Analysis/Probes.h"
-#include "Record/RunReader.h"
+#include "Analysis/Plan/Probes.h"
+#include "Dialect/Trace/Transforms/StoredHeaders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
 
@@ -20,6 +20,7 @@ namespace sonde::trace {
 using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
+using namespace sonde::plan;
 
 namespace {
 struct AttachHeadersPass
@@ -27,36 +28,18 @@ struct AttachHeadersPass
   using Base::Base;
 
   void runOnOperation() override {
-    record::Run run;
-    if (failed(read(run)) || failed(attach(run)))
+    if (failed(attach()))
       signalPassFailure();
   }
 
-  LogicalResult read(record::Run &run);
-  FailureOr<size_t> findModule(const record::Run &run,
+  FailureOr<size_t> findModule(ArrayRef<StoredProbe> stored,
                                ArrayRef<NamedProbe> probes);
-  LogicalResult attach(const record::Run &run);
+  LogicalResult attach();
 };
 } // namespace
 
-LogicalResult AttachHeadersPass::read(record::Run &run) {
-  Location loc = UnknownLoc::get(&getContext());
-  if (runFolder.empty())
-    return emitError(loc, "trace-attach-headers needs the option run=DIR");
-  if (record::Status error = record::readRun(runFolder.getValue(), run)) {
-    if (error->line != 0)
-      loc = FileLineColLoc::get(&getContext(), error->file, error->line, 1);
-    return emitError(loc, error->message);
-  }
-  if (!run.isComplete)
-    emitWarning(loc) << "the run in '" << runFolder
-                     << "' is incomplete, so headers may be missing or early";
-  return success();
-}
-
 /// Lowering turns tensors into buffers, but leaves their elements alone.
-static bool mayBeRecordedAs(Type type, const record::ValueInfo &value) {
-  StringRef recorded = value.type;
+static bool mayBeRecordedAs(Type type, StringRef recorded) {
   // Lowering finds the types that a trace leaves open, and those of a max
   // pool's indices, which Thunder misstates.
   if (isa<TraceDialect>(type.getDialect()) || recorded.starts_with("!trace.") ||
@@ -69,7 +52,7 @@ static bool mayBeRecordedAs(Type type, const record::ValueInfo &value) {
 
 /// Every module counts its probes from 1, so several in a run can share names.
 /// This one is that whose probes agree best in name and op, and then in place.
-FailureOr<size_t> AttachHeadersPass::findModule(const record::Run &run,
+FailureOr<size_t> AttachHeadersPass::findModule(ArrayRef<StoredProbe> stored,
                                                 ArrayRef<NamedProbe> probes) {
   if (moduleIndex >= 0)
     return static_cast<size_t>(moduleIndex);
@@ -77,7 +60,7 @@ FailureOr<size_t> AttachHeadersPass::findModule(const record::Run &run,
   for (const NamedProbe &probe : probes)
     byName[probe.name] = probe.op;
   std::map<size_t, std::pair<size_t, size_t>> scores;
-  for (const record::RecordedProbe &recorded : run.probes) {
+  for (const StoredProbe &recorded : stored) {
     DebugOp probe = byName.lookup(recorded.name);
     if (!probe || probe.getTarget() != recorded.op)
       continue;
@@ -98,13 +81,20 @@ FailureOr<size_t> AttachHeadersPass::findModule(const record::Run &run,
   return best->first;
 }
 
-LogicalResult AttachHeadersPass::attach(const record::Run &run) {
+LogicalResult AttachHeadersPass::attach() {
+  if (runFolder.empty())
+    return emitError(UnknownLoc::get(&getContext()),
+                     "trace-attach-headers needs the option run=DIR");
+  FailureOr<std::vector<StoredProbe>> stored =
+      readStoredHeaders(runFolder, &getContext());
+  if (failed(stored))
+    return failure();
   std::vector<NamedProbe> probes = listProbes(getOperation());
-  FailureOr<size_t> module = findModule(run, probes);
+  FailureOr<size_t> module = findModule(*stored, probes);
   if (failed(module))
     return failure();
-  llvm::StringMap<const record::RecordedProbe *> recorded;
-  for (const record::RecordedProbe &probe : run.probes)
+  llvm::StringMap<const StoredProbe *> recorded;
+  for (const StoredProbe &probe : *stored)
     if (probe.module == *module)
       recorded[probe.name] = &probe;
 
@@ -114,7 +104,7 @@ LogicalResult AttachHeadersPass::attach(const record::Run &run) {
       llvm::from_range,
       llvm::map_range(
           probes, [](NamedProbe &probe) -> StringRef { return probe.name; }));
-  for (const record::RecordedProbe &copy : run.probes) {
+  for (const StoredProbe &copy : *stored) {
     StringRef original = StringRef(copy.name).rsplit('#').first;
     if (copy.module != *module || names.contains(copy.name) ||
         !names.contains(original))
@@ -126,7 +116,7 @@ LogicalResult AttachHeadersPass::attach(const record::Run &run) {
 
   SmallVector<NamedProbe *> missing;
   for (NamedProbe &probe : probes) {
-    const record::RecordedProbe *match = recorded.lookup(probe.name);
+    const StoredProbe *match = recorded.lookup(probe.name);
     if (!match) {
       missing.push_back(&probe);
       continue;
@@ -136,15 +126,12 @@ LogicalResult AttachHeadersPass::attach(const record::Run &run) {
              << "probe '" << probe.name << "' observes '"
              << probe.op.getTarget() << "', but in the run it observed '"
              << match->op << "'; is the run of another program?";
-    if (!llvm::equal(probe.op.getOperandTypes(), match->values,
+    if (!llvm::equal(probe.op.getOperandTypes(), match->valueTypes,
                      mayBeRecordedAs))
       return emitError(probe.op.getLoc())
              << "probe '" << probe.name << "' observes ("
              << probe.op.getOperandTypes() << "), but in the run it observed ("
-             << llvm::join(
-                    llvm::map_range(match->values,
-                                    std::mem_fn(&record::ValueInfo::type)),
-                    ", ")
+             << llvm::join(match->valueTypes, ", ")
              << "); is the run of another program?";
     probe.op.setHeader(match->header);
   }

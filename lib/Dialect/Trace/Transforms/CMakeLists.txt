@@ -3,6 +3,7 @@ sonde_add_library(SondeTraceTransforms
   AttachHeaders.cpp
   BufferizableOpInterfaceImpl.cpp
   CheckHostSync.cpp
+  ExportPlan.cpp
   InsertDebug.cpp
   LostOperands.cpp
   ProbeNames.cpp
@@ -10,8 +11,14 @@ sonde_add_library(SondeTraceTransforms
   ReadLifting.cpp
   ReduceHostSync.cpp
   Snapshots.cpp
+  StoredHeaders.cpp
   StripDebug.cpp
-  LINK SondeAnalysis SondeRecord
+
+  LINK SondeAnalysis
+  MLIR_LIBS MLIRAnalysis MLIRArithDialect MLIRBufferizationDialect
+    MLIRFuncDialect MLIRFunctionInterfaces MLIRIR MLIRLinalgDialect
+    MLIRLoopLikeInterface MLIRMemRefDialect MLIRPass MLIRSCFDialect
+    MLIRSideEffectInterfaces MLIRTensorDialect MLIRViewLikeInterface
   )
 sonde_export(SondeTraceTransforms TraceTransforms)
 sonde_compile_alone(BufferizableOpInterfaceImpl.cpp)

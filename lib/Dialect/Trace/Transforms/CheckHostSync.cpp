@@ -1,7 +1,7 @@
 //===- CheckHostSync.cpp - Reports host syncs -----------------------------===//
 
-#include "Analysis/HostSyncFlags.h"
-#include "Analysis/SyncSites.h"
+#include "Analysis/HostSync/HostSyncFlags.h"
+#include "Analysis/HostSync/SyncSites.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -16,6 +16,8 @@ namespace sonde::trace {
 using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
+using namespace sonde::rules;
+using namespace sonde::host_sync;
 
 static LogicalResult annotatePlacement(Operation *root,
                                        const HostSyncOptions &options) {

@@ -1,6 +1,7 @@
 //===- InsertDebug.cpp - Puts probes around ops ---------------------------===//
 
-#include "Analysis/RuleMatcher.h"
+#include "Analysis/Plan/ForwardLines.h"
+#include "Analysis/Rules/RuleMatcher.h"
 #include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Variables.h"
 #include "Dialect/Trace/Transforms/LostOperands.h"
@@ -21,6 +22,7 @@ namespace sonde::trace {
 using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
+using namespace sonde::rules;
 
 static bool isTerminator(Operation *op) {
   if (op->isRegistered() || op->getNextNode())
@@ -89,8 +91,8 @@ private:
 };
 } // namespace
 
-static DebugOp createProbe(Operation *op, Phase phase, ProbeName name,
-                           LostOperands &lost) {
+static DebugOp createProbe(Operation *op, Location loc, Phase phase,
+                           ProbeName name, LostOperands &lost) {
   ValueRange outputs;
   ArrayAttr outputExprs, inputExprs;
   SmallVector<Value, 4> inputs(op->getOperands());
@@ -106,8 +108,8 @@ static DebugOp createProbe(Operation *op, Phase phase, ProbeName name,
       outputExprs = getExprsOrNull(op->getContext(), results);
     llvm::erase_if(inputs, [&](Value input) { return lost.isLost(op, input); });
   }
-  return DebugOp::create(builder, op->getLoc(), phase, name, getDisplayName(op),
-                         outputs, inputs, outputExprs, inputExprs);
+  return DebugOp::create(builder, loc, phase, name, getDisplayName(op), outputs,
+                         inputs, outputExprs, inputExprs);
 }
 
 /// Runs the verifier of `op` alone, and returns its complaint.
@@ -188,9 +190,12 @@ LogicalResult InsertDebugPass::insertProbes() {
     hasNested |= level.depth > 0;
     hasKernels |= level.isInKernel;
     bool isInScope = level.depth <= depth && (kernels || !level.isInKernel);
-    for (Operation *op : levelOps)
-      if (++number; isInScope && selector->selects(op))
+    for (Operation *op : levelOps) {
+      // Every op counts, so that a name does not depend on the selection.
+      ++number;
+      if (isInScope && selector->selects(op))
         selected.emplace_back(op, number);
+    }
   }
   if (failed(selector->checkAllMatched(loc)))
     return failure();
@@ -202,6 +207,7 @@ LogicalResult InsertDebugPass::insertProbes() {
 
   ProbeNamer namer(candidates.existingProbes, candidates.size);
   LostOperands lost(getOperation());
+  plan::ForwardLines forwardLines;
   std::vector<DebugOp> added;
   DenseSet<Operation *> hosts;
   for (auto [op, opNumber] : selected) {
@@ -209,10 +215,11 @@ LogicalResult InsertDebugPass::insertProbes() {
     while (parent != getOperation() && hosts.insert(parent).second)
       parent = parent->getParentOp();
     auto [preName, postName] = namer.getNames(op, opNumber);
+    Location probeLoc = forwardLines.getProbeLoc(op);
     if (pre && preName)
-      added.push_back(createProbe(op, Phase::Pre, preName, lost));
+      added.push_back(createProbe(op, probeLoc, Phase::Pre, preName, lost));
     if (post && postName)
-      added.push_back(createProbe(op, Phase::Post, postName, lost));
+      added.push_back(createProbe(op, probeLoc, Phase::Post, postName, lost));
   }
   removeRefusedProbes(getOperation(), hosts, added);
   return success();

@@ -10,6 +10,7 @@
 using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
+using namespace sonde::flow;
 
 static bool isBuffer(Value value) {
   return isa<BaseMemRefType>(value.getType());

@@ -3,7 +3,7 @@
 #ifndef SONDE_DIALECT_TRACE_TRANSFORMS_LOSTOPERANDS_H
 #define SONDE_DIALECT_TRACE_TRANSFORMS_LOSTOPERANDS_H
 
-#include "Analysis/Calls.h"
+#include "Analysis/Flow/Calls.h"
 
 namespace sonde::trace {
 
@@ -22,7 +22,7 @@ private:
 
   mlir::Operation *root;
   /// These two are worked out at the first call with a buffer.
-  std::optional<CallIndex> calls;
+  std::optional<flow::CallIndex> calls;
   llvm::DenseSet<mlir::Operation *> freeingFunctions;
 };
 

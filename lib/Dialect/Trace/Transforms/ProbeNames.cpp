@@ -1,13 +1,14 @@
 //===- ProbeNames.cpp - Names new probes ----------------------------------===//
 
 #include "Dialect/Trace/Transforms/ProbeNames.h"
-#include "Analysis/RuleMatcher.h"
+#include "Analysis/Rules/RuleMatcher.h"
 #include "Dialect/Trace/IR/Expressions.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
+using namespace sonde::rules;
 
 static StringRef getPrefix(Phase phase) {
   return phase == Phase::Pre ? "debug_pre_" : "debug_post_";

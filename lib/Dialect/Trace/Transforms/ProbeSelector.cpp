@@ -1,7 +1,7 @@
 //===- ProbeSelector.cpp - Chooses the ops to probe -----------------------===//
 
 #include "Dialect/Trace/Transforms/ProbeSelector.h"
-#include "Analysis/Calls.h"
+#include "Analysis/Flow/Calls.h"
 #include "Analysis/Frames.h"
 #include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Locations.h"
@@ -10,6 +10,7 @@
 
 using namespace mlir;
 using namespace sonde::trace;
+using namespace sonde::flow;
 
 static constexpr StringLiteral kOptionNames[] = {"ops", "functions", "sources"};
 
@@ -21,11 +22,10 @@ FailureOr<ProbeSelector> ProbeSelector::create(Location loc,
   for (auto [kind, texts] :
        {std::pair(Op, ops), std::pair(Function, functions)}) {
     for (StringRef text : texts) {
-      llvm::Expected<Glob> pattern = Glob::create(text.ltrim('@'));
+      std::optional<Glob> pattern = Glob::parse(text.ltrim('@'));
       if (!pattern)
-        return emitError(loc)
-               << "selector " << kOptionNames[kind] << "=" << text << ": "
-               << llvm::toString(pattern.takeError());
+        return emitError(loc) << "selector " << kOptionNames[kind] << "="
+                              << text << ": a bracket or a brace is left open";
       selector.entries.push_back({kind, text, *pattern});
     }
   }

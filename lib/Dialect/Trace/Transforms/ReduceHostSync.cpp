@@ -1,8 +1,8 @@
 //===- ReduceHostSync.cpp - Removes the syncs that are safe to remove -----===//
 
-#include "Analysis/Explanations.h"
-#include "Analysis/HostSyncFlags.h"
-#include "Analysis/Waivers.h"
+#include "Analysis/HostSync/Explanations.h"
+#include "Analysis/HostSync/HostSyncFlags.h"
+#include "Analysis/HostSync/Waivers.h"
 #include "Dialect/Trace/Transforms/ReadLifting.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -17,6 +17,9 @@ namespace sonde::trace {
 using namespace mlir;
 using namespace sonde;
 using namespace sonde::trace;
+using namespace sonde::flow;
+using namespace sonde::rules;
+using namespace sonde::host_sync;
 
 /// Returns the ops whose tensors are on the host and are needed there: they are
 /// stated to be, or lead to an op that would be a sync if they were not.

@@ -54,6 +54,23 @@ def StripDebugPass : Trace_Pass<"trace-strip-debug"> {
   }];
 }
 
+def ExportPlanPass : Trace_Pass<"trace-export-plan"> {
+  let summary = "Write what is known of the probes, for another runtime";
+  let description = [{
+    Writes the plan as JSON: each probe's name, source line and values, and
+    which value comes from which. After the probes it lists the program's
+    exits, in the order of the text. The module does not change.
+
+    A runtime that executes the module in its own way hands the plan and what
+    it sees to the functions of `sonde-c/Run.h`, which store and judge them.
+  }];
+  let options = [
+    Option<"output", "output", "std::string", "", "The file to write">,
+    RulesOption,
+    LibraryPathsOption,
+  ];
+}
+
 def AttachHeadersPass : Trace_Pass<"trace-attach-headers"> {
   let summary = "Copy the headers of a recorded run onto the probes";
   let description = [{
@@ -97,7 +114,7 @@ def CheckHostSyncPass : Trace_Pass<"trace-check-host-sync"> {
   let options = [
     Option<"level", "level", "::sonde::SyncLevel",
            "::sonde::SyncLevel::Off", "What to do about a sync",
-           "::sonde::getSyncLevelValues()">,
+           "::sonde::host_sync::getSyncLevelValues()">,
     Option<"notes", "notes", "bool", "true", "Explain each sync in notes">,
     Option<"showPlacement", "show-placement", "bool", "false",
            "Write where each value lives into the IR, at any level">,

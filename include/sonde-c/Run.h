@@ -1,0 +1,90 @@
+//===- Run.h - C API that stores and judges runs ------------------*- C -*-===//
+//
+// For a runtime that executes a probed program in its own way. It hands in the
+// plan from `trace-export-plan`, and then what each probe saw. The result is a
+// run folder, with the blame that Sonde's own runtime gives.
+//
+// The library needs neither MLIR nor OpenMP. A function that returns a string
+// returns NULL on success, and else a message that is valid until the next call
+// on that run. One thread at a time may use a run.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef SONDE_C_RUN_H
+#define SONDE_C_RUN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SONDE_RUN_API __attribute__((visibility("default")))
+
+/// What a hit saw of one value. A complex element counts by its magnitude.
+typedef struct SondeSummary {
+  int64_t nans, infinities, zeros;
+  /// Where the first of each is, in row-major order, or -1 if that is unknown.
+  int64_t firstNan, firstInfinity;
+  /// Of the finite elements. The deviation is the population's.
+  double min, max, mean, deviation;
+  /// If true, all that counts is whether `nans` and `infinities` are zero. That
+  /// is enough for blame.
+  bool isRough;
+} SondeSummary;
+
+/// One of the values of a probe. Its memory stays the caller's.
+typedef struct SondeSeenValue {
+  /// The MLIR type of an element, such as `f32`, or NULL if it has no data.
+  const char *elementType;
+  size_t rank;
+  const int64_t *sizes;
+  /// Its summary, or NULL to have that made from `elements`.
+  const SondeSummary *summary;
+  /// The elements in the host's memory, or NULL. With them, blame follows
+  /// single elements, and the value can be dumped.
+  const void *elements;
+  /// In bytes, or NULL for row-major order.
+  const int64_t *strides;
+} SondeSeenValue;
+
+typedef struct SondeRun SondeRun;
+
+SONDE_RUN_API SondeRun *sondeRunCreate(void);
+/// A run that was not closed stays incomplete.
+SONDE_RUN_API void sondeRunDestroy(SondeRun *run);
+
+/// Takes the options of `sondeSetOption`, before the run is opened. No variable
+/// of the environment sets them. By default "probes" is "nan".
+SONDE_RUN_API const char *sondeRunSetOption(SondeRun *run, const char *name,
+                                            const char *value);
+
+/// `folder` must be new, empty or a run folder. Under a launcher, this process
+/// writes its rank's part of it.
+SONDE_RUN_API const char *sondeRunOpen(SondeRun *run, const char *folder);
+
+/// Takes the JSON text of a plan, and sets `plan` to its number in this run.
+SONDE_RUN_API const char *sondeRunAddPlan(SondeRun *run, const char *json,
+                                          size_t *plan);
+
+/// Adds the next hit of the probe, or the exit, at a position of a plan. It
+/// takes all of the probe's values. `header` may be NULL. Hand in the hits in
+/// the order in which they happened.
+SONDE_RUN_API const char *sondeRunAddHit(SondeRun *run, size_t plan,
+                                         size_t probe,
+                                         const SondeSeenValue *values,
+                                         size_t numValues, const char *header);
+
+/// Returns true once a NaN has left the program.
+SONDE_RUN_API bool sondeRunHasNan(SondeRun *run);
+
+/// Completes the run folder.
+SONDE_RUN_API const char *sondeRunClose(SondeRun *run);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // SONDE_C_RUN_H

@@ -1,0 +1,50 @@
+//===- TableLowering.h - Turns probes into rows of a table ------*- C++ -*-===//
+
+#ifndef SONDE_CONVERSION_LOWERDEBUG_TABLELOWERING_H
+#define SONDE_CONVERSION_LOWERDEBUG_TABLELOWERING_H
+
+#include "Analysis/Rules/RuleMatcher.h"
+#include "Conversion/LowerDebug/ModuleProbes.h"
+#include "Conversion/LowerDebug/Table.h"
+
+namespace sonde::lower_debug {
+
+/// The ops that one family of compilers computes a table with. Which value gets
+/// which row, and how the table passes through calls and control flow, is the
+/// same for all.
+class TableTarget {
+public:
+  virtual ~TableTarget() = default;
+
+  /// Returns the array that a value of `type` is taken for, or null if the
+  /// target cannot summarize it.
+  virtual mlir::RankedTensorType getSummarizedType(mlir::Type type) const = 0;
+  /// Returns the `numFields` cells of one hit. The ops run wherever `value`
+  /// lives. A null value counts as one with no elements.
+  virtual mlir::Value buildSummary(mlir::ImplicitLocOpBuilder &builder,
+                                   mlir::Value value,
+                                   int64_t numFields) const = 0;
+
+  /// While the program runs, the table's axes are row, snapshot and field.
+  virtual mlir::Type getCellType(mlir::MLIRContext *context) const = 0;
+  virtual mlir::Value buildBlank(mlir::ImplicitLocOpBuilder &builder,
+                                 mlir::RankedTensorType type) const = 0;
+  /// Returns `table` with one more hit of each row from `firstRow` on, and its
+  /// clock one further.
+  virtual mlir::Value addHits(mlir::ImplicitLocOpBuilder &builder,
+                              mlir::Value table, int64_t firstRow,
+                              mlir::ValueRange summaries,
+                              uint32_t fingerprint) const = 0;
+  /// Returns the table as a program gives it, with two axes.
+  virtual mlir::Value flatten(mlir::ImplicitLocOpBuilder &builder,
+                              mlir::Value table) const = 0;
+};
+
+/// Returns the manifest, or nothing if no probe could be kept.
+std::optional<std::string> lowerToTable(ModuleProbes &probes,
+                                        rules::RuleMatcher &rules,
+                                        const TableTarget &target);
+
+} // namespace sonde::lower_debug
+
+#endif // SONDE_CONVERSION_LOWERDEBUG_TABLELOWERING_H

@@ -1,0 +1,7 @@
+add_subdirectory(TraceToLinalg)
+add_subdirectory(Codegen)
+add_subdirectory(Pipelines)
+add_subdirectory(Kernels)
+add_subdirectory(Cuda)
+add_subdirectory(Launch)
+add_subdirectory(Execution)

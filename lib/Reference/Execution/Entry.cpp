@@ -1,0 +1,180 @@
+//===- Entry.cpp - The function that a run calls --------------------------===//
+
+#include "Reference/Execution/Entry.h"
+#include "Analysis/Plan/Probes.h"
+#include "Support/Signature.h"
+#include "Support/SymbolUsers.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Pass/PassManager.h"
+#include "sonde/Dialect/Trace/IR/TraceDialect.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace sonde;
+using namespace sonde::plan;
+using func::FuncOp;
+using launch::Port;
+
+/// Returns `x` if the text at `loc` is `%x`, or the name that `loc` carries.
+static StringRef findName(Location loc, SourceLines &sources) {
+  if (auto named = dyn_cast<NameLoc>(loc))
+    return named.getName();
+  auto place = dyn_cast<FileLineColLoc>(loc);
+  if (!place)
+    return "";
+  StringRef text = sources.get(place.getFilename(), place.getLine())
+                       .substr(place.getColumn() - 1);
+  return text.consume_front("%") ? text.take_front(text.find_first_of(": \t"))
+                                 : "";
+}
+
+static LogicalResult addPort(std::vector<Port> &ports, Type type,
+                             DictionaryAttr attrs, Location loc,
+                             const Twine &fallbackName) {
+  auto getText = [&](StringRef key) {
+    auto text = attrs ? attrs.getAs<StringAttr>(key) : nullptr;
+    return text ? text.str() : "";
+  };
+  std::string name = getText(kNameAttrName), element;
+  llvm::raw_string_ostream(element) << getElementTypeOrSelf(type);
+  Port port;
+  port.name = name.empty() ? fallbackName.str() : name;
+  port.role = getText(kRoleAttrName);
+  port.elementType = &record::ElementType::get(element);
+  port.isBuffer = isa<BaseMemRefType>(type);
+  port.isCotangent = StringRef(port.role).starts_with(kCotangentRole);
+  auto shaped = dyn_cast<ShapedType>(type);
+  if (!shaped || shaped.hasRank()) {
+    port.shape = shaped ? shaped.getShape().vec() : std::vector<int64_t>();
+    llvm::replace(*port.shape, ShapedType::kDynamic, launch::kDynamic);
+  }
+
+  auto memref = dyn_cast<MemRefType>(type);
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!port.elementType->isStorable() || isa<VectorType>(type) ||
+      (tensor && tensor.getEncoding()) ||
+      (memref && (!memref.isStrided() || memref.getMemorySpace())))
+    return emitError(loc) << "'" << port.name << "' has type " << type
+                          << ", which no array file can hold";
+  ports.push_back(std::move(port));
+  return success();
+}
+
+/// A loop nest takes a time to compile that is far from linear in its depth.
+static LogicalResult checkRanks(Operation *root) {
+  // NumPy's limit too, so no array file could hold more.
+  constexpr int64_t maxRank = 64;
+  auto isTooHigh = [&](Type type) {
+    auto shaped = dyn_cast<ShapedType>(type);
+    return shaped && shaped.hasRank() && shaped.getRank() > maxRank;
+  };
+  WalkResult walk = root->walk([&](Operation *op) -> WalkResult {
+    if (llvm::none_of(op->getOperandTypes(), isTooHigh))
+      return WalkResult::advance();
+    return emitError(op->getLoc())
+           << "cannot run an op on a value of rank above " << maxRank;
+  });
+  return failure(walk.wasInterrupted());
+}
+
+/// MLIR's pass for this fails on an unregistered op with a region.
+static void eraseUnusedSymbols(ModuleOp module) {
+  SymbolUsers users(module);
+  DenseMap<Operation *, SmallVector<Operation *>> named;
+  SetVector<Operation *> needed;
+  for (Operation &op : *module.getBody()) {
+    auto symbol = dyn_cast<SymbolOpInterface>(op);
+    if (!symbol || !symbol.getNameAttr() || symbol.isPublic()) {
+      needed.insert(&op);
+      continue;
+    }
+    for (Operation *user : users.get(symbol))
+      named[module.getBody()->findAncestorOpInBlock(*user)].push_back(symbol);
+  }
+  for (size_t index = 0; index < needed.size(); ++index)
+    needed.insert_range(named.lookup(needed[index]));
+  for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
+    if (!needed.contains(&op))
+      op.erase();
+}
+
+/// Names the first op of each dialect that Sonde can read but not run.
+static LogicalResult checkIsRegistered(ModuleOp module) {
+  llvm::StringSet<> dialects;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    StringRef dialect = op->getName().getDialectNamespace();
+    if (op->isRegistered() || !dialects.insert(dialect).second)
+      return;
+    InFlightDiagnostic diag = emitError(op->getLoc())
+                              << "cannot run '" << op->getName()
+                              << "'; legalize '" << dialect
+                              << "' to linalg first";
+    if (dialect == "stablehlo" || dialect == "chlo")
+      diag.attachNote() << "stablehlo-opt does that with --chlo-legalize-to-"
+                           "stablehlo --stablehlo-legalize-to-linalg";
+  });
+  return success(dialects.empty());
+}
+
+FailureOr<launch::Signature> execution::lowerEntry(FuncOp entry, int64_t seed,
+                                                   SourceLines &sources,
+                                                   DebugLowering probes) {
+  auto module = entry->getParentOfType<ModuleOp>();
+  eraseUnusedSymbols(module);
+  if (failed(checkIsRegistered(module)) || failed(checkRanks(module)))
+    return failure();
+  PassManager passes(entry.getContext());
+  passes.addPass(createConvertTraceToLinalgPass({seed}));
+  LowerDebugPassOptions lowering;
+  lowering.to = probes;
+  if (probes == DebugLowering::Results)
+    passes.addPass(createLowerDebugPass(lowering));
+  if (failed(passes.run(entry->getParentOp())))
+    return failure();
+
+  launch::Signature ports;
+  bool isValid = true;
+  for (BlockArgument argument : entry.getArguments()) {
+    unsigned index = argument.getArgNumber();
+    std::string name = findName(argument.getLoc(), sources).str();
+    isValid &=
+        succeeded(addPort(ports.arguments, argument.getType(),
+                          entry.getArgAttrDict(index), argument.getLoc(),
+                          name.empty() ? "arg" + std::to_string(index) : name));
+  }
+  for (auto [index, type] : llvm::enumerate(entry.getResultTypes())) {
+    if (isa<UnrankedTensorType, UnrankedMemRefType>(type))
+      return emitError(entry.getLoc()) << "result " << index << " needs a rank";
+    isValid &=
+        succeeded(addPort(ports.results, type, entry.getResultAttrDict(index),
+                          entry.getLoc(), "result_" + Twine(index)));
+  }
+  if (!isValid)
+    return failure();
+
+  // Probes that are still in the program make the run, in place of a table.
+  if (unsigned count = entry.getNumResults();
+      count > 0 && listProbes(entry->getParentOp()).empty())
+    if (auto manifest = entry.getResultAttrOfType<DenseElementsAttr>(
+            count - 1, kManifestAttrName))
+      ports.manifest.assign(manifest.getRawData().begin(),
+                            manifest.getRawData().end());
+  return ports;
+}
+
+FailureOr<launch::Inputs>
+execution::loadInputs(FuncOp entry, const launch::Signature &signature,
+                      const launch::InputOptions &options) {
+  launch::Inputs inputs = launch::loadInputs(signature.arguments, options);
+  for (const launch::InputProblem &problem : inputs.problems) {
+    Location loc = problem.argument
+                       ? entry.getArgument(*problem.argument).getLoc()
+                       : UnknownLoc::get(entry.getContext());
+    (problem.isError ? emitError(loc) : emitWarning(loc)) << problem.message;
+  }
+  if (inputs.hasErrors())
+    return failure();
+  return inputs;
+}

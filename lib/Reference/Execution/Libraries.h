@@ -1,0 +1,18 @@
+//===- Libraries.h - Loads the libraries that a program calls ---*- C++ -*-===//
+
+#ifndef SONDE_REFERENCE_EXECUTION_LIBRARIES_H
+#define SONDE_REFERENCE_EXECUTION_LIBRARIES_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace sonde::execution {
+
+/// Loads `libraries` and MLIR's runner utilities into this process, and returns
+/// their paths. Says where the program calls what none of them defines, which a
+/// linker would not.
+mlir::FailureOr<std::vector<std::string>>
+loadLibraries(mlir::ModuleOp module, llvm::ArrayRef<std::string> libraries);
+
+} // namespace sonde::execution
+
+#endif // SONDE_REFERENCE_EXECUTION_LIBRARIES_H

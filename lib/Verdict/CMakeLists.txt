@@ -1,0 +1,3 @@
+add_subdirectory(Blame)
+add_subdirectory(Diff)
+add_subdirectory(Report)

@@ -147,8 +147,10 @@ if (build / "pytorch" / "installed.txt").exists():
 elif lit_config.params.get("require-all"):
     lit_config.fatal("PyTorch is missing")
 unshare = ["unshare", "--map-root-user", "--mount", "true"]
+in_root = "env -C"
 if subprocess.run(unshare, capture_output=True, check=False).returncode == 0:
-    config.available_features.add("bare-root")
+    in_root = f"sh {quote(source / 'Install/Inputs/bare-root.sh')}"
+config.substitutions.insert(0, ("%in-root", in_root))
 if (source.parent / ".git").exists():
     config.available_features.add("git-checkout")
 

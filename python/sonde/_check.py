@@ -149,7 +149,9 @@ class Check:
     def _analyze(self, program: str, is_recording: bool = False) -> None:
         if self._save:
             printing = "--allow-unregistered-dialect", "--mlir-print-debuginfo"
-            run_tool("opt", *printing, f"-o={Path(self._save).absolute()}", text=program)
+            run_tool(
+                "opt", *printing, f"-o={Path(self._save).absolute()}", text=program
+            )
         flags = list(self._flags)
         if torch := sys.modules.get("torch"):
             flags.append(f"--library-paths={torch.__path__[0]}{os.sep}")

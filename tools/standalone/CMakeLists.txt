@@ -21,7 +21,20 @@ foreach(name SondeSupport SondeTraceDialect)
   target_link_libraries(${name} INTERFACE $<BUILD_INTERFACE:SondeArchives>)
 endforeach()
 
-sonde_add_tool(sonde-standalone ../sonde/sonde.cpp
+# One of MLIR's passes registers every back end of LLVM, which would double the
+# size. Those that Sonde does not compile for register nothing.
+set(unused ${LLVM_TARGETS_TO_BUILD})
+list(REMOVE_ITEM unused ${LLVM_NATIVE_ARCH} NVPTX)
+set(definitions "")
+foreach(target IN LISTS unused)
+  foreach(part TargetInfo Target TargetMC AsmParser AsmPrinter)
+    string(APPEND definitions "void LLVMInitialize${target}${part}(void) {}\n")
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT UnusedTargets.c CONTENT "@definitions@" @ONLY)
+
+sonde_add_tool(sonde-standalone
+  ../sonde/sonde.cpp ${CMAKE_CURRENT_BINARY_DIR}/UnusedTargets.c
   LINK SondeCommands SondeOptTool SondeTranslateTool)
 target_compile_definitions(sonde-standalone PRIVATE SONDE_IS_STANDALONE=true)
 target_link_options(sonde-standalone PRIVATE LINKER:--disable-new-dtags)

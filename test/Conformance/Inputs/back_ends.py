@@ -96,7 +96,9 @@ def run_summaries(function, array, folder):
     """NumPy runs the program, and hands its own summaries to the C API."""
     ops = Ops(is_flat=True)
     text, result = ops.build(function, array)
-    passes = f"trace-insert-debug{{pre=false}},trace-export-plan{{output={folder}.json}}"
+    passes = (
+        f"trace-insert-debug{{pre=false}},trace-export-plan{{output={folder}.json}}"
+    )
     sonde("opt", f"-p=builtin.module({passes})", text=text)
     plan = folder.with_suffix(".json").read_bytes()
     hits = ops.computed + [[result]] * (result.element != "i1")

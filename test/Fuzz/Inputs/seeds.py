@@ -47,7 +47,9 @@ def runs():
     for sample in "Verdict/Report", "Runtime":
         paths = [TEST / sample / "Inputs/version1" / name for name in names]
         parts = [path.read_bytes() if path.exists() else b"" for path in paths]
-        parts.append((TEST / "Verdict/Report/Inputs/version1/result_0.npy").read_bytes())
+        parts.append(
+            (TEST / "Verdict/Report/Inputs/version1/result_0.npy").read_bytes()
+        )
         whole = re.sub(rb'"[^"]*\.npy"', b'"array.npy"', DIVIDER.join(parts))
         yield whole
         # Its lines are not counted, so they can come and go.

@@ -17,7 +17,8 @@ import numpy as np
 
 HERE = Path(__file__).resolve().parent
 RECORDED = HERE.parents[1] / "Execution" / "Inputs"
-sys.path += [str(RECORDED), str(HERE.parents[2] / "Inputs")]
+INPUTS = HERE.parents[2] / "Inputs"
+sys.path += [str(RECORDED), str(INPUTS)]
 from cases import describe_difference  # noqa: E402
 from same_findings import list_differences  # noqa: E402
 
@@ -38,8 +39,10 @@ def list_cases():
     rows = np.array([[1, 0, 0.5], [-1, 2, 1]], np.float32)
     normal = np.random.default_rng(0).standard_normal((700, 300), np.float32)
     programs = {
-        "loops": dict.fromkeys(("overflow", "branches", "halve", "grow"), (rows, 10)),
-        "kernels": {
+        INPUTS / "loops.mlir": dict.fromkeys(
+            ("overflow", "branches", "halve", "grow"), (rows, 10)
+        ),
+        HERE / "kernels.mlir": {
             "reductions": (normal, normal[0]),
             "host_reads": (normal[0, :64] + 1, 1),
             "buffers": (normal[:4, :8], normal[4:8, :8]),
@@ -49,7 +52,7 @@ def list_cases():
     for file, entries in programs.items():
         for entry, arrays in entries.items():
             inputs = {f"arg{i}": array for i, array in enumerate(arrays)}
-            yield entry, (HERE / f"{file}.mlir").read_bytes(), entry, inputs, True
+            yield entry, file.read_bytes(), entry, inputs, True
 
 
 def call(folder, *command):

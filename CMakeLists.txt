@@ -41,7 +41,10 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+# A host that builds MLIR itself sets the variables that its package would.
+if(NOT TARGET MLIRIR OR NOT MLIR_INCLUDE_DIRS)
+  find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/mlir)
+endif()
 if(NOT LLVM_VERSION_MAJOR MATCHES "^(21|22)$")
   message(FATAL_ERROR
     "Sonde needs MLIR 21 or 22, but ${MLIR_DIR} holds ${LLVM_PACKAGE_VERSION}")

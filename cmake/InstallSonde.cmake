@@ -21,9 +21,13 @@ if(NOT SONDE_PASSES_ONLY)
   # `sonde compile` looks for these beside the runtime.
   install(TARGETS SondeBlame SondeLaunch SondeMainForCpu SondeMainForCuda SondeRecord)
 endif()
+set(unbuilt "^$")
+if(SONDE_PASSES_ONLY)
+  set(unbuilt "/(sonde-c|sonde/Runtime|Pipelines\\.h)$")
+endif()
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td
-  PATTERN CMakeFiles EXCLUDE)
+  PATTERN CMakeFiles EXCLUDE REGEX ${unbuilt} EXCLUDE)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 

@@ -33,6 +33,9 @@ typedef struct SondeSummary {
   /// If true, all that counts is whether `nans` and `infinities` are zero. That
   /// is enough for blame.
   bool isRough;
+  /// With `hasHash`, the XXH3 of the elements' bytes in row-major order.
+  bool hasHash;
+  uint64_t hash;
 } SondeSummary;
 
 /// One of the values of a probe. Its memory stays the caller's.
@@ -77,11 +80,56 @@ SONDE_RUN_API const char *sondeRunAddHit(SondeRun *run, size_t plan,
                                          const SondeSeenValue *values,
                                          size_t numValues, const char *header);
 
-/// Returns true once a NaN has left the program.
+/// Says which step of training the next hits are of, counting from 0.
+SONDE_RUN_API void sondeRunSetStep(SondeRun *run, uint64_t step);
+
+/// Returns true while the dump probe is on and has room. Once it is false, no
+/// elements need be kept for it.
+SONDE_RUN_API bool sondeRunCanDump(SondeRun *run);
+
+/// Stores "step.mlir" or "nan/reproducer.py" as a part of the run.
+SONDE_RUN_API const char *sondeRunAddFile(SondeRun *run, const char *name,
+                                          const char *text);
+
+/// Returns the absolute path of this rank's part of the folder, or "".
+SONDE_RUN_API const char *sondeRunGetFolder(SondeRun *run);
+
+/// Returns true once a NaN, or an infinite loss, has left the program.
 SONDE_RUN_API bool sondeRunHasNan(SondeRun *run);
 
-/// Completes the run folder.
+/// Completes the run folder, and keeps it for `sondeRunResume`.
+SONDE_RUN_API const char *sondeRunPause(SondeRun *run);
+SONDE_RUN_API const char *sondeRunResume(SondeRun *run);
+
+/// Completes the run folder, and leaves it to others.
 SONDE_RUN_API const char *sondeRunClose(SondeRun *run);
+
+//===----------------------------------------------------------------------===//
+// Looking at elements. These need no run, and are thread-safe.
+//===----------------------------------------------------------------------===//
+
+typedef struct SondeElementType SondeElementType;
+
+/// Returns NULL unless `name` is the MLIR type of a number.
+SONDE_RUN_API const SondeElementType *sondeGetElementType(const char *name);
+
+enum { SondeHasNan = 1, SondeHasInfinity = 2 };
+
+/// Returns which of the two are among elements that lie side by side. It runs
+/// at the speed of memory. A NaN may hide the infinities.
+SONDE_RUN_API int sondeFindSpecials(const SondeElementType *type,
+                                    const void *elements, int64_t count);
+
+/// The same for any value with elements. Returns -1 if it is malformed.
+SONDE_RUN_API int sondeFindSpecialsIn(const SondeSeenValue *value);
+
+/// Returns false if the value is malformed, or has no elements.
+SONDE_RUN_API bool sondeSummarize(const SondeSeenValue *value,
+                                  SondeSummary *summary);
+
+/// Returns 1 if `name` matches one of a list of patterns, as "select" takes
+/// them, and else 0. Returns -1 if the list is malformed.
+SONDE_RUN_API int sondeMatches(const char *patterns, const char *name);
 
 #ifdef __cplusplus
 }

@@ -16,5 +16,5 @@ target_link_libraries(SondeCAPI
 sonde_use_mlir(SondeCAPI MLIRCAPIIR)
 sonde_export(SondeCAPI CAPI)
 
-sonde_add_c_library(sonde_run Run Run.cpp)
+sonde_add_c_library(sonde_run Run Run.cpp Values.cpp)
 target_link_libraries(sonde_run PRIVATE SondeRecorder)

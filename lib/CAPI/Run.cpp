@@ -1,13 +1,11 @@
 //===- Run.cpp - C API that stores and judges runs ------------------------===//
 
 #include "sonde-c/Run.h"
+#include "CAPI/Values.h"
 #include "Record/FolderClaim.h"
-#include "Record/Scans/Summarize.h"
 #include "Runtime/GivenHit.h"
 #include "Runtime/Module.h"
 #include "Runtime/Recorder.h"
-
-#include <cmath>
 
 using namespace sonde;
 using record::Error;
@@ -16,9 +14,12 @@ using record::Status;
 struct SondeRun {
   Status setOption(const char *name, const char *value);
   Status open(const char *folder);
-  Status addPlan(const char *json, size_t &number);
+  Status addPlan(const char *json, size_t *number);
   Status addHit(size_t plan, size_t position, const SondeSeenValue *values,
                 size_t numValues, const char *header);
+  Status addFile(const char *name, const char *text);
+  Status pause();
+  Status resume();
   Status close();
   Status checkIsOpen() const;
   const char *keep(const Status &status);
@@ -27,6 +28,8 @@ struct SondeRun {
   std::optional<record::FolderClaim> claim;
   std::deque<runtime::Module> modules;
   std::optional<runtime::Recorder> recorder;
+  std::optional<uint64_t> step, lastStep;
+  bool isPaused = false;
   std::string message;
 };
 
@@ -38,7 +41,9 @@ const char *SondeRun::keep(const Status &status) {
 }
 
 Status SondeRun::checkIsOpen() const {
-  return claim ? Status::success() : Error{"the run is not open"};
+  if (!claim)
+    return Error{"the run is not open"};
+  return isPaused ? Error{"the run is paused"} : Status::success();
 }
 
 Status SondeRun::setOption(const char *name, const char *value) {
@@ -67,76 +72,18 @@ Status SondeRun::open(const char *folder) {
   return status;
 }
 
-Status SondeRun::addPlan(const char *json, size_t &number) {
+Status SondeRun::addPlan(const char *json, size_t *number) {
   SONDE_RETURN_IF_FAILED(checkIsOpen());
   record::Plan plan;
   if (Status status = parsePlan(json ? json : "", plan); failed(status))
     return Error{"cannot read the plan: " + status.getMessage()};
   if (plan.probes.empty())
     return Error{"the plan has no probes"};
-  number = modules.size();
+  if (number)
+    *number = modules.size();
   runtime::Module &module = modules.emplace_back(std::move(plan));
   module.prepareForRun(settings);
   recorder->addModule(module.probes);
-  return Status::success();
-}
-
-static Status readSummary(const SondeSummary &given, record::Summary &summary) {
-  summary.nans = given.nans;
-  summary.infinities = given.infinities;
-  summary.isRough = given.isRough;
-  if (given.isRough)
-    return Status::success();
-
-  auto isCount = [&](int64_t count) {
-    return count >= 0 && count <= summary.elements;
-  };
-  if (!isCount(given.nans) || !isCount(given.infinities) ||
-      !isCount(given.zeros) || given.zeros > summary.countFinite() ||
-      (given.nans > 0 && given.firstNan >= summary.elements) ||
-      (given.infinities > 0 && given.firstInfinity >= summary.elements))
-    return Error{"its counts do not fit its shape"};
-  if (summary.countFinite() > 0 &&
-      !(std::isfinite(given.min) && std::isfinite(given.max) &&
-        std::isfinite(given.mean) && std::isfinite(given.deviation)))
-    return Error{"its range and moments have to be of its finite elements"};
-  summary.zeros = given.zeros;
-  summary.min = given.min;
-  summary.max = given.max;
-  summary.mean = given.mean;
-  summary.deviation = given.deviation;
-  if (given.nans > 0 && given.firstNan >= 0)
-    summary.nanOffset = given.firstNan;
-  if (given.infinities > 0 && given.firstInfinity >= 0)
-    summary.infinityOffset = given.firstInfinity;
-  return Status::success();
-}
-
-static Status readValue(const SondeSeenValue &given, record::Observation &seen,
-                        std::optional<record::ArrayView> &elements) {
-  if (!given.elementType)
-    return Status::success();
-  seen.type = &record::ElementType::get(given.elementType);
-  if (seen.type->kind == record::ElementType::Unknown)
-    return Error{"'" + seen.type->name + "' is not the type of a number"};
-  seen.shape.assign(given.sizes, given.sizes + given.rank);
-  if (!record::countBytes(*seen.type, seen.shape))
-    return Error{"its sizes are impossible"};
-  int64_t numElements = record::countElements(seen.shape).value_or(0);
-
-  if (given.elements || numElements == 0) {
-    elements = record::ArrayView::getRowMajor(
-        *seen.type, static_cast<const char *>(given.elements), seen.shape);
-    if (given.strides)
-      elements->strides.assign(given.strides, given.strides + given.rank);
-  }
-  if (given.summary) {
-    seen.summary.emplace().elements = numElements;
-    return readSummary(*given.summary, *seen.summary);
-  }
-  if (!elements)
-    return Error{"it has neither a summary nor elements"};
-  seen.summary = scans::summarize(*elements);
   return Status::success();
 }
 
@@ -149,6 +96,8 @@ Status SondeRun::addHit(size_t plan, size_t position,
                  std::to_string(plan)};
   runtime::Probe &probe = modules[plan].probes[position];
   std::string name = "probe '" + probe.info.name + "'";
+  if (!values)
+    numValues = 0;
   if (numValues != probe.info.values.size())
     return Error{name + " has " + std::to_string(probe.info.values.size()) +
                  " values, but was given " + std::to_string(numValues)};
@@ -159,20 +108,63 @@ Status SondeRun::addHit(size_t plan, size_t position,
   runtime::GivenHit::Elements elements(numValues);
   for (size_t value = 0; value < numValues; ++value) {
     seen[value].value = value;
-    Status status = readValue(values[value], seen[value], elements[value]);
+    Status status =
+        capi::readValue(values[value], seen[value], elements[value]);
+    const std::string &type = probe.info.values[value].type;
+    if (succeeded(status) && seen[value].type &&
+        !capi::hasType(seen[value], type))
+      status = Error{
+          "it is " +
+          record::describeShape(seen[value].type->name, seen[value].shape) +
+          ", but the plan has " + type};
     if (failed(status))
       return Error{"cannot use value #" + std::to_string(value) + " of " +
                    name + ": " + status.getMessage()};
   }
-  recorder->addHit(runtime::GivenHit(probe, ++probe.numHits, std::move(seen),
-                                     std::move(elements)),
-                   header, /*timing=*/std::nullopt);
+  runtime::GivenHit hit(probe, ++probe.numHits, std::move(seen),
+                        std::move(elements));
+  hit.step = step;
+  recorder->addHit(hit, header, /*timing=*/std::nullopt);
   return Status::success();
 }
 
-Status SondeRun::close() {
+Status SondeRun::addFile(const char *name, const char *text) {
   SONDE_RETURN_IF_FAILED(checkIsOpen());
-  Status status = recorder->close();
+  return recorder->writer.addFile(name ? name : "", text ? text : "");
+}
+
+/// Otherwise every NaN would pass for one that was discarded.
+static Status checkHitsAnExit(const runtime::Module &module) {
+  bool hasRun = false, hasLeft = false;
+  for (const runtime::Probe &probe : module.probes) {
+    hasRun |= probe.numHits > 0;
+    hasLeft |= probe.numHits > 0 && probe.info.isExit();
+  }
+  if (hasRun && !hasLeft && module.probes.back().info.isExit())
+    return Error{"a plan's probes were hit but none of its exits, so the run "
+                 "stays incomplete"};
+  return Status::success();
+}
+
+Status SondeRun::pause() {
+  SONDE_RETURN_IF_FAILED(checkIsOpen());
+  for (const runtime::Module &module : modules)
+    SONDE_RETURN_IF_FAILED(checkHitsAnExit(module));
+  isPaused = true;
+  if (lastStep)
+    recorder->writer.setNumSteps(*lastStep + 1);
+  return recorder->close();
+}
+
+Status SondeRun::resume() {
+  if (!claim || !isPaused)
+    return Error{"the run is not paused"};
+  isPaused = false;
+  return recorder->resume();
+}
+
+Status SondeRun::close() {
+  Status status = claim && isPaused ? Status::success() : pause();
   claim.reset();
   return status;
 }
@@ -195,7 +187,7 @@ const char *sondeRunOpen(SondeRun *run, const char *folder) {
 }
 
 const char *sondeRunAddPlan(SondeRun *run, const char *json, size_t *plan) {
-  return run->keep(run->addPlan(json, *plan));
+  return run->keep(run->addPlan(json, plan));
 }
 
 const char *sondeRunAddHit(SondeRun *run, size_t plan, size_t probe,
@@ -209,3 +201,31 @@ bool sondeRunHasNan(SondeRun *run) {
 }
 
 const char *sondeRunClose(SondeRun *run) { return run->keep(run->close()); }
+
+void sondeRunSetStep(SondeRun *run, uint64_t step) {
+  run->step = step;
+  run->lastStep = std::max(run->lastStep, run->step);
+}
+
+bool sondeRunCanDump(SondeRun *run) {
+  return run->recorder && run->recorder->canDump();
+}
+
+const char *sondeRunAddFile(SondeRun *run, const char *name, const char *text) {
+  return run->keep(run->addFile(name, text));
+}
+
+const char *sondeRunGetFolder(SondeRun *run) {
+  return run->recorder ? run->recorder->writer.getFolder().c_str() : "";
+}
+
+const char *sondeRunPause(SondeRun *run) { return run->keep(run->pause()); }
+
+const char *sondeRunResume(SondeRun *run) { return run->keep(run->resume()); }
+
+int sondeMatches(const char *patterns, const char *name) {
+  runtime::Settings settings;
+  if (failed(settings.set("select", patterns ? patterns : "")))
+    return -1;
+  return settings.selects(name ? name : "") ? 1 : 0;
+}

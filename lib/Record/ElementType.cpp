@@ -1,8 +1,12 @@
 //===- ElementType.cpp - The types of the numbers in an array -------------===//
 
 #include "Record/ElementType.h"
+#include "Conversion/DebugToCalls/Abi.h"
 
+#include <algorithm>
+#include <cfloat>
 #include <charconv>
+#include <cmath>
 #include <map>
 #include <mutex>
 
@@ -100,16 +104,6 @@ static void describeFloat(FloatFormat format, ElementType &type) {
               (format.storesLeadingBit ? 1 : 0);
 }
 
-/// LLVM rounds a size up to its alignment, which is at most 16 bytes.
-static int64_t getPaddedBytes(unsigned bits) {
-  if (bits > 128)
-    return int64_t((bits + 127) / 128) * 16;
-  int64_t bytes = 1;
-  while (8 * bytes < bits)
-    bytes *= 2;
-  return bytes;
-}
-
 static void describeType(ElementType &type) {
   const KnownType *known = findKnownType(&KnownType::name, type.name);
   if (known)
@@ -130,7 +124,7 @@ static void describeType(ElementType &type) {
   else
     describeInteger(type.name, type);
   if (type.kind != ElementType::Unknown)
-    type.bytes = getPaddedBytes(type.bits);
+    type.bytes = sonde::debug_to_calls::getPaddedBytes(type.bits);
 }
 
 const ElementType &ElementType::get(std::string_view name) {
@@ -144,6 +138,17 @@ const ElementType &ElementType::get(std::string_view name) {
   type.name = name;
   describeType(type);
   return type;
+}
+
+double ElementType::getLargest() const {
+  int exponent = (1 << format.exponentBits) - 1 - format.bias;
+  double last = std::ldexp(1, -static_cast<int>(format.fractionBits));
+  if (format.encoding == FloatFormat::Ieee)
+    --exponent;
+  double significand =
+      2 - (format.encoding == FloatFormat::AllOnesIsNan ? 2 * last : last);
+  // With no fraction, the NaN takes the whole of the last exponent.
+  return std::min(std::ldexp(std::max(significand, 0.5), exponent), DBL_MAX);
 }
 
 const ElementType *ElementType::fromNumpy(std::string_view name) {

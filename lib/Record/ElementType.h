@@ -47,6 +47,9 @@ struct ElementType {
     return isFloat() && isStorable() && numpy[0] == 'u';
   }
 
+  /// Returns the largest finite number of a float type.
+  double getLargest() const;
+
   /// Its name in MLIR, and where it has one in NumPy's headers.
   std::string name;
   std::string_view numpy;

@@ -44,6 +44,8 @@ struct Hit {
   std::optional<std::string> header;
   std::vector<Observation> observations;
   std::optional<Timing> timing;
+  /// The step of training, where the runtime counts those.
+  std::optional<uint64_t> step = {};
 };
 
 /// Over the statistics of several values.
@@ -72,13 +74,20 @@ struct Site {
     Input,
     /// They are in an operand, from a constant or an op without a probe.
     Unprobed,
+    /// The probe's op received them from another rank.
+    OtherRank,
   };
   Origin origin = Op;
   size_t probe = 0, value = 0;
   uint64_t hit = 0;
+  /// The count is 0, and the index empty, if the back end did not keep them.
   int64_t count = 0;
   std::vector<int64_t> shape, index;
+  std::optional<uint64_t> step = {};
 };
+
+inline constexpr std::array<std::string_view, 4> kOriginNames = {
+    "op", "input", "unprobed", "rank"};
 
 struct FirstNan {
   Site site;
@@ -88,16 +97,37 @@ struct FirstNan {
   int64_t time = 0;
   /// False for the first NaN that was made, where it is unknown which has left.
   bool hasArrived = true;
+  /// If so, it is no NaN but an infinity that became the loss.
+  bool isInfinite = false;
+  /// The name of the result that it left in, or nothing.
+  std::string reached = {};
 };
 
 /// What blame finds besides the NaN that it names.
 struct Remarks {
   /// For each op whose NaNs did not leave the program, the first that it made.
   std::vector<Site> discarded;
+  /// The same for the ops that a table keeps too little to rule out.
+  std::vector<Site> undecided;
   /// Where an infinity was made that left the program.
   std::optional<Site> infinity;
   /// Whether a NaN left that no probe had seen.
   bool hasUntracedNan = false;
+};
+
+/// Over the results of one type in one part of a model.
+struct ModuleRange {
+  std::string modulePath;
+  bool isBackward = false;
+  const ElementType *type = nullptr;
+  /// The largest finite magnitude.
+  double largest = 0;
+  bool hasNan = false, hasInfinity = false;
+};
+
+struct StepRanges {
+  uint64_t step = 0;
+  std::vector<ModuleRange> modules;
 };
 
 /// What the host asked of a GPU, over all the repeats of a program.

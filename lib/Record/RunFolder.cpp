@@ -69,6 +69,10 @@ static void addDumpsAndOperands(const fs::path &folder,
     files.push_back(std::move(file));
 }
 
+bool record::isNameOfAddedFile(std::string_view name) {
+  return name == kProgramFile || name == kScriptFile || name == kStepsFile;
+}
+
 std::vector<fs::path> record::listRunFiles(const fs::path &folder) {
   std::vector<fs::path> files;
   Json manifest;
@@ -81,6 +85,9 @@ std::vector<fs::path> record::listRunFiles(const fs::path &folder) {
   if (std::error_code code; fs::exists(folder / kDumpFolder, code) ||
                             fs::exists(folder / kNanFolder, code))
     addDumpsAndOperands(folder, files);
+  for (Json &name : manifest["files"])
+    if (name.is_string() && isNameOfAddedFile(name.get<std::string>()))
+      files.push_back(folder / name.get<std::string>());
   if (mayHaveNanFile(manifest))
     files.push_back(folder / kNanFile);
   for (const char *name : {kLastHitFile, kTotalsFile, kHitsFile, kProbesFile})

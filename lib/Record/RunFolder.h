@@ -22,6 +22,13 @@ inline constexpr const char *kDumpFolder = "dumps";
 inline constexpr const char *kNanFolder = "nan";
 inline constexpr const char *kReproducerFile = "reproducer.mlir";
 
+/// What a watched program adds: a step as IR, and a script for the guilty op.
+inline constexpr const char *kProgramFile = "step.mlir";
+inline constexpr const char *kScriptFile = "nan/reproducer.py";
+
+/// Returns true for a file that a run has only if its manifest lists it.
+bool isNameOfAddedFile(std::string_view name);
+
 /// Returns the name of an operand's file in `kNanFolder`.
 inline std::string getOperandFile(size_t index) {
   return "arg" + std::to_string(index) + ".npy";

@@ -10,9 +10,6 @@ namespace fs = std::filesystem;
 
 namespace sonde::record {
 
-static constexpr std::array<std::string_view, 3> kOrigins = {"op", "input",
-                                                             "unprobed"};
-
 template <typename T>
 static void setUnlessEmpty(Json &json, const char *key, const T &field) {
   if (field == T())
@@ -21,6 +18,20 @@ static void setUnlessEmpty(Json &json, const char *key, const T &field) {
     json[key] = getNames(field)[static_cast<size_t>(field)];
   else
     json[key] = field;
+}
+
+template <typename T>
+static void setUnlessEmpty(Json &json, const char *key,
+                           const std::optional<T> &field) {
+  if (field)
+    json[key] = *field;
+}
+
+template <typename T>
+static void getIfPresent(const Json &json, const char *key,
+                         std::optional<T> &field) {
+  if (auto entry = json.find(key); entry != json.end() && !entry->is_null())
+    field = entry->get<T>();
 }
 
 template <typename T>
@@ -114,8 +125,8 @@ static void fromJson(const Json &json, Summary &summary) {
 
 Json toJson(const Hit &hit) {
   Json json = {{"probe", hit.probe}, {"hit", hit.number}};
-  if (hit.header)
-    json["header"] = *hit.header;
+  setUnlessEmpty(json, "step", hit.step);
+  setUnlessEmpty(json, "header", hit.header);
   for (const Observation &seen : hit.observations) {
     Json &entry = json["values"].emplace_back(Json{{"value", seen.value},
                                                    {"dtype", seen.type->name},
@@ -134,6 +145,7 @@ Json toJson(const Hit &hit) {
 void fromJson(const Json &json, Hit &hit) {
   json.at("probe").get_to(hit.probe);
   json.at("hit").get_to(hit.number);
+  getIfPresent(json, "step", hit.step);
   if (json.contains("header"))
     hit.header = json["header"].get<std::string>();
   for (const Json &entry : json.value("values", Json::array())) {
@@ -167,22 +179,27 @@ void fromJson(const Json &json, Totals &totals) {
 }
 
 static Json toJson(const Site &site) {
-  return {{"origin", kOrigins[site.origin]},
-          {"probe", site.probe},
-          {"value", site.value},
-          {"hit", site.hit},
-          {"count", site.count},
-          {"shape", site.shape},
-          {"index", site.index}};
+  Json json = {{"origin", kOriginNames[site.origin]},
+               {"probe", site.probe},
+               {"value", site.value},
+               {"hit", site.hit},
+               {"count", site.count},
+               {"shape", site.shape},
+               {"index", site.index}};
+  setUnlessEmpty(json, "step", site.step);
+  return json;
 }
 
 static Site readSite(const Json &json) {
   Site::Origin origin = Site::Op;
-  for (Site::Origin other : {Site::Input, Site::Unprobed})
-    if (json.at("origin") == kOrigins[other])
+  for (Site::Origin other : {Site::Input, Site::Unprobed, Site::OtherRank})
+    if (json.at("origin") == kOriginNames[other])
       origin = other;
-  return {origin,           json.at("probe"), json.at("value"), json.at("hit"),
-          json.at("count"), json.at("shape"), json.at("index")};
+  Site site{origin,          json.at("probe"), json.at("value"),
+            json.at("hit"),  json.at("count"), json.at("shape"),
+            json.at("index")};
+  getIfPresent(json, "step", site.step);
+  return site;
 }
 
 Json toJson(const FirstNan &nan) {
@@ -190,6 +207,8 @@ Json toJson(const FirstNan &nan) {
   json["cause"] = nan.cause ? toJson(*nan.cause) : Json();
   json["time_ns"] = nan.time;
   json["arrived"] = nan.hasArrived;
+  setUnlessEmpty(json, "infinite", nan.isInfinite);
+  setUnlessEmpty(json, "reached", nan.reached);
   return json;
 }
 
@@ -198,12 +217,16 @@ void fromJson(const Json &json, FirstNan &nan) {
   if (!json.at("cause").is_null())
     nan.cause = readSite(json["cause"]);
   getIfPresent(json, "arrived", nan.hasArrived);
+  getIfPresent(json, "infinite", nan.isInfinite);
+  getIfPresent(json, "reached", nan.reached);
 }
 
 Json toJson(const Remarks &remarks) {
   Json json = Json::object();
   for (const Site &site : remarks.discarded)
     json["discarded_nans"].push_back(toJson(site));
+  for (const Site &site : remarks.undecided)
+    json["undecided_nans"].push_back(toJson(site));
   if (remarks.infinity)
     json["infinity"] = toJson(*remarks.infinity);
   setUnlessEmpty(json, "untraced_nan", remarks.hasUntracedNan);
@@ -213,6 +236,8 @@ Json toJson(const Remarks &remarks) {
 void fromJson(const Json &json, Remarks &remarks) {
   for (const Json &site : json.value("discarded_nans", Json::array()))
     remarks.discarded.push_back(readSite(site));
+  for (const Json &site : json.value("undecided_nans", Json::array()))
+    remarks.undecided.push_back(readSite(site));
   if (json.contains("infinity"))
     remarks.infinity = readSite(json["infinity"]);
   getIfPresent(json, "untraced_nan", remarks.hasUntracedNan);
@@ -229,6 +254,30 @@ Json toJson(const DumpCounts &counts) {
 void fromJson(const Json &json, DumpCounts &counts) {
   counts = {json.at("files"), json.at("bytes"), json.at("over_budget"),
             json.at("filtered"), json.at("unsupported")};
+}
+
+Json toJson(const StepRanges &ranges) {
+  Json json = {{"step", ranges.step}, {"modules", Json::array()}};
+  for (const ModuleRange &range : ranges.modules) {
+    Json &entry =
+        json["modules"].emplace_back(Json{{"module_path", range.modulePath},
+                                          {"dtype", range.type->name},
+                                          {"largest", range.largest}});
+    setUnlessEmpty(entry, "backward", range.isBackward);
+    setUnlessEmpty(entry, "nan", range.hasNan);
+    setUnlessEmpty(entry, "inf", range.hasInfinity);
+  }
+  return json;
+}
+
+void fromJson(const Json &json, StepRanges &ranges) {
+  json.at("step").get_to(ranges.step);
+  for (const Json &entry : json.at("modules"))
+    ranges.modules.push_back(
+        {entry.at("module_path"), entry.value("backward", false),
+         &ElementType::get(entry.at("dtype").get<std::string>()),
+         entry.at("largest"), entry.value("nan", false),
+         entry.value("inf", false)});
 }
 
 Status readManifest(const fs::path &folder, Json &manifest) {

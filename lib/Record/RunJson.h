@@ -25,6 +25,7 @@ Json toJson(const Totals &totals);
 Json toJson(const FirstNan &nan);
 Json toJson(const Remarks &remarks);
 Json toJson(const DumpCounts &counts);
+Json toJson(const StepRanges &ranges);
 
 /// These throw `Json::exception` if a key is missing or has another type.
 void fromJson(const Json &json, plan::ProbeInfo &probe);
@@ -33,6 +34,7 @@ void fromJson(const Json &json, Totals &totals);
 void fromJson(const Json &json, FirstNan &nan);
 void fromJson(const Json &json, Remarks &remarks);
 void fromJson(const Json &json, DumpCounts &counts);
+void fromJson(const Json &json, StepRanges &ranges);
 
 /// Names and headers are whatever bytes a user gave.
 inline std::string toLine(const Json &json) {

@@ -131,6 +131,8 @@ static Status readRemarks(Run &run, const Json &manifest) {
   auto read = [&](const Json &json) -> const char * {
     fromJson(json, run.remarks);
     std::vector<Site> sites = run.remarks.discarded;
+    sites.insert(sites.end(), run.remarks.undecided.begin(),
+                 run.remarks.undecided.end());
     if (run.remarks.infinity)
       sites.push_back(*run.remarks.infinity);
     for (const Site &site : sites)
@@ -165,6 +167,8 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
     if (json.contains("lines") && !json["lines"].is_object())
       return "expected 'lines' to be an object";
     run.builtins = json.value("probes", run.builtins);
+    if (json.contains("steps"))
+      run.numSteps = json["steps"].get<uint64_t>();
     run.rank = {json.value("rank", 0U), json.value("ranks", 1U),
                 json.value("job", "")};
     for (const Json &array : json.value("arrays", Json::array())) {
@@ -214,6 +218,22 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
   readLastHit(run);
   SONDE_RETURN_IF_FAILED(readRemarks(run, manifest));
   return readFirstNan(run, manifest);
+}
+
+Status sonde::record::readStepRanges(
+    const fs::path &folder,
+    const std::function<void(const StepRanges &)> &visit) {
+  Json manifest;
+  SONDE_RETURN_IF_FAILED(readManifest(folder, manifest));
+  const Json &files = manifest["files"];
+  if (std::find(files.begin(), files.end(), kStepsFile) == files.end())
+    return Status::success();
+  return readLines(folder / kStepsFile, manifest, [&](const Json &json) {
+    StepRanges ranges;
+    fromJson(json, ranges);
+    visit(ranges);
+    return nullptr;
+  });
 }
 
 std::vector<fs::path> sonde::record::findRuns(const fs::path &folder) {

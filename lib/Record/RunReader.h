@@ -37,6 +37,8 @@ struct Run {
   /// False if the program ended before the run was closed.
   bool isComplete = false;
   std::vector<std::string> builtins;
+  /// How many steps were watched, where the runtime counts those.
+  std::optional<uint64_t> numSteps;
   std::vector<RecordedProbe> probes;
   std::optional<FirstNan> firstNan;
   Remarks remarks;
@@ -50,6 +52,10 @@ struct Run {
 /// Calls `visit` on each hit, in the order of the file, and keeps none.
 Status readRun(const std::filesystem::path &folder, Run &run,
                const std::function<void(const Hit &)> &visit = nullptr);
+
+/// Calls `visit` on the ranges of each step, if the run in `folder` has those.
+Status readStepRanges(const std::filesystem::path &folder,
+                      const std::function<void(const StepRanges &)> &visit);
 
 /// Returns `folder` if one process wrote it, and else the part of each rank
 /// that has one.

@@ -43,6 +43,12 @@ Status RunWriter::writeManifest(bool isComplete,
     manifest["lines"] = {{kProbesFile, probes.count},
                          {kHitsFile, hits.count},
                          {kTotalsFile, totals.count}};
+  if (isComplete && steps.file)
+    manifest["lines"][kStepsFile] = steps.count;
+  if (numSteps)
+    manifest["steps"] = *numSteps;
+  if (!files.empty())
+    manifest["files"] = files;
   if (hasNan)
     manifest["nan"] = true;
   manifest.update(toJson(remarks));
@@ -93,14 +99,17 @@ Status RunWriter::open(const fs::path &path, unsigned launchNumber,
     removeRun(path);
     fs::remove(path / kManifestFile, code);
   }
-  for (auto [lines, name] : {std::pair(&probes, kProbesFile),
-                             {&hits, kHitsFile},
-                             {&totals, kTotalsFile}}) {
-    lines->file.reset(std::fopen((folder / name).c_str(), "we"));
-    check(lines->file != nullptr);
-    SONDE_RETURN_IF_FAILED(status);
-  }
+  openLines(probes, kProbesFile);
+  openLines(hits, kHitsFile);
+  openLines(totals, kTotalsFile);
+  SONDE_RETURN_IF_FAILED(status);
   return mapLastHit();
+}
+
+void RunWriter::openLines(Lines &lines, const char *name) {
+  lines = {};
+  lines.file.reset(std::fopen((folder / name).c_str(), "we"));
+  check(lines.file != nullptr);
 }
 
 void RunWriter::addLine(Lines &lines, std::string_view line) {
@@ -131,12 +140,44 @@ size_t RunWriter::addProbes(size_t module,
 }
 
 void RunWriter::addHit(const Hit &hit) {
-  if (!hit.header && hit.observations.empty() && !hit.timing)
+  if (!hit.header && hit.observations.empty() && !hit.timing && !hit.step)
     return addLine(hits, "{\"probe\":" + std::to_string(hit.probe) +
                              ",\"hit\":" + std::to_string(hit.number) + "}\n");
   addLine(hits, toLine(toJson(hit)));
   if (succeeded(status))
     check(std::fflush(hits.file.get()) == 0);
+}
+
+Status RunWriter::addFile(const std::string &name, std::string_view text) {
+  fs::path path = folder / name;
+  if (!isNameOfAddedFile(name))
+    return Error{"a run cannot hold a file called " + quote(name)};
+  if (!files.count(name)) {
+    SONDE_RETURN_IF_FAILED(checkIsNew(path));
+    // It is listed first, so that the next run finds it whatever happens.
+    files.insert(name);
+    SONDE_RETURN_IF_FAILED(resume());
+  }
+  std::error_code code;
+  fs::create_directory(path.parent_path(), code);
+  code = replaceFile(path, [&](std::ostream &file) { file << text; });
+  return code ? describeWriteError(folder, code) : Status::success();
+}
+
+void RunWriter::addStepRanges(const StepRanges &ranges) {
+  if (!steps.file) {
+    if (Status created = addFile(kStepsFile, ""); failed(created))
+      return addError(created.getError());
+    openLines(steps, kStepsFile);
+  }
+  addLine(steps, toLine(toJson(ranges)));
+  if (succeeded(status))
+    check(std::fflush(steps.file.get()) == 0);
+}
+
+void RunWriter::clearTotals() {
+  if (totals.count > 0)
+    openLines(totals, kTotalsFile);
 }
 
 void RunWriter::addTotals(size_t probe, const Totals &sums) {
@@ -159,9 +200,15 @@ void RunWriter::addError(const Error &error) {
     status = error;
 }
 
-Status RunWriter::close(const std::optional<DumpCounts> &dumps) {
+Status RunWriter::resume() {
+  SONDE_RETURN_IF_FAILED(status);
+  return writeManifest(/*isComplete=*/false, std::nullopt);
+}
+
+Status RunWriter::complete(const std::optional<DumpCounts> &dumps) {
   for (Lines *lines : {&probes, &hits, &totals})
-    check(std::fclose(lines->file.release()) == 0);
+    if (lines->file)
+      check(std::fflush(lines->file.get()) == 0);
   SONDE_RETURN_IF_FAILED(status);
   return writeManifest(/*isComplete=*/true, dumps);
 }

@@ -14,7 +14,7 @@
 namespace sonde::record {
 
 /// Only `markLastHit` and `getFolder` are thread-safe. After the first error it
-/// writes nothing more, and `close` returns that error.
+/// writes nothing more, and `complete` returns that error.
 class RunWriter {
 public:
   /// Replaces this rank's part of `folder`, which the process has claimed with
@@ -32,7 +32,13 @@ public:
   /// A hit that says more than that it happened is handed to the system at
   /// once, so that it survives a crash.
   void addHit(const Hit &hit);
+  void addStepRanges(const StepRanges &ranges);
+  /// Starts the totals anew, for a run that has gone on since they were added.
+  void clearTotals();
   void addTotals(size_t probe, const Totals &totals);
+  /// Writes a file that belongs to the run. `name` may start with `nan/`.
+  Status addFile(const std::string &name, std::string_view text);
+  void setNumSteps(uint64_t count) { numSteps = count; }
   /// Replaces an earlier one, or takes it back.
   void setFirstNan(const std::optional<FirstNan> &nan);
   void setRemarks(Remarks found) { remarks = std::move(found); }
@@ -45,8 +51,9 @@ public:
     lastHit[1].store(hit, std::memory_order_relaxed);
   }
 
-  /// Marks the run as complete.
-  Status close(const std::optional<DumpCounts> &dumps);
+  /// Marks the run as complete. Nothing may be added until `resume`.
+  Status complete(const std::optional<DumpCounts> &dumps);
+  Status resume();
 
 private:
   struct Lines {
@@ -57,6 +64,7 @@ private:
     size_t count = 0;
   };
 
+  void openLines(Lines &lines, const char *name);
   void addLine(Lines &lines, std::string_view line);
   Status writeManifest(bool isComplete, const std::optional<DumpCounts> &dumps);
   Status mapLastHit();
@@ -69,7 +77,9 @@ private:
   unsigned launch = 0;
   bool hasNan = false;
   Remarks remarks;
-  Lines probes, hits, totals;
+  Lines probes, hits, totals, steps;
+  std::set<std::string> files;
+  std::optional<uint64_t> numSteps;
   std::atomic<uint64_t> *lastHit = nullptr;
   Status status = Status::success();
 };

@@ -3,6 +3,7 @@ add_library(SondeRecorder STATIC
   Module.cpp
   Probes/Dumper.cpp
   Probes/NanProbe.cpp
+  Probes/StepRanges.cpp
   Recorder.cpp
   SeenHit.cpp
   Settings.cpp

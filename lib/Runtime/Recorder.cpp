@@ -4,6 +4,8 @@
 #include "Record/Header.h"
 #include "Support/Printable.h"
 
+#include <utility>
+
 using namespace sonde;
 using namespace sonde::runtime;
 using record::Status;
@@ -73,7 +75,7 @@ std::vector<record::Observation> Recorder::observe(const SeenHit &hit) {
 }
 
 void Recorder::write(const Probe &probe, record::Hit hit) {
-  if (hasStatistics)
+  if (hasStatistics && !(hit.header && hit.observations.empty()))
     hit.header = (hit.header ? *hit.header + '\n' : "") +
                  describeStatistics(probe.info, hit.observations);
   writer.addHit(hit);
@@ -87,12 +89,14 @@ void Recorder::addHit(const SeenHit &hit, const char *header,
   if (probe.info.isExit())
     return checkForNan(hit);
   writer.markLastHit(probe.id, hit.hit);
+  if (!hasNewHits.load(std::memory_order_relaxed))
+    hasNewHits = true;
   checkForNan(hit);
   bool isListed = hit.hit <= settings.maxHits;
   if (!isListed && !header && !hasStatistics && !dumper)
     return;
 
-  record::Hit recorded{probe.id, hit.hit, std::nullopt, {}, timing};
+  record::Hit recorded{probe.id, hit.hit, std::nullopt, {}, timing, hit.step};
   if (header)
     recorded.header = header;
   if (hasStatistics || dumper)
@@ -101,6 +105,10 @@ void Recorder::addHit(const SeenHit &hit, const char *header,
     isListed |= !seen.file.empty();
     std::scoped_lock lock(probe.mutex);
     probe.extent.add(*seen.summary);
+  }
+  if (hit.step) {
+    std::scoped_lock lock(mutex);
+    stepRanges.add(probe.info, *hit.step, recorded.observations);
   }
   if (isListed) {
     std::scoped_lock lock(mutex);
@@ -118,22 +126,35 @@ bool Recorder::hasFinding() {
   return nanProbe && nanProbe->hasFinding();
 }
 
-Status Recorder::close() {
-  std::scoped_lock lock(mutex);
-  isClosed = true;
+void Recorder::writeTotals() {
+  writer.clearTotals();
   for (std::deque<Probe> *probes : modules) {
     for (Probe &probe : *probes) {
       std::scoped_lock probeLock(probe.mutex);
       uint64_t numHits = probe.numHits;
       if (probe.lastKept.number > 0)
-        write(probe, probe.lastKept);
+        write(probe, std::exchange(probe.lastKept, {}));
       if (numHits > 0 && !probe.info.isExit())
         writer.addTotals(probe.id, {numHits, probe.nanoseconds,
                                     probe.ownNanoseconds, probe.extent});
     }
   }
+}
+
+Status Recorder::resume() {
+  std::scoped_lock lock(mutex);
+  isClosed = false;
+  return writer.resume();
+}
+
+Status Recorder::close() {
+  std::scoped_lock lock(mutex);
+  isClosed = true;
+  if (hasNewHits.exchange(false))
+    writeTotals();
+  stepRanges.flush();
   if (nanProbe)
-    nanProbe->close();
-  return writer.close(dumper ? std::optional(dumper->getCounts())
-                             : std::nullopt);
+    nanProbe->conclude();
+  return writer.complete(dumper ? std::optional(dumper->getCounts())
+                                : std::nullopt);
 }

@@ -6,6 +6,7 @@
 #include "Record/RunWriter.h"
 #include "Runtime/Probes/Dumper.h"
 #include "Runtime/Probes/NanProbe.h"
+#include "Runtime/Probes/StepRanges.h"
 
 #include <deque>
 
@@ -26,8 +27,12 @@ public:
 
   /// Returns true once a NaN has left the program.
   bool hasFinding();
+  /// Completes the folder. Hits are ignored from then on, until `resume`.
   record::Status close();
+  record::Status resume();
+  bool canDump() { return dumper && dumper->hasRoom(); }
 
+  record::RunWriter writer;
   const Settings settings;
   const bool isTimed;
   /// Whether to say on standard error where a NaN is reported.
@@ -36,14 +41,17 @@ public:
 private:
   void checkForNan(const SeenHit &hit);
   std::vector<record::Observation> observe(const SeenHit &hit);
+  void writeTotals();
   void write(const Probe &probe, record::Hit hit);
 
   std::mutex mutex;
-  record::RunWriter writer;
   std::atomic<bool> isClosed = false;
   std::vector<std::deque<Probe> *> modules;
   std::optional<NanProbe> nanProbe;
   std::optional<Dumper> dumper;
+  StepRangeProbe stepRanges{writer};
+  /// Whether the folder's totals are out of date.
+  std::atomic<bool> hasNewHits = false;
   const bool hasStatistics;
 };
 

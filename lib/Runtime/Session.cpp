@@ -59,7 +59,7 @@ private:
   Settings settings;
 
   unsigned numRuns = 0;
-  /// It outlives its run, for the same reason as the session.
+  /// At exit it is closed but kept, for the same reason as the session.
   std::unique_ptr<Recorder> recorder;
   bool isRecording = false;
   std::optional<record::FolderClaim> claim;

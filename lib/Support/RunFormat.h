@@ -12,6 +12,7 @@ inline constexpr const char *kManifestFile = "run.json";
 inline constexpr const char *kProbesFile = "probes.jsonl";
 inline constexpr const char *kHitsFile = "hits.jsonl";
 inline constexpr const char *kTotalsFile = "totals.jsonl";
+inline constexpr const char *kStepsFile = "steps.jsonl";
 inline constexpr const char *kNanFile = "nan.json";
 inline constexpr const char *kLastHitFile = "last_hit";
 

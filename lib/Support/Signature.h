@@ -16,8 +16,10 @@ namespace sonde {
 inline constexpr llvm::StringLiteral kNameAttrName = "sonde.name";
 
 /// An argument's place in its collection, such as `cotangent_0` or `saved_3`.
+/// A result's role may be `loss`.
 inline constexpr llvm::StringLiteral kRoleAttrName = "sonde.role";
 inline constexpr llvm::StringLiteral kCotangentRole = "cotangent";
+inline constexpr llvm::StringLiteral kLossRole = "loss";
 inline constexpr llvm::StringLiteral kSavedRole = "saved";
 
 /// How the names of results begin that a forward saves, and that are the new

@@ -35,7 +35,7 @@ func.func @root(%x: tensor<2xf32>) -> tensor<2xf32> {
 
 // The library keeps to itself what a host process may also have.
 // RUN: ldd %build/lib/libsonde_run.so | not grep -E 'omp|LLVM|MLIR'
-// RUN: nm -D --defined-only %build/lib/libsonde_run.so | not grep -v sondeRun
+// RUN: nm -D --defined-only %build/lib/libsonde_run.so | not grep -v ' sonde[A-Z]'
 
 // RUN: not %opt probed.mlir -p 'builtin.module(trace-export-plan{output=probed.mlir})' 2>&1 \
 // RUN:   | grep "cannot write the plan 'probed.mlir': it exists, and is no plan"

@@ -12,15 +12,21 @@ struct ExitProbe {
   Exit kind;
   /// The argument that the value is the new content of, or nothing.
   std::string updatedInput;
+  /// The name of the result that it is, or nothing.
+  std::string result = {};
+};
+
+struct Exits {
+  std::vector<ExitProbe> probes;
+  /// If false, some exits have no probe, and the first NaN that is made counts.
+  bool areAllSeen = true;
 };
 
 /// Puts a probe on each float that a function returns to an unknown caller,
 /// stores in an argument or a global, prints, or gives to an external function.
-/// If one of them cannot be seen there are none. With none, the first NaN that
-/// is made counts. `canSee` is asked of each new probe.
-std::vector<ExitProbe>
-insertExits(const ModulePlan &found, const flow::ValueFlow &flow,
-            llvm::function_ref<bool(trace::DebugOp)> canSee);
+/// It keeps those for which `canSee` holds.
+Exits insertExits(const ModulePlan &found, const flow::ValueFlow &flow,
+                  llvm::function_ref<bool(trace::DebugOp)> canSee);
 
 } // namespace sonde::plan
 

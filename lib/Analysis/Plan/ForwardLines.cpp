@@ -260,7 +260,7 @@ Location ForwardLines::getProbeLoc(Operation *op) {
 
   if (solved.insert(function).second)
     solve(function);
-  ScopeLoc scope{op->getLoc(), /*module=*/"", /*isBackward=*/true};
+  ScopeLoc scope{op->getLoc(), /*module=*/nullptr, /*isBackward=*/true};
   Operation *partner = partners.lookup(statement);
   std::optional<StatementLoc> line =
       partner ? StatementLoc::lookup(partner->getLoc()) : std::nullopt;

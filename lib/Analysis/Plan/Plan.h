@@ -11,6 +11,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,8 +30,12 @@ struct ValueInfo {
   /// Whether the op reads its elements, and whether it defines them. Neither
   /// holds for memory that is only allocated.
   bool isRead = false, isWritten = false;
-  /// The post probes of the ops that may have computed its elements.
+  /// Whether the op may write over it through another operand.
+  bool isAliased = false;
+  /// The post probes of the ops that may have computed its elements. The list
+  /// is cut short where there are many.
   std::vector<size_t> sources;
+  bool hasMoreSources = false;
   /// The nearest probed values that it may be or come from, copies too. Each is
   /// a post probe and one of its values.
   std::vector<std::pair<size_t, size_t>> makers;
@@ -57,6 +62,8 @@ enum class Exit : uint8_t {
   Value,
   /// In memory, which may also hold what it held before.
   Memory,
+  /// As a loss, which may not be infinite either.
+  Loss,
 };
 
 struct ProbeInfo {
@@ -74,14 +81,23 @@ struct ProbeInfo {
   /// The text of that line, and the op's place in its trace, where known.
   std::string code, traceFile;
   unsigned traceLine = 0;
+  /// The innermost frame, if that is in a library that the user's line calls.
+  std::string libraryFile;
+  unsigned libraryLine = 0;
   /// The part of the model that the op runs in, such as `blocks.7.norm`.
-  std::string modulePath;
+  std::optional<std::string> modulePath;
   /// If so, the file and the line are those of its forward op, where known.
   bool isBackward = false;
   Dependence dependence = Dependence::Any;
   /// Whether the first operand chooses between the other two, by element.
   bool selects = false;
+  /// Whether it chooses its elements by a mask, and so computes none.
+  bool masks = false;
+  /// Whether its results also depend on what other ranks hold.
+  bool receives = false;
   Exit exit = Exit::None;
+  /// On an exit, whether the program has others that the back end cannot see.
+  bool hasUnseenPeers = false;
   /// A hash of the op's constants, or nothing if they are not known.
   std::string signature;
   /// The op's results come first, then its operands.
@@ -93,8 +109,8 @@ struct ProbeInfo {
 constexpr std::array<std::string_view, 3> getNames(Dependence) {
   return {"any", "elementwise", "copy"};
 }
-constexpr std::array<std::string_view, 3> getNames(Exit) {
-  return {"none", "value", "memory"};
+constexpr std::array<std::string_view, 4> getNames(Exit) {
+  return {"none", "value", "memory", "loss"};
 }
 
 /// These call `visit(key, field)` on the fields that are stored only if they
@@ -104,7 +120,9 @@ void forEachValueDetail(Value &value, Visitor visit) {
   visit("variable", value.variable);
   visit("read", value.isRead);
   visit("written", value.isWritten);
+  visit("aliased", value.isAliased);
   visit("sources", value.sources);
+  visit("more_sources", value.hasMoreSources);
   visit("makers", value.makers);
   visit("prim", value.prim);
   visit("input", value.input);
@@ -114,12 +132,17 @@ void forEachProbeDetail(Probe &probe, Visitor visit) {
   visit("code", probe.code);
   visit("trace_file", probe.traceFile);
   visit("trace_line", probe.traceLine);
+  visit("library_file", probe.libraryFile);
+  visit("library_line", probe.libraryLine);
   visit("module_path", probe.modulePath);
   visit("backward", probe.isBackward);
   visit("signature", probe.signature);
   visit("dependence", probe.dependence);
   visit("selects", probe.selects);
+  visit("masks", probe.masks);
+  visit("receives", probe.receives);
   visit("exit", probe.exit);
+  visit("unseen_peers", probe.hasUnseenPeers);
 }
 
 } // namespace sonde::plan

@@ -22,6 +22,10 @@ struct DetailPrinter {
     if (!list.empty())
       json.attribute(key, std::move(list));
   }
+  void operator()(StringRef key, const std::optional<std::string> &text) const {
+    if (text)
+      json.attribute(key, toJsonText(*text));
+  }
 
   llvm::json::OStream &json;
 };

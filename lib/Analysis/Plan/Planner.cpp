@@ -22,23 +22,26 @@ std::vector<ModulePlan> plan::groupProbes(Operation *root) {
 }
 
 void plan::completePlan(ModulePlan &plan, const flow::ValueFlow &flow,
-                        Reach reach, ArrayRef<std::string> libraryPaths) {
+                        function_ref<bool(trace::DebugOp)> canRead,
+                        ArrayRef<std::string> libraryPaths) {
   // From an exit, blame can go back only to an op whose results are seen.
   bool seesResults = llvm::any_of(plan.probes, [&](NamedProbe &probe) {
-    return probe.op.getPhase() == trace::Phase::Post &&
-           reach.canRecord(probe.op);
+    return probe.op.getPhase() == trace::Phase::Post;
   });
-  std::vector<ExitProbe> exits;
+  Exits exits;
   if (seesResults)
-    exits = insertExits(plan, flow, reach.canRead);
-  for (const ExitProbe &exit : exits)
+    exits = insertExits(plan, flow, canRead);
+  for (const ExitProbe &exit : exits.probes)
     plan.probes.push_back({exit.op, "exit"});
 
   plan.infos = describeProbes(plan.probes, libraryPaths);
   linkSources(plan.probes, flow, plan.infos);
   for (auto [exit, info] : llvm::zip_equal(
-           exits, MutableArrayRef(plan.infos).take_back(exits.size()))) {
+           exits.probes,
+           MutableArrayRef(plan.infos).take_back(exits.probes.size()))) {
     info.exit = exit.kind;
+    info.hasUnseenPeers = !exits.areAllSeen;
+    info.values[0].variable = exit.result;
     if (!exit.updatedInput.empty())
       info.values[0].input = exit.updatedInput;
   }

@@ -20,16 +20,11 @@ struct ModulePlan {
 /// Returns a plan, with no `infos` yet, for each module that has probes.
 std::vector<ModulePlan> groupProbes(mlir::Operation *root);
 
-/// What the back end can do.
-struct Reach {
-  /// Returns true if it can record the hits of a probe.
-  llvm::function_ref<bool(trace::DebugOp)> canRecord;
-  /// Returns true if it can also read all of the probe's values, with no sync.
-  llvm::function_ref<bool(trace::DebugOp)> canRead;
-};
-
 /// Puts probes on the program's exits, after the others, and fills in `infos`.
-void completePlan(ModulePlan &plan, const flow::ValueFlow &flow, Reach reach,
+/// `canRead` says if the back end can read all of a probe's values, with no
+/// sync.
+void completePlan(ModulePlan &plan, const flow::ValueFlow &flow,
+                  llvm::function_ref<bool(trace::DebugOp)> canRead,
                   llvm::ArrayRef<std::string> libraryPaths);
 
 } // namespace sonde::plan

@@ -37,9 +37,15 @@ ProbeInfo ProbeDescriber::describe(const NamedProbe &probe) {
   entry.file = frame.file;
   entry.line = frame.line;
   entry.column = frame.column;
+  if (std::vector<Frame> frames = getFrames(op.getLoc());
+      !frames.empty() && frames.front().file != frame.file) {
+    entry.libraryFile = frames.front().file;
+    entry.libraryLine = frames.front().line;
+  }
   entry.code = StringRef(frame.text).trim();
   trace::ScopeLoc scope = trace::ScopeLoc::lookup(op.getLoc());
-  entry.modulePath = scope.module;
+  if (scope.module)
+    entry.modulePath = scope.module.str();
   entry.isBackward = scope.isBackward;
   if (auto statement = trace::StatementLoc::lookup(scope.inner)) {
     Frame inTrace = getBestFrame(statement->inTrace);

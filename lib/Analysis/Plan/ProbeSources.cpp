@@ -29,7 +29,8 @@ public:
 private:
   /// Calls `visit` on the values that `start` comes from, nearest first, and
   /// says whether only copies lie between. It returns true to go further.
-  void walkBack(Value start, bool isResult,
+  /// Returns false if it gave up before the end.
+  bool walkBack(Value start, bool isResult,
                 function_ref<bool(Value, bool isCopy)> visit) const;
   std::string getInputName(Value value) const;
   SmallVector<Value> findAllocations(Value buffer) const;
@@ -124,18 +125,21 @@ std::string SourceFinder::getInputName(Value value) const {
   return sonde::getInputName(function, argument.getArgNumber());
 }
 
-void SourceFinder::walkBack(Value start, bool isResult,
+bool SourceFinder::walkBack(Value start, bool isResult,
                             function_ref<bool(Value, bool)> visit) const {
   SetVector<std::pair<Value, unsigned>> reached;
   reached.insert({start, true});
+  bool isWhole = true;
   for (size_t next = 0; next < std::min(reached.size(), kMaxValues); ++next) {
     auto [value, isCopy] = reached[next];
     bool isOwn = isResult && next == 0;
     if (!isOwn && !visit(value, isCopy))
       continue;
-    if (auto handed = origins.find(value); handed != origins.end())
+    if (auto handed = origins.find(value); handed != origins.end()) {
+      isWhole &= handed->second.size() <= kMaxValues;
       for (Value origin : ArrayRef(handed->second).take_front(kMaxValues))
         reached.insert({origin, isCopy});
+    }
     Operation *op = value.getDefiningOp();
     if (!op || isOwn || flow.isForwardedTo(value))
       continue;
@@ -143,15 +147,18 @@ void SourceFinder::walkBack(Value start, bool isResult,
       if (!use.get().getType().isIndex() && !isOnlyOverwritten(use))
         reached.insert({use.get(), isCopy && onlyCopies(op)});
   }
+  return isWhole && reached.size() <= kMaxValues;
 }
 
 bool SourceFinder::findSources(Value start, bool isResult,
                                ValueInfo &info) const {
   bool isWhole = true, isWatched = true;
-  walkBack(start, isResult, [&](Value value, bool isCopy) {
+  bool hasEnded = walkBack(start, isResult, [&](Value value, bool isCopy) {
     bool isBuffer = isa<BaseMemRefType>(value.getType());
     if (auto made = sources.find(value); made != sources.end()) {
       addLast(made->second, info.sources);
+      info.hasMoreSources |=
+          made->second.size() > kMaxProbes || info.sources.size() == kMaxProbes;
       if (!isBuffer)
         return false;
     }
@@ -161,6 +168,7 @@ bool SourceFinder::findSources(Value start, bool isResult,
     isWatched &= isCopy;
     return true;
   });
+  info.hasMoreSources |= !hasEnded;
   // Otherwise what it holds says nothing about the input.
   if (!isWhole || !isWatched)
     info.input.clear();

@@ -1,12 +1,14 @@
 //===- ProbedOps.cpp - What a probed op does ------------------------------===//
 
 #include "Analysis/Plan/ProbedOps.h"
+#include "Support/Walks.h"
 #include "mlir/Dialect/Affine/IR/AffineMemoryOpInterfaces.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/VectorInterfaces.h"
 
 using namespace mlir;
@@ -23,7 +25,15 @@ Operation *plan::findProbedOp(DebugOp probe) {
                                                                       : nullptr;
 }
 
+/// A recorded call can say how its results follow from its operands.
+static bool statesDependence(Operation *op, StringRef kind) {
+  auto stated = op->getAttrOfType<StringAttr>("dependence");
+  return isa<trace::SymbolOp>(op) && stated && stated == kind;
+}
+
 bool plan::onlyCopies(Operation *op) {
+  if (statesDependence(op, "copy"))
+    return true;
   if (auto linalg = dyn_cast<linalg::LinalgOp>(op)) {
     Block *body = linalg.getBlock();
     return llvm::all_of(
@@ -52,7 +62,8 @@ bool plan::onlyCopies(Operation *op) {
 static bool isElementwise(Operation *op) {
   auto linalg = dyn_cast<linalg::LinalgOp>(op);
   if (!linalg)
-    return op->hasTrait<OpTrait::Elementwise>();
+    return op->hasTrait<OpTrait::Elementwise>() ||
+           statesDependence(op, "elementwise");
   return linalg.getNumReductionLoops() == 0 &&
          llvm::all_of(linalg.getIndexingMapsArray(),
                       [](AffineMap map) {
@@ -117,17 +128,43 @@ static Dependence findDependence(DebugOp probe) {
                                           : Dependence::Any;
 }
 
+static bool endsInSelect(Operation *op) {
+  auto linalg = dyn_cast<linalg::LinalgOp>(op);
+  return linalg &&
+         llvm::all_of(linalg.getBlock()->getTerminator()->getOperands(),
+                      [](Value yielded) {
+                        return isa_and_nonnull<SelectLikeOpInterface>(
+                            yielded.getDefiningOp());
+                      });
+}
+
+static void markAliases(DebugOp probe, ProbeInfo &info) {
+  llvm::SmallDenseSet<Value> written;
+  for (auto [operand, value] :
+       llvm::zip_equal(probe.getOperands(), info.values))
+    if (value.isWritten && isa<BaseMemRefType>(operand.getType()))
+      written.insert(skipViews(operand));
+  for (auto [operand, value] :
+       llvm::zip_equal(probe.getOperands(), info.values))
+    value.isAliased = !value.isWritten && written.contains(skipViews(operand));
+}
+
 void plan::describeEffects(DebugOp probe, ProbeInfo &info) {
   Operation *op = findProbedOp(probe);
   if (op && !llvm::equal(op->getOperands(), probe.getInputs()))
     op = nullptr;
   if (info.isPost)
     info.dependence = findDependence(probe);
+  if (info.isPost && info.numResults > 0)
+    if (Operation *maker = probe.getOutputs()[0].getDefiningOp())
+      info.receives = statesDependence(maker, "ranks");
   StringRef name =
       probe.getTarget().drop_front(probe.getTarget().rfind('.') + 1);
   info.selects = info.dependence == Dependence::Elementwise &&
                  probe.getInputs().size() >= 3 &&
                  (name == "select" || name == "where");
+  info.masks = info.selects || name.starts_with("masked_fill") ||
+               (op && endsInSelect(op));
   for (auto [index, value] : llvm::enumerate(info.values)) {
     if (index < info.numResults) {
       value.isWritten = !onlyAllocates(op);
@@ -143,4 +180,5 @@ void plan::describeEffects(DebugOp probe, ProbeInfo &info) {
     if (auto linalg = dyn_cast_or_null<linalg::LinalgOp>(op))
       value.isWritten &= linalg.isDpsInit(operand);
   }
+  markAliases(probe, info);
 }

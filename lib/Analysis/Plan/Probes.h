@@ -17,6 +17,10 @@ struct NamedProbe {
 /// probe called `name` becomes `name#2`.
 std::vector<NamedProbe> listProbes(mlir::Operation *root);
 
+/// Some ops limit what their regions hold. This runs the verifier of `op`
+/// alone, and returns its complaint.
+std::optional<std::string> findComplaint(mlir::Operation *op);
+
 } // namespace sonde::plan
 
 #endif // SONDE_ANALYSIS_PLAN_PROBES_H

@@ -29,6 +29,17 @@ struct UnrankedMemRef {
   const void *descriptor;
 };
 
+/// Returns the distance between numbers of this width in an array. LLVM rounds
+/// a size up to its alignment, which is at most 16 bytes.
+inline int64_t getPaddedBytes(int64_t bits) {
+  if (bits > 128)
+    return (bits + 127) / 128 * 16;
+  int64_t bytes = 1;
+  while (8 * bytes < bits)
+    bytes *= 2;
+  return bytes;
+}
+
 /// How a value's elements lie in memory.
 struct ValueLayout {
   bool hasData() const { return !elementType.empty(); }

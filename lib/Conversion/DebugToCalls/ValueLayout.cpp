@@ -14,12 +14,9 @@ static int64_t getScalarBytes(Type type) {
     return 2 * getScalarBytes(complex.getElementType());
   if (type.isIndex())
     return sizeof(int64_t);
-  if (!type.isIntOrFloat() || type.isTF32())
+  if (!type.isIntOrFloat() || type.isTF32() || type.isInteger(0))
     return 0;
-  // LLVM rounds a size up to its alignment, which is at most 16 bytes.
-  uint64_t bytes = llvm::divideCeil(type.getIntOrFloatBitWidth(), 8);
-  return static_cast<int64_t>(bytes <= 16 ? llvm::PowerOf2Ceil(bytes)
-                                          : llvm::alignTo(bytes, 16));
+  return getPaddedBytes(type.getIntOrFloatBitWidth());
 }
 
 /// Returns the type of one slot of the array that a value is, or null.

@@ -8,10 +8,8 @@ using namespace mlir;
 using namespace sonde::debug_to_linalg;
 
 FloatType Element::getMagnitudeType(Type element) {
-  if (auto complex = dyn_cast<ComplexType>(element))
-    element = complex.getElementType();
-  bool isNarrow = !element.isIndex() && element.getIntOrFloatBitWidth() <=
-                                            (element.isInteger() ? 16 : 32);
+  bool isNarrow = element.isIntOrFloat() && element.getIntOrFloatBitWidth() <=
+                                                (element.isInteger() ? 16 : 32);
   Builder builder(element.getContext());
   return isNarrow ? builder.getF32Type() : builder.getF64Type();
 }
@@ -39,7 +37,10 @@ Element::Element(ScalarBuilder &builder, Value element) {
   if (isa<ComplexType>(type)) {
     Element re(builder, complex::ReOp::create(builder, element)),
         im(builder, complex::ImOp::create(builder, element));
-    magnitude = builder.toFloat(complex::AbsOp::create(builder, element), real);
+    magnitude = complex::AbsOp::create(
+        builder, complex::CreateOp::create(builder, ComplexType::get(real),
+                                           builder.toReal(re.magnitude),
+                                           builder.toReal(im.magnitude)));
     isNan = arith::OrIOp::create(builder, re.isNan, im.isNan);
     isInfinite = arith::SelectOp::create(
         builder, isNan, builder.integer(builder.getI1Type(), 0),

@@ -101,9 +101,6 @@ ModuleProbes LowerDebugPass::makePlan(plan::ModulePlan probes,
   std::optional<StateThreader> threader;
   if (target)
     threader.emplace(probes.module, analysis.rules);
-  auto canRecord = [&](DebugOp probe) {
-    return !threader || !threader->findObstacle(probe);
-  };
   auto canRead = [&](DebugOp probe) {
     for (Value value : probe.getOperands()) {
       // To look at a buffer on a device, the host would have to wait.
@@ -111,10 +108,10 @@ ModuleProbes LowerDebugPass::makePlan(plan::ModulePlan probes,
           (target && !target->getSummarizedType(value.getType())))
         return false;
     }
-    return target ? canRecord(probe)
-                  : debug_to_calls::canPassToCall(probe, analysis.control);
+    return threader ? !threader->findObstacle(probe)
+                    : debug_to_calls::canPassToCall(probe, analysis.control);
   };
-  plan::completePlan(probes, analysis.flow, {canRecord, canRead}, libraryPaths);
+  plan::completePlan(probes, analysis.flow, canRead, libraryPaths);
 
   ModuleProbes found{std::move(probes), {}};
   for (const plan::NamedProbe &probe : found.probes)

@@ -18,7 +18,7 @@ static Status runOnGpu(const launch::Program &program,
   results = program.run(inputs, options.numRepeats);
   results.traffic = device.traffic;
   results.traffic->repeats = options.numRepeats;
-  return writer.close(std::nullopt);
+  return writer.complete(std::nullopt);
 }
 
 int main(int argc, char **argv) {

@@ -10,7 +10,7 @@ record::Status Dumper::dump(const SeenHit &hit, size_t value,
                             std::string &file) {
   const Probe &probe = hit.source;
   std::optional<record::ArrayView> array = hit.getElements(value);
-  if (!array)
+  if (!array && !hit.summarize(value))
     return record::Status::success();
   // The op that computed an operand has dumped it.
   if (!probe.info.isPost && !probe.info.values[value].sources.empty())
@@ -18,6 +18,14 @@ record::Status Dumper::dump(const SeenHit &hit, size_t value,
   std::unique_lock lock(mutex);
   if (!settings.dumpsHit(hit.hit)) {
     ++counts.filtered;
+    return record::Status::success();
+  }
+  // Another runtime stops keeping elements when the budget is spent.
+  if (!array) {
+    if (counts.overBudget > 0)
+      ++counts.overBudget;
+    else
+      ++counts.filtered;
     return record::Status::success();
   }
   if (!array->type->isStorable()) {
@@ -34,8 +42,10 @@ record::Status Dumper::dump(const SeenHit &hit, size_t value,
   }
   spent += cost;
   counts.bytes += bytes;
-  if (std::error_code ignored; counts.files++ == 0)
+  std::error_code ignored;
+  if (counts.files == 0)
     std::filesystem::create_directory(folder / record::kDumpFolder, ignored);
+  ++counts.files;
   lock.unlock();
 
   std::string name =

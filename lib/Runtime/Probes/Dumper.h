@@ -19,6 +19,8 @@ public:
   record::Status dump(const SeenHit &hit, size_t value, std::string &file);
 
   record::DumpCounts getCounts();
+  /// Returns false once the budget has refused a value.
+  bool hasRoom() { return getCounts().overBudget == 0; }
 
 private:
   std::filesystem::path folder;

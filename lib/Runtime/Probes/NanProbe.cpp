@@ -3,6 +3,7 @@
 #include "Runtime/Probes/NanProbe.h"
 #include "Record/Npy.h"
 
+#include <algorithm>
 #include <unistd.h>
 #include <utility>
 
@@ -33,12 +34,21 @@ void NanProbe::removeOperands() {
   rmdir((writer.getFolder() / record::kNanFolder).c_str());
 }
 
+/// Threads may come in another order than they were judged in.
+bool NanProbe::replacesStored(const Probe &probe,
+                              const blame::Suspect &suspect) const {
+  if (!stored.origin)
+    return true;
+  if (!suspect.isFinding || !stored.isFinding)
+    return suspect.isFinding;
+  if (probe.blame != storedBy || !suspect.hasArrived)
+    return false;
+  return !stored.hasArrived || stored.isInfinite ||
+         suspect.origin->order < stored.origin->order;
+}
+
 bool NanProbe::store(const Probe &probe, const blame::Suspect &suspect) {
-  // Threads may get here in another order than they were judged in.
-  bool isBetter =
-      suspect.isFinding && probe.blame == storedBy && suspect.hasArrived &&
-      (!stored.hasArrived || suspect.origin->order < stored.origin->order);
-  if (stored.origin && !isBetter && (stored.isFinding || !suspect.isFinding))
+  if (!replacesStored(probe, suspect))
     return false;
   bool isFirstFinding = suspect.isFinding && !stored.isFinding;
   removeOperands();
@@ -74,16 +84,17 @@ bool NanProbe::store(const Probe &probe, const blame::Suspect &suspect) {
 }
 
 bool NanProbe::hasFinding() const {
-  record::Remarks remarks;
-  for (const Module &module : modules)
-    module.blame->addRemarks(module.firstId, remarks);
-  return stored.isFinding || remarks.hasUntracedNan;
+  return stored.isFinding ||
+         std::any_of(modules.begin(), modules.end(), [](const Module &module) {
+           return module.blame->hasUntraced();
+         });
 }
 
-void NanProbe::close() {
+void NanProbe::conclude() {
   if (stored.origin && !stored.isFinding) {
     removeOperands();
     writer.setFirstNan(std::nullopt);
+    stored = {};
   }
   record::Remarks remarks;
   for (const Module &module : modules)

@@ -29,9 +29,10 @@ public:
   bool hasFinding() const;
 
   /// Takes back a suspect whose NaN never left.
-  void close();
+  void conclude();
 
 private:
+  bool replacesStored(const Probe &probe, const blame::Suspect &suspect) const;
   void removeOperands();
 
   struct Module {

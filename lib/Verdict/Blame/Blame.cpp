@@ -17,8 +17,12 @@ static Site renumber(Site site, size_t firstId) {
 }
 
 record::FirstNan Suspect::describe(size_t firstId) const {
-  record::FirstNan nan{renumber(origin->site, firstId), std::nullopt,
-                       origin->time, hasArrived};
+  record::FirstNan nan{renumber(origin->site, firstId),
+                       std::nullopt,
+                       origin->time,
+                       hasArrived,
+                       isInfinite,
+                       reached};
   if (origin->cause)
     nan.cause = renumber(origin->cause->site, firstId);
   return nan;
@@ -28,11 +32,13 @@ static bool computes(const ProbeInfo &probe) {
   return probe.isPost && probe.dependence != plan::Dependence::Copy;
 }
 
-Blame::Blame(std::vector<const ProbeInfo *> probes, std::vector<bool> isWatched)
+Blame::Blame(std::vector<const ProbeInfo *> probes, std::vector<bool> isWatched,
+             bool stopsEarly)
     : history(std::move(probes), std::move(isWatched)),
-      befores(history.probes.size()), overwritten(history.probes.size()) {
+      befores(history.probes.size()), overwritten(history.probes.size()),
+      stopsEarly(stopsEarly) {
   for (const ProbeInfo *probe : history.probes)
-    knowsExits |= probe->isExit();
+    knowsExits |= probe->isExit() && !probe->hasUnseenPeers;
   for (auto [pre, post] : record::pairProbes(history.probes)) {
     const std::vector<plan::ValueInfo> &operands = history.probes[pre]->values;
     bool writes = std::any_of(operands.begin(), operands.end(),
@@ -46,7 +52,7 @@ Blame::Blame(std::vector<const ProbeInfo *> probes, std::vector<bool> isWatched)
 
 std::optional<Suspect> Blame::accuse(Suspect next) {
   suspect = std::move(next);
-  isSettled = suspect.isFinding && suspect.origin == firstMade &&
+  isSettled = stopsEarly && suspect.isFinding && suspect.origin == firstMade &&
               (suspect.hasArrived || !knowsExits);
   return suspect;
 }
@@ -136,38 +142,51 @@ std::optional<Suspect> Blame::observeOutput(const Sighting &seen, size_t output,
   return noteMade(nans.origin);
 }
 
+/// What the caller had put into a buffer has not left. With no origin, that is
+/// known only if each op that wrote it is watched.
+bool Blame::wasThereBefore(const plan::ValueInfo &buffer,
+                           const OriginRef &origin) const {
+  if (!origin)
+    return history.watchesSources(buffer) &&
+           (!buffer.sources.empty() || !buffer.input.empty());
+  const Site &site = origin->site;
+  return site.origin == Site::Input &&
+         history.probes[site.probe]->values[site.value].input == buffer.input;
+}
+
 std::optional<Suspect> Blame::observeExit(const Sighting &seen) {
   const ProbeInfo &probe = *history.probes[seen.probe];
   Specials specials = probe.values.empty() ? Specials() : seen.scan(0);
   if (!specials.hasNan && !specials.hasInfinity)
     return std::nullopt;
   std::scoped_lock lock(mutex);
+  const std::string &name = probe.values[0].variable;
+  OriginRef large;
   if (specials.hasInfinity)
-    infinity =
-        pickOrigin(infinity, history.recall(seen, 0, Special::Infinity).origin);
-  if (!specials.hasNan)
-    return std::nullopt;
-
+    large = history.recall(seen, 0, Special::Infinity).origin;
+  infinity = pickOrigin(infinity, large);
+  if (!specials.hasNan) {
+    if (probe.exit != Exit::Loss || !large || suspect.isFinding)
+      return std::nullopt;
+    return accuse({large, /*hasArrived=*/true, /*isFinding=*/true,
+                   /*isInfinite=*/true, name});
+  }
   const std::string &input = probe.values[0].input;
   OriginRef origin = history.recall(seen, 0, Special::Nan).origin;
-  if (probe.exit == Exit::Memory) {
-    // What the caller had put there has not left.
-    bool isOld =
-        origin && origin->site.origin == Site::Input &&
-        history.probes[origin->site.probe]->values[origin->site.value].input ==
-            input;
-    if (!origin || isOld)
-      return std::nullopt;
-  }
+  if (probe.exit == Exit::Memory && wasThereBefore(probe.values[0], origin))
+    return std::nullopt;
   if (auto known = inputNans.find(input); !origin && known != inputNans.end())
     origin = known->second;
   if (origin) {
-    if (suspect.hasArrived && suspect.origin->order <= origin->order)
+    if (suspect.hasArrived && !suspect.isInfinite &&
+        suspect.origin->order <= origin->order)
       return std::nullopt;
-    return accuse({origin, /*hasArrived=*/true, /*isFinding=*/true});
+    return accuse({origin, /*hasArrived=*/true, /*isFinding=*/true,
+                   /*isInfinite=*/false, name});
   }
   hasUntracedNan = true;
-  if (!firstMade || suspect.isFinding || !input.empty())
+  if (!firstMade || suspect.isFinding ||
+      history.watchesSources(probe.values[0]))
     return std::nullopt;
   return accuse({firstMade, /*hasArrived=*/false, /*isFinding=*/true});
 }
@@ -210,4 +229,14 @@ void Blame::addRemarks(size_t firstId, record::Remarks &remarks) {
     if (!suspect.isFinding || (first.second < suspect.origin->order &&
                                probe != suspect.origin->site.probe))
       remarks.discarded.push_back(renumber(first.first, firstId));
+}
+
+std::vector<Site> Blame::listLaterMakers() {
+  std::scoped_lock lock(mutex);
+  std::vector<Site> sites;
+  for (const auto &[probe, first] : made)
+    if (suspect.isFinding && first.second > suspect.origin->order &&
+        probe != suspect.origin->site.probe)
+      sites.push_back(first.first);
+  return sites;
 }

@@ -26,14 +26,18 @@ struct Suspect {
   bool hasArrived = false;
   /// False while it is only what a run that is killed would fall back on.
   bool isFinding = false;
+  /// If so, it is an infinite loss. Any NaN that arrives goes before that.
+  bool isInfinite = false;
+  std::string reached = {};
 };
 
 /// It judges the probes of one module, and is thread-safe.
 class Blame {
 public:
-  /// `isWatched` is false for the probes that are switched off.
+  /// `isWatched` is false for the probes that are switched off. If it
+  /// `stopsEarly`, it ignores the hits that cannot change the suspect.
   Blame(std::vector<const plan::ProbeInfo *> probes,
-        std::vector<bool> isWatched);
+        std::vector<bool> isWatched, bool stopsEarly = true);
 
   /// Takes the hits in the order of time. Returns the new suspect, if this one
   /// changes it.
@@ -41,11 +45,16 @@ public:
 
   /// Adds what else was found to `remarks`. The probes count from `firstId`.
   void addRemarks(size_t firstId, record::Remarks &remarks);
+  /// Returns the first NaN of each op that is neither blamed nor discarded.
+  std::vector<record::Site> listLaterMakers();
+  bool hasUntraced() const { return hasUntracedNan; }
 
 private:
   std::optional<Suspect> observeOutput(const Sighting &seen, size_t output,
                                        Specials specials);
   std::optional<Suspect> observeExit(const Sighting &seen);
+  bool wasThereBefore(const plan::ValueInfo &buffer,
+                      const OriginRef &origin) const;
   std::optional<Suspect> observeInputs(const Sighting &seen);
   void observeCopy(const Sighting &seen);
   std::optional<Suspect> noteMade(const OriginRef &origin);
@@ -64,6 +73,7 @@ private:
   /// By pre probe, and for a post probe that of its op.
   std::vector<Before> befores;
   std::vector<const Carriers *> overwritten;
+  const bool stopsEarly;
   bool knowsExits = false;
   /// Nothing that comes later can change the suspect.
   std::atomic<bool> isSettled = false;
@@ -76,7 +86,7 @@ private:
   /// The first NaN that each op made, with its order.
   std::map<size_t, std::pair<record::Site, uint64_t>> made;
   std::map<std::string, OriginRef> inputNans;
-  bool hasUntracedNan = false;
+  std::atomic<bool> hasUntracedNan = false;
 };
 
 } // namespace sonde::blame

@@ -51,6 +51,11 @@ History::findEntries(const ValueInfo &value, Special special) const {
       pending.insert(pending.end(), operand.sources.begin(),
                      operand.sources.end());
   }
+  if (found.empty() && value.hasMoreSources)
+    for (const auto &ofProbe : entries)
+      for (const auto &[key, entry] : ofProbe)
+        if (key.first == special)
+          found.push_back(&entry);
   return found;
 }
 
@@ -71,11 +76,14 @@ Trail History::recall(const Sighting &seen, size_t value,
   return trail.marks.empty() ? trail : trail.follow(seen.list(value, special));
 }
 
+bool History::watchesSources(const ValueInfo &value) const {
+  return std::all_of(value.sources.begin(), value.sources.end(),
+                     [&](size_t source) { return isWatched[source]; });
+}
+
 bool History::mayBeInput(size_t probe, size_t value) const {
   const ValueInfo &info = probes[probe]->values[value];
-  return !info.input.empty() &&
-         std::all_of(info.sources.begin(), info.sources.end(),
-                     [&](size_t source) { return isWatched[source]; });
+  return !info.input.empty() && watchesSources(info);
 }
 
 OriginRef History::addOrigin(Origin origin) {

@@ -22,6 +22,7 @@ public:
   /// Returns the trail that the ops which computed `value` have left, if any.
   Trail recall(const Sighting &seen, size_t value, Special special) const;
 
+  bool watchesSources(const plan::ValueInfo &value) const;
   /// Returns false if an op that no one watches may have computed the value.
   bool mayBeInput(size_t probe, size_t value) const;
 

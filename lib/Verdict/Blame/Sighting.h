@@ -59,6 +59,7 @@ public:
   /// The probe's position in its module, and the number of its hit.
   const size_t probe;
   const uint64_t hit;
+  std::optional<uint64_t> step;
 };
 
 } // namespace sonde::blame

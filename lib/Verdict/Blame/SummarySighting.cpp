@@ -2,6 +2,8 @@
 
 #include "Verdict/Blame/SummarySighting.h"
 
+#include <functional>
+
 using namespace sonde;
 using namespace sonde::blame;
 
@@ -32,5 +34,16 @@ record::Site SummarySighting::locate(size_t value, Special special) const {
 
 uint64_t SummarySighting::hash(size_t value) const {
   const std::optional<record::Summary> &summary = values[value].summary;
-  return summary ? summary->hash : 0;
+  if (!summary || summary->isRough)
+    return 0;
+  if (summary->hashKind == record::Summary::Checksum)
+    return summary->hash;
+  // Not every value has a hash, but each has these.
+  uint64_t hash = 0;
+  for (double number : {static_cast<double>(summary->nans),
+                        static_cast<double>(summary->nanOffset.value_or(-1)),
+                        static_cast<double>(summary->infinities), summary->min,
+                        summary->max, summary->mean})
+    hash = hash * 31 + std::hash<double>()(number);
+  return hash;
 }

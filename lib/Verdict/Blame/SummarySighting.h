@@ -20,7 +20,7 @@ public:
   record::Site locate(size_t value, Special special) const override;
   uint64_t hash(size_t value) const override;
   bool isOverwritten(size_t value) const override {
-    return info.values[value].isWritten;
+    return info.values[value].isWritten || info.values[value].isAliased;
   }
 
   const std::vector<record::Observation> values;

@@ -1,7 +1,7 @@
 //===- TableBlame.cpp - Shows a table of probes to blame ------------------===//
 //
-// A table keeps, of each value, the first hit with a NaN and the first with an
-// infinity. It has no elements, so blame follows whole values.
+// A table keeps, of each value, the first hit with a NaN, the first with an
+// infinity and the last. It has no elements, so blame follows whole values.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,6 +20,9 @@ static record::Observation recall(const TableReader &table, size_t probe,
                                   size_t value, uint64_t hit) {
   const table::Probe &entry = table.manifest.probes[probe];
   bool isOutput = entry.info.isPost && entry.info.values[value].isWritten;
+  if (std::optional<KeptHit> last = table.find(probe, value, table::Last);
+      last && last->hit == hit)
+    return last->seen;
   auto findFirst = [&](table::Snapshot snapshot) -> std::optional<KeptHit> {
     std::optional<KeptHit> first = table.find(probe, value, snapshot);
     if (!first || first->hit > hit || (isOutput && first->hit < hit))
@@ -32,6 +35,7 @@ static record::Observation recall(const TableReader &table, size_t probe,
   record::Observation seen;
   seen.type = &record::ElementType::get(entry.values[value].dtype);
   record::Summary &summary = seen.summary.emplace();
+  summary.hashKind = record::Summary::Checksum;
   if (withInfinity) {
     seen.shape = withInfinity->seen.shape;
     summary.hash = withInfinity->seen.summary->hash;
@@ -57,11 +61,14 @@ TableFindings blame::judge(const TableReader &table) {
     for (size_t value = 0; value < infos.back()->values.size(); ++value)
       for (table::Snapshot snapshot :
            {table::FirstWithNan, table::FirstWithInfinity})
-        if (std::optional<KeptHit> first = table.find(probe, value, snapshot))
+        if (std::optional<KeptHit> first = table.find(probe, value, snapshot)) {
           hitsByTime[first->getTime()] = first->hit;
+          KeptHit last = table.getLastHit(probe);
+          hitsByTime[last.getTime()] = last.hit;
+        }
   }
 
-  Blame blame(infos, isWatched);
+  Blame blame(infos, isWatched, /*stopsEarly=*/false);
   TableFindings findings;
   for (auto [time, hit] : hitsByTime) {
     size_t probe = time.second;
@@ -75,5 +82,6 @@ TableFindings blame::judge(const TableReader &table) {
       findings.nan = suspect->describe(/*firstId=*/0);
   }
   blame.addRemarks(/*firstId=*/0, findings.remarks);
+  findings.remarks.undecided = blame.listLaterMakers();
   return findings;
 }

@@ -66,5 +66,5 @@ Status sonde::blame::writeRun(const TableReader &table,
   if (findings.nan)
     writer.setFirstNan(findings.nan);
   writer.setRemarks(findings.remarks);
-  return writer.close(std::nullopt);
+  return writer.complete(std::nullopt);
 }

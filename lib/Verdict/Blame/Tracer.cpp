@@ -34,19 +34,18 @@ static OriginRef pickAmong(const Carriers &carriers) {
 
 /// Returns true for an op that selects by a mask, or fills in a constant.
 bool Tracer::placesInfinities() const {
-  bool readsFloats = false;
-  for (size_t value = probe.numResults; value < probe.values.size(); ++value) {
-    if (seen.getKind(value) == ElementType::Boolean)
-      return true;
-    readsFloats |=
-        probe.values[value].isRead && seen.getKind(value) == ElementType::Float;
-  }
-  return !readsFloats;
+  if (probe.masks)
+    return true;
+  for (size_t value = probe.numResults; value < probe.values.size(); ++value)
+    if (probe.values[value].isRead && seen.getKind(value) == ElementType::Float)
+      return false;
+  return true;
 }
 
 OriginRef Tracer::blameArrival(Site site, Special special) {
   Origin origin;
   origin.site = std::move(site);
+  origin.site.step = seen.step;
   bool isInput = history.mayBeInput(seen.probe, origin.site.value);
   origin.site.origin = isInput ? Site::Input : Site::Unprobed;
   if (special == Special::Nan) {
@@ -61,6 +60,9 @@ OriginRef Tracer::blameArrival(Site site, Special special) {
 OriginRef Tracer::blameOp(const Site &site, Special special) {
   Origin origin;
   origin.site = site;
+  origin.site.step = seen.step;
+  if (probe.receives)
+    origin.site.origin = Site::OtherRank;
   if (special == Special::Infinity) {
     origin.isPlaced = placesInfinities();
     return history.addOrigin(std::move(origin));

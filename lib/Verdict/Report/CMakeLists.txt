@@ -8,6 +8,7 @@ sonde_add_library(SondeReport
   DiffHtml.cpp
   DiffJson.cpp
   DiffText.cpp
+  ModuleHistory.cpp
   Page.cpp
   RunHtml.cpp
   RunJson.cpp

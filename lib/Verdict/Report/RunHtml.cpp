@@ -12,6 +12,10 @@ static json::Value describeRow(const record::Run &run,
                                SourceLines &sources) {
   const record::RecordedProbe &probe = run.probes[last.probe];
   json::Object row = describePageRow(probe, sources);
+  if (probe.modulePath)
+    row["module"] = toJsonText(*probe.modulePath);
+  if (probe.isBackward)
+    row["backward"] = true;
   row["hits"] = probe.totals.hits;
   if (probe.header)
     row["header"] = toJsonText(*probe.header);
@@ -29,6 +33,21 @@ static json::Value describeRow(const record::Run &run,
   return row;
 }
 
+static json::Value describeSeries(const ModuleHistory::Key &key,
+                                  const ModuleHistory::Points &points) {
+  const auto &[path, isBackward, typeName] = key;
+  json::Array list;
+  for (const auto &[step, point] : points)
+    list.push_back(
+        json::Array{step, point.largest, point.hasNan, point.hasInfinity});
+  return json::Object{
+      {"module", toJsonText(path)},
+      {"backward", isBackward},
+      {"dtype", toJsonText(typeName)},
+      {"limit", record::ElementType::get(typeName).getLargest()},
+      {"points", std::move(list)}};
+}
+
 void report::printHtml(const RunReport &report, raw_ostream &os) {
   std::string finding;
   raw_string_ostream findingStream(finding);
@@ -42,6 +61,10 @@ void report::printHtml(const RunReport &report, raw_ostream &os) {
       json.object([&] {
         json.attribute("rank", run.rank.index);
         json.attribute("isFirst", &part == report.findFirstNan());
+        json.attributeArray("series", [&] {
+          for (const auto &[key, points] : part.history.series)
+            json.value(describeSeries(key, points));
+        });
         json.attributeArray("rows", [&] {
           for (const RunReport::LastSeen &last : part.hitProbes)
             if (run.probes[last.probe].isPost == hasPost ||

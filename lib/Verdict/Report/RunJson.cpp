@@ -15,7 +15,7 @@ json::Object report::describeProbe(const record::Run &run, size_t id) {
       {"op", toJsonText(probe.op)},
       {"file", textOrNull(probe.file)},
       {"line", probe.line > 0 ? json::Value(probe.line) : nullptr},
-      {"module", textOrNull(probe.modulePath)},
+      {"module", probe.modulePath ? toJsonText(*probe.modulePath) : nullptr},
       {"phase", probe.isBackward ? "backward" : "forward"},
       {"rank", run.rank.index}};
 }
@@ -24,8 +24,7 @@ static json::Object describeSite(const record::Run &run, const Site &site,
                                  SourceLines &sources) {
   const plan::ProbeInfo &probe = run.probes[site.probe];
   json::Object object = describeProbe(run, site.probe);
-  constexpr const char *kOrigins[] = {"op", "input", "unprobed"};
-  object["origin"] = kOrigins[site.origin];
+  object["origin"] = std::string(record::kOriginNames[site.origin]);
   // The op that read an input is not to blame for it.
   if (site.origin == Site::Input) {
     object["op"] = "input";
@@ -37,9 +36,15 @@ static json::Object describeSite(const record::Run &run, const Site &site,
   object["trace_line"] =
       probe.traceLine > 0 ? json::Value(probe.traceLine) : nullptr;
   object["hit"] = site.hit;
-  object["count"] = site.count;
+  object["step"] = site.step;
+  object["library_file"] = textOrNull(probe.libraryFile);
+  object["library_line"] =
+      probe.libraryLine > 0 ? json::Value(probe.libraryLine) : nullptr;
+  object["count"] = site.count > 0 ? json::Value(site.count) : nullptr;
   object["shape"] = site.shape;
-  object["index"] = site.index;
+  object["index"] = site.count > 0 && site.index.size() == site.shape.size()
+                        ? json::Value(site.index)
+                        : nullptr;
   return object;
 }
 
@@ -48,6 +53,8 @@ static json::Value describeNan(const record::Run &run, SourceLines &sources) {
     return nullptr;
   json::Object object = describeSite(run, run.firstNan->site, sources);
   object["arrived"] = run.firstNan->hasArrived;
+  object["infinite"] = run.firstNan->isInfinite;
+  object["reached"] = textOrNull(run.firstNan->reached);
   object["cause"] = nullptr;
   if (run.firstNan->cause)
     object["cause"] = describeSite(run, *run.firstNan->cause, sources);
@@ -55,11 +62,10 @@ static json::Value describeNan(const record::Run &run, SourceLines &sources) {
 }
 
 static json::Value describeRank(const record::Run &run, SourceLines &sources) {
-  json::Object object{{"rank", run.rank.index},
-                      {"complete", run.isComplete},
-                      {"first_nan", describeNan(run, sources)},
-                      {"last_probe", nullptr},
-                      {"dumps", nullptr}};
+  json::Object object{
+      {"rank", run.rank.index}, {"complete", run.isComplete},
+      {"steps", run.numSteps},  {"first_nan", describeNan(run, sources)},
+      {"last_probe", nullptr},  {"dumps", nullptr}};
   if (run.lastHit) {
     json::Object last = describeProbe(run, run.lastHit->probe);
     last["hit"] = run.lastHit->number;
@@ -103,6 +109,8 @@ static json::Value describeHitProbe(const record::Run &run,
                                     const RunReport::LastSeen &last) {
   const record::RecordedProbe &probe = run.probes[last.probe];
   json::Object object = describeProbe(run, last.probe);
+  if (probe.traceLine > 0)
+    object["trace_line"] = probe.traceLine;
   object["hits"] = probe.totals.hits;
   object["header"] = probe.header ? toJsonText(*probe.header) : nullptr;
   if (probe.isPost && is_contained(run.builtins, "time")) {
@@ -128,6 +136,11 @@ static void printRemarks(const RunReport &report, SourceLines &sources,
       if (remarks.infinity && infinity == nullptr)
         infinity = describeSite(part.run, *remarks.infinity, sources);
     }
+  });
+  json.attributeArray("undecided_nans", [&] {
+    for (const RunReport::Part &part : report.parts)
+      for (const Site &site : part.run.remarks.undecided)
+        json.value(describeSite(part.run, site, sources));
   });
   json.attribute("first_infinity", infinity);
 }

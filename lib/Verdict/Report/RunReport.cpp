@@ -5,6 +5,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <set>
+
 using namespace llvm;
 using namespace sonde;
 using namespace sonde::report;
@@ -14,6 +16,23 @@ static void addHit(RunReport::LastSeen &last, const record::Hit &hit) {
     last.hit = hit.number;
     last.observations = hit.observations;
   }
+}
+
+/// A watch has a plan for each step that it stores, so an op can be in several.
+static void dropRepeatedRemarks(record::Run &run) {
+  if (!run.numSteps)
+    return;
+  auto getKey = [&](const record::Site &site) {
+    const plan::ProbeInfo &probe = run.probes[site.probe];
+    return std::tuple(probe.op, probe.file, probe.line, probe.modulePath,
+                      probe.isBackward);
+  };
+  std::set<decltype(getKey({}))> listed;
+  if (run.firstNan)
+    listed.insert(getKey(run.firstNan->site));
+  erase_if(run.remarks.discarded, [&](const record::Site &site) {
+    return !listed.insert(getKey(site)).second;
+  });
 }
 
 record::Status RunReport::read(const std::filesystem::path &path) {
@@ -31,6 +50,8 @@ record::Status RunReport::read(const std::filesystem::path &path) {
         record::readRun(partFolder, part.run, [&](const record::Hit &hit) {
           addHit(getLastSeen(hit.probe), hit);
         }));
+    dropRepeatedRemarks(part.run);
+    SONDE_RETURN_IF_FAILED(part.history.read(partFolder));
     // A run may list no hits, and still count them.
     for (auto [id, probe] : enumerate(part.run.probes))
       if (probe.totals.hits > 0)
@@ -75,9 +96,12 @@ bool RunReport::hasNan() const {
 const RunReport::Part *RunReport::findFirstNan() const {
   auto getOrder = [](const Part &part) {
     const std::optional<record::FirstNan> &nan = part.run.firstNan;
-    return std::tuple(!nan, nan && !nan->hasArrived,
-                      nan && nan->site.origin != record::Site::Op,
-                      nan ? nan->time : 0);
+    record::FirstNan found = nan.value_or(record::FirstNan());
+    bool isReceived =
+        found.site.origin == record::Site::OtherRank ||
+        (found.cause && found.cause->origin == record::Site::OtherRank);
+    return std::tuple(!nan, !found.hasArrived, found.site.step, isReceived,
+                      found.site.origin != record::Site::Op, found.time);
   };
   const Part &first =
       *llvm::min_element(parts, [&](const Part &lhs, const Part &rhs) {

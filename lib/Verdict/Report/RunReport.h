@@ -5,6 +5,7 @@
 
 #include "Record/RunReader.h"
 #include "Support/SourceLines.h"
+#include "Verdict/Report/ModuleHistory.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/raw_ostream.h"
@@ -24,6 +25,7 @@ struct RunReport {
   /// What one rank recorded.
   struct Part {
     record::Run run;
+    ModuleHistory history;
     /// The probes that were hit, in the order of their first hits.
     std::vector<LastSeen> hitProbes;
   };

@@ -18,28 +18,59 @@ static std::string describeRank(const record::Run &run) {
   return run.rank.count > 1 ? " on rank " + std::to_string(run.rank.index) : "";
 }
 
+/// Returns the module, the phase and the step, for a run that has steps.
+static std::string describeScope(const plan::ProbeInfo &probe,
+                                 const Site &site) {
+  if (!site.step)
+    return "";
+  std::string path = probe.modulePath.value_or("");
+  return (path.empty() ? "" : " in " + printable(path)) +
+         (probe.isBackward ? ", backward" : ", forward") + ", step " +
+         std::to_string(*site.step);
+}
+
+static void printOrigin(const Site &site, StringRef name, raw_ostream &os) {
+  switch (site.origin) {
+  case Site::Op:
+    os << "made by";
+    break;
+  case Site::Input:
+    os << "in the input '" << name << "', read by";
+    break;
+  case Site::Unprobed:
+    os << "from a constant or an op with no probe, read by";
+    break;
+  case Site::OtherRank:
+    os << "from another rank, through";
+    break;
+  }
+}
+
 static void printSite(const record::Run &run, const Site &site, StringRef what,
                       SourceLines &sources, raw_ostream &os) {
   const plan::ProbeInfo &probe = run.probes[site.probe];
   std::string name = printable(getValueName(run, site));
-  if (site.origin == Site::Input)
-    os << "in the input '" << name << "', read by '";
-  else
-    os << (site.origin == Site::Op
-               ? "made by '"
-               : "from a constant or an op with no probe, read by '");
-  os << printable(probe.op) << "' at " << describePlace(probe)
-     << describeRank(run) << '\n';
+  printOrigin(site, name, os);
+  os << " '" << printable(probe.op) << "' at " << describePlace(probe)
+     << describeScope(probe, site) << describeRank(run) << '\n';
   if (StringRef code = getCode(probe, sources); !code.empty())
     os << "    " << printable(code) << '\n';
-  int64_t elements = 1;
-  for (int64_t size : site.shape)
-    elements *= size;
-  os << "  " << site.count << " of " << elements << " elements"
+  if (probe.libraryLine > 0) {
+    os << "  inside " << printable(probe.libraryFile) << ':'
+       << probe.libraryLine << '\n';
+    if (StringRef code =
+            sources.get(probe.libraryFile, probe.libraryLine).trim();
+        !code.empty())
+      os << "    " << printable(code) << '\n';
+  }
+
+  os << "  " << (site.count > 0 ? std::to_string(site.count) : "some") << " of "
+     << record::countElements(site.shape).value_or(0) << " elements"
      << (name.empty() ? "" : " of " + name)
-     << (site.count == 1 ? " is " : " are ") << what << ", the first at "
-     << record::describeShape("", site.index) << "; hit " << site.hit << " of "
-     << printable(probe.name);
+     << (site.count == 1 ? " is " : " are ") << what;
+  if (site.count > 0 && site.index.size() == site.shape.size())
+    os << ", the first at " << record::describeShape("", site.index);
+  os << "; hit " << site.hit << " of " << printable(probe.name);
   if (probe.traceLine > 0)
     os << ", " << printable(probe.traceFile) << ':' << probe.traceLine;
   os << '\n';
@@ -63,7 +94,7 @@ static void printNoBlame(const RunReport &report, raw_ostream &os) {
   else if (hasDiscarded && report.isComplete())
     os << "No NaN leaves the program\n";
   else if (all_of(report.parts, [](const RunReport::Part &part) {
-             return part.hitProbes.empty();
+             return part.hitProbes.empty() && !part.run.numSteps;
            }))
     os << "No probe was hit, so no op was checked for NaN\n";
   else
@@ -76,8 +107,12 @@ static void printNan(const RunReport &report, raw_ostream &os) {
     return printNoBlame(report, os);
   const record::Run &run = first->run;
   SourceLines sources;
-  os << "First NaN: ";
-  printSite(run, run.firstNan->site, "NaN", sources, os);
+  bool isInfinite = run.firstNan->isInfinite;
+  os << (isInfinite ? "Infinite loss: " : "First NaN: ");
+  printSite(run, run.firstNan->site, isInfinite ? "infinite" : "NaN", sources,
+            os);
+  if (run.numSteps && !isInfinite && !run.firstNan->reached.empty())
+    os << "  It reached " << printable(run.firstNan->reached) << '\n';
   if (!run.firstNan->hasArrived)
     os << "  This is the first NaN that was made. "
        << (run.isComplete ? "It was not followed to a result"
@@ -97,6 +132,9 @@ static void printNan(const RunReport &report, raw_ostream &os) {
     os << "Replay: sonde run "
        << quoteForShell(folder / record::kReproducerFile) << " --input "
        << quoteForShell(folder) << " --probe nan -o replay\n";
+  if (std::error_code code; exists(run.folder / record::kScriptFile, code))
+    os << "Replay: python " << quoteForShell(run.folder / record::kScriptFile)
+       << '\n';
 }
 
 static void printRemarks(const record::Run &run, raw_ostream &os) {
@@ -105,10 +143,16 @@ static void printRemarks(const record::Run &run, raw_ostream &os) {
     os << "An infinity leaves the program: ";
     printSite(run, *run.remarks.infinity, "infinite", sources, os);
   }
+  for (const Site &site : ArrayRef(run.remarks.undecided).take_front(kMaxRows))
+    os << "It may instead be the NaN from '"
+       << printable(run.probes[site.probe].op) << "' at "
+       << describePlace(run.probes[site.probe]) << describeRank(run)
+       << "; a table keeps too little to tell\n";
   ArrayRef<Site> discarded = run.remarks.discarded;
   for (const Site &site : discarded.take_front(kMaxRows))
     os << "Discarded: a NaN from '" << printable(run.probes[site.probe].op)
-       << "' at " << describePlace(run.probes[site.probe]) << describeRank(run)
+       << "' at " << describePlace(run.probes[site.probe])
+       << describeScope(run.probes[site.probe], site) << describeRank(run)
        << '\n';
   if (discarded.size() > kMaxRows)
     os << "and those of " << discarded.size() - kMaxRows << " more ops\n";
@@ -191,6 +235,10 @@ void report::printText(const RunReport &report, raw_ostream &os) {
     for (const record::RecordedProbe &probe : part.run.probes)
       numHits += probe.totals.hits;
   }
+  // A watch stores only the steps that have something to show.
+  if (std::optional<uint64_t> numSteps = report.parts.front().run.numSteps)
+    os << "Watched " << *numSteps << (*numSteps == 1 ? " step" : " steps")
+       << ", and stored ";
   os << numHits << " hits of " << numProbes << " probes";
   if (report.parts.size() > 1)
     os << " on " << report.parts.size() << " ranks";

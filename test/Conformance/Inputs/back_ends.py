@@ -65,7 +65,8 @@ class Summary(ctypes.Structure):
     _fields_ = (
         ("counts", ctypes.c_int64 * 5),
         ("moments", ctypes.c_double * 4),
-        ("is_rough", ctypes.c_bool),
+        ("flags", ctypes.c_bool * 2),
+        ("hash", ctypes.c_uint64),
     )
 
 

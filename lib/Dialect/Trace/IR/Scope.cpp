@@ -18,15 +18,15 @@ ScopeLoc ScopeLoc::lookup(Location loc) {
   if (!fused || fused.getLocations().size() != 1)
     return {loc};
   auto module = fused.getMetadata().getAs<StringAttr>(kModuleKey);
-  return {fused.getLocations().front(), module ? module.getValue() : "",
+  return {fused.getLocations().front(), module,
           fused.getMetadata().contains(kBackwardKey)};
 }
 
 Location ScopeLoc::get() const {
   MLIRContext *context = inner.getContext();
   SmallVector<NamedAttribute> entries;
-  if (!module.empty())
-    entries.emplace_back(kModuleKey, StringAttr::get(context, module));
+  if (module)
+    entries.emplace_back(kModuleKey, module);
   if (isBackward)
     entries.emplace_back(kBackwardKey, UnitAttr::get(context));
   if (entries.empty())

@@ -23,8 +23,8 @@ struct ScopeLoc {
   mlir::Location get() const;
 
   mlir::Location inner;
-  /// The path of the model's module, such as `blocks.7.norm`.
-  llvm::StringRef module = {};
+  /// The path of the model's module, such as `blocks.7.norm`, or null.
+  mlir::StringAttr module = {};
   bool isBackward = false;
 };
 

@@ -58,9 +58,9 @@ LogicalResult ExportPlanPass::exportPlan() {
   flow::ValueFlow flow(getOperation(), rules);
   plan::ModulePlan &found = plans.front();
   auto always = [](trace::DebugOp) { return true; };
-  plan::completePlan(found, flow, {always, always}, libraryPaths);
+  plan::completePlan(found, flow, always, libraryPaths);
   for (auto [probe, info] : llvm::zip_equal(found.probes, found.infos))
-    if (info.isExit())
+    if (info.isExit() && !keepExits)
       probe.op.erase();
   return plan::writePlanFile(loc, output, printPlan(found.infos),
                              plan::kFormatName, "plan");

@@ -1,6 +1,7 @@
 //===- InsertDebug.cpp - Puts probes around ops ---------------------------===//
 
 #include "Analysis/Plan/ForwardLines.h"
+#include "Analysis/Plan/Probes.h"
 #include "Analysis/Rules/RuleMatcher.h"
 #include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Variables.h"
@@ -10,7 +11,6 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
-#include "llvm/Support/Threading.h"
 
 #include <map>
 
@@ -112,22 +112,6 @@ static DebugOp createProbe(Operation *op, Location loc, Phase phase,
                          inputs, outputExprs, inputExprs);
 }
 
-/// Runs the verifier of `op` alone, and returns its complaint.
-static std::optional<std::string> findComplaint(Operation *op) {
-  std::string complaint;
-  uint64_t thread = llvm::get_threadid();
-  ScopedDiagnosticHandler handler(op->getContext(), [&](Diagnostic &diag) {
-    if (llvm::get_threadid() != thread)
-      return failure();
-    complaint = diag.str();
-    return success();
-  });
-  if (succeeded(op->getName().verifyInvariants(op)) &&
-      succeeded(op->getName().verifyRegionInvariants(op)))
-    return std::nullopt;
-  return complaint;
-}
-
 /// Some ops limit what their regions hold. Asking their verifiers, and taking
 /// the new probes out again where they object, needs no list of them.
 static void removeRefusedProbes(Operation *root,
@@ -142,7 +126,7 @@ static void removeRefusedProbes(Operation *root,
 
   DenseSet<Operation *> isNew;
   for (Operation *host : innermostFirst) {
-    std::optional<std::string> complaint = findComplaint(host);
+    std::optional<std::string> complaint = plan::findComplaint(host);
     if (!complaint)
       continue;
     if (isNew.empty())

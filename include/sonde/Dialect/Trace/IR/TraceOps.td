@@ -132,6 +132,9 @@ def Trace_SymbolOp : Trace_Op<"symbol", [NamedResults, SingleBlock]> {
     The optional region holds the call's decomposition, or the body of a
     fusion. It uses the values around it directly.
 
+    For blame, a call may have a `dependence`: `"copy"` if it only views or
+    copies elements, `"elementwise"`, or `"ranks"` if it receives from others.
+
     Statements that are not calls have reserved callees: `python.getitem`,
     `python.setitem`, `python.getattr`, `python.setattr`, `python.method` and,
     inside a decomposition, `python.return`.

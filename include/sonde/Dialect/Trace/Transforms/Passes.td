@@ -59,13 +59,16 @@ def ExportPlanPass : Trace_Pass<"trace-export-plan"> {
   let description = [{
     Writes the plan as JSON: each probe's name, source line and values, and
     which value comes from which. After the probes it lists the program's
-    exits, in the order of the text. The module does not change.
+    exits, in the order of the text. With `keep-exits` each stays in the
+    module as a probe, so that a runtime meets it as it meets the others.
 
     A runtime that executes the module in its own way hands the plan and what
     it sees to the functions of `sonde-c/Run.h`, which store and judge them.
   }];
   let options = [
     Option<"output", "output", "std::string", "", "The file to write">,
+    Option<"keepExits", "keep-exits", "bool", "false",
+           "Leave a probe named exit at each exit">,
     RulesOption,
     LibraryPathsOption,
   ];

@@ -2,10 +2,9 @@
 # libraries from the machine that it ends up on.
 
 install(TARGETS sonde-standalone RUNTIME DESTINATION bin)
-install(TARGETS sonde_bridge sonde_cuda sonde_run sonde_runtime
+install(TARGETS sonde_cuda sonde_run sonde_runtime
     SondeStandInLLVM SondeStandInMLIR
   LIBRARY DESTINATION lib NAMELINK_SKIP)
-set_target_properties(sonde_bridge PROPERTIES INSTALL_RPATH $ORIGIN)
 # `sonde compile` links these.
 install(TARGETS SondeBlame SondeLaunch SondeMainForCpu SondeMainForCuda SondeRecord
   ARCHIVE DESTINATION lib)

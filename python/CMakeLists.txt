@@ -1,13 +1,9 @@
-add_library(sonde_bridge MODULE bridge/Bridge.c)
-target_link_libraries(sonde_bridge PRIVATE sonde_runtime)
-sonde_configure_target(sonde_bridge)
-
 # With this folder on PYTHONPATH, `import sonde` gives the sources and the tools
 # that were just built.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/sonde)
 file(MAKE_DIRECTORY ${package}/_native)
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/sonde
-  sonde/*.py sonde/_recording)
+  sonde/*.py sonde/_recording sonde/_torch)
 foreach(entry IN LISTS entries)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/sonde/${entry} ${package}/${entry}
     SYMBOLIC)

@@ -7,6 +7,10 @@ from ._tools import find_tool
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["watch"]:
+        from ._script import watch_script
+
+        sys.exit(watch_script(sys.argv[2:]))
     tool = find_tool()
     os.execv(tool, [tool, *sys.argv[1:]])
 

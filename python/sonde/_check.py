@@ -16,6 +16,7 @@ from types import TracebackType
 from typing import Any, ParamSpec, Self, TypedDict, TypeVar, Unpack, overload
 
 from . import _frontends
+from ._levels import parse_level
 from ._syncs import (
     HostSync,
     HostSyncError,
@@ -31,7 +32,6 @@ _Params = ParamSpec("_Params")
 _Result = TypeVar("_Result")
 _Path = str | os.PathLike[str]
 
-_LEVELS = {"0": 0, "off": 0, "1": 1, "warn": 1, "2": 2, "error": 2}
 # What `warnings` has shown for each file, so that its filters work as usual.
 _shown: defaultdict[str, dict[Any, Any]] = defaultdict(dict)
 
@@ -42,15 +42,6 @@ class _Options(TypedDict, total=False):
     waivers: _Path | None
     rules: _Path | None
     on_host: Iterable[Any]
-
-
-def _parse_level(level: int | str | None) -> int:
-    name = "level"
-    if level is None:
-        name, level = "SONDE_LEVEL", os.environ.get("SONDE_LEVEL") or 1
-    if str(level) not in _LEVELS:
-        raise ValueError(f"{name} is {level!r}, and not one of {', '.join(_LEVELS)}")
-    return _LEVELS[str(level)]
 
 
 class _Open(threading.local):
@@ -78,7 +69,7 @@ class Check:
     ) -> None:
         self.syncs: list[HostSync] = []
         self.waived: list[HostSync] = []
-        self._level = _parse_level(level)
+        self._level = parse_level(level)
         self._save = save
         files = {"waivers": waivers, "rules": rules}
         for role, file in files.items():

@@ -17,3 +17,6 @@ class Probe:
     #: The trace's names for the call's results, and for its operands.
     results: tuple[str, ...]
     operands: tuple[str, ...]
+    #: The path of the module that it runs in, and `forward` or `backward`.
+    module: str | None = None
+    phase: str = "forward"

@@ -21,13 +21,13 @@ def find_tool() -> str:
     return str(path)
 
 
-def raise_for_status(status: int, messages: str) -> None:
-    if status != 0:
-        raise ToolError(messages.strip() or f"the tool ended with status {status}")
+def run_tool(
+    *arguments: str, text: str = "", folder: Path | None = None, may_find: bool = False
+) -> str:
+    """Returns what `sonde` prints, given `text` on standard input.
 
-
-def run_tool(*arguments: str, text: str, folder: Path | None = None) -> str:
-    """Returns what `sonde` prints, given `text` on standard input."""
+    If it `may_find`, a report counts whatever its status.
+    """
     done = subprocess.run(
         [find_tool(), *arguments],
         input=text,
@@ -37,5 +37,7 @@ def run_tool(*arguments: str, text: str, folder: Path | None = None) -> str:
         errors="replace",
         check=False,
     )
-    raise_for_status(done.returncode, done.stderr)
+    if done.returncode != 0 and not (may_find and done.stdout):
+        status = f"the tool ended with status {done.returncode}"
+        raise ToolError(done.stderr.strip() or status)
     return done.stdout

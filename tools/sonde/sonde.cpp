@@ -325,7 +325,9 @@ static ExitStatus runCommand(int argc, char **argv) {
   ReportFlags report;
   DiffFlags diff;
   BisectFlags bisect;
-  // These two are here for the list of commands.
+  // These are here for the list of commands.
+  cl::SubCommand watch("watch",
+                       "Run a Python script, and name the op behind a NaN");
   cl::SubCommand opt("opt", "Run passes, as sonde-opt does");
   cl::SubCommand translate(
       "translate", "Read or print Thunder's text, as sonde-translate does");
@@ -373,6 +375,10 @@ static ExitStatus runCommand(int argc, char **argv) {
 int main(int argc, char **argv) {
   // These have flags of their own, which would clash with the others'.
   llvm::StringRef command = argc > 1 ? argv[1] : "";
+  if (command == "watch")
+    return static_cast<int>(fail({"this command comes with the Python package; "
+                                  "run 'python -m sonde watch'"},
+                                 llvm::errs()));
   if (command == "opt" || command == "translate") {
     bool hasPlugins =
         std::any_of(argv + 2, argv + argc, [](llvm::StringRef word) {

@@ -6,13 +6,13 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
-from unittest import mock
 
 import torch
 from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.optim.optimizer import register_optimizer_step_pre_hook
 from torch.utils.data.dataloader import _BaseDataLoaderIter
 
+from .._patching import SharedPatches, replaced
 from .modes import Recorder
 
 
@@ -22,9 +22,6 @@ class _Active(threading.local):
 
 
 _active = _Active()
-_lock = threading.Lock()
-_undo = ExitStack()
-_users = 0
 
 
 def _keep_on_host(items: Iterable[object]) -> None:
@@ -106,11 +103,9 @@ def _watch_loading(load: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return watched
 
 
-def _install() -> None:
+def _install(undo: ExitStack) -> None:
     def wrap(owner: object, name: str, wrapper: Callable[[Any], Any]) -> None:
-        _undo.enter_context(
-            mock.patch.object(owner, name, wrapper(getattr(owner, name)))
-        )
+        undo.enter_context(replaced(owner, name, wrapper(getattr(owner, name))))
 
     wrap(torch.autograd, "_engine_run_backward", _watch_backward)
     wrap(torch.overrides, "has_torch_function", _hide_modes)
@@ -123,25 +118,20 @@ def _install() -> None:
         ("torch.cuda.Event.synchronize", torch.cuda.Event),
     ):
         wrap(owner, "synchronize", functools.partial(_watch_wait, name))
-    _undo.enter_context(register_module_forward_pre_hook(_see_module))
-    _undo.enter_context(register_optimizer_step_pre_hook(_see_optimizer))
+    undo.enter_context(register_module_forward_pre_hook(_see_module))
+    undo.enter_context(register_optimizer_step_pre_hook(_see_optimizer))
     if "torch._dynamo" in sys.modules:
-        _undo.enter_context(torch.compiler.set_stance("force_eager"))
+        undo.enter_context(torch.compiler.set_stance("force_eager"))
+
+
+_patches = SharedPatches(_install)
 
 
 @contextmanager
 def hooked(recorder: Recorder) -> Iterator[None]:
-    global _users
-    with _lock:
-        if _users == 0:
-            _install()
-        _users += 1
-    _active.recorders.append(recorder)
-    try:
-        yield
-    finally:
-        _active.recorders.remove(recorder)
-        with _lock:
-            _users -= 1
-            if _users == 0:
-                _undo.close()
+    with _patches:
+        _active.recorders.append(recorder)
+        try:
+            yield
+        finally:
+            _active.recorders.remove(recorder)

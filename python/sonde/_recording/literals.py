@@ -6,7 +6,7 @@ import re
 
 import torch
 
-_ELEMENT_TYPES = {
+ELEMENT_TYPES = {
     "bool": "i1",
     **{f"int{bits}": f"i{bits}" for bits in (8, 16, 32, 64)},
     **{f"uint{bits}": f"ui{bits}" for bits in (8, 16, 32, 64)},
@@ -15,6 +15,8 @@ _ELEMENT_TYPES = {
     "bfloat16": "bf16",
     "float8_e4m3fn": "f8E4M3FN",
     "float8_e5m2": "f8E5M2",
+    "float8_e4m3fnuz": "f8E4M3FNUZ",
+    "float8_e5m2fnuz": "f8E5M2FNUZ",
 }
 
 
@@ -54,7 +56,7 @@ def describe_type(tensor: torch.Tensor) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def _print_type(shape: torch.Size, dtype: torch.dtype, device: torch.device) -> str:
-    element = _ELEMENT_TYPES.get(str(dtype).removeprefix("torch."))
+    element = ELEMENT_TYPES.get(str(dtype).removeprefix("torch."))
     if element is None:
         return "!trace.any"
     sizes = "".join(f"{size}x" for size in shape)

@@ -1,0 +1,145 @@
+"""Keeps the run of one watch, and acts on its verdict. It knows no framework."""
+
+import json
+import os
+import shutil
+import tempfile
+import warnings
+import weakref
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import _run
+from ._plan import Plan, make_plan
+from ._site import NanError, NanWarning, Site
+from ._tools import run_tool
+
+#: A run remembers the plans of this many kinds of step.
+_MAX_PLANS = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    probes: Sequence[str] = ("nan",)
+    select: Sequence[str] = ()
+    steps: Container[int] | None = None
+    folder: Path | None = None
+    level: int = 1
+    #: The runtime's further options, by name.
+    limits: Sequence[tuple[str, str]] = ()
+
+
+class Store:
+    """A run, in the user's folder or in a temporary one."""
+
+    #: Those that hold a user's folder, by its path.
+    _holders: weakref.WeakValueDictionary[Path, "Store"] = weakref.WeakValueDictionary()
+
+    def __init__(self, options: Options) -> None:
+        self.run = _run.Run(probes=",".join(options.probes), **dict(options.limits))
+        folder = options.folder
+        if folder is None:
+            folder = Path(tempfile.mkdtemp(prefix="sonde-"))
+            _remove_with(self, folder)
+        # A function that was watched earlier keeps its folder only until now.
+        earlier = self._holders.get(folder.resolve())
+        if earlier and earlier.run.is_paused:
+            earlier.run.release()
+        self.run.open(folder)
+        self._holders[folder.resolve()] = self
+        self._plans: dict[str, tuple[Plan, int]] = {}
+
+    def add_plan(self, program: str) -> tuple[Plan, int]:
+        """Returns the plan of a program, and its number in the run."""
+        known = self._plans.pop(program, None)
+        if known is None:
+            plan = make_plan(program)
+            known = plan, self.run.add_plan(plan.text)
+        self._plans[program] = known
+        if len(self._plans) > _MAX_PLANS:
+            del self._plans[next(iter(self._plans))]
+        return known
+
+    def report(self, *flags: str) -> str:
+        """The run has to be paused."""
+        return run_tool("report", *flags, str(self.run.part), may_find=True)
+
+    def read_report(self) -> Any:
+        return json.loads(self.report("--format=json"))
+
+
+def _remove_with(owner: object, folder: Path) -> None:
+    creator = os.getpid()
+
+    def remove() -> None:
+        # A forked worker has a copy of the owner.
+        if os.getpid() == creator:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    weakref.finalize(owner, remove)
+
+
+class Judge:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.store = Store(options)
+        self.step = 0
+        self.has_finding = False
+        #: Whether the folder has a step as IR.
+        self.has_program = False
+        self.first_nan: Site | None = None
+        #: Whether any op has run, and the patterns that have matched none.
+        self.has_seen_ops = False
+        self.unmatched = set(options.select)
+        self.measures = any(name != "nan" for name in options.probes)
+        self._selected: dict[tuple[str, str | None], bool] = {}
+        for pattern in options.select:
+            _run.matches(pattern, "")
+
+    def looks_for_nan(self) -> bool:
+        """At level 2 each bad step raises, and else only the first counts."""
+        is_open = self.options.level == 2 or not self.has_finding
+        return is_open and "nan" in self.options.probes
+
+    def measures_step(self) -> bool:
+        steps = self.options.steps
+        return self.measures and (steps is None or self.step in steps)
+
+    def selects(self, op: str, module: str | None) -> bool:
+        """A pattern names an op, with or without its package, or a module around it."""
+        if not self.options.select:
+            return True
+        if (op, module) not in self._selected:
+            parts = module.split(".") if module else []
+            names = [op, op.rpartition(".")[2]]
+            names += [".".join(parts[: end + 1]) for end in range(len(parts))]
+            matching = {
+                pattern
+                for pattern in self.options.select
+                if any(_run.matches(pattern, name) for name in names)
+            }
+            self.unmatched -= matching
+            self._selected[op, module] = bool(matching)
+        return self._selected[op, module]
+
+    def choose_store(self, is_suspect: bool) -> Store:
+        """A run names one NaN, so each later one is judged in a run of its own."""
+        return Store(Options()) if is_suspect and self.has_finding else self.store
+
+    def accuse(self, store: Store, site: Site | None) -> NanError:
+        """Takes the finding of a paused run."""
+        self.has_finding = True
+        self.first_nan = self.first_nan or site
+        finding = store.report().partition("\nWatched ")[0].splitlines()
+        if store is not self.store or self.options.folder is None:
+            finding = [line for line in finding if not line.startswith("Replay:")]
+        return NanError("\n".join(finding), site)
+
+    def announce(self, error: NanError) -> None:
+        if self.options.level == 2:
+            raise error
+        site = error.site
+        file, line = (site.file, site.line) if site else (None, None)
+        warnings.warn_explicit(str(error), NanWarning, file or "<unknown>", line or 0)

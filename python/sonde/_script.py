@@ -1,0 +1,141 @@
+"""`sonde watch`, which runs a Python script under a watch."""
+
+import argparse
+import os
+import re
+import runpy
+import sys
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+
+from ._site import NanError, NanWarning
+from ._tools import ToolError
+from ._watch import Watch
+
+_CLEAN, _FINDING, _NOT_JUDGED = 0, 1, 2
+
+
+class _Steps:
+    """A list such as `0,5-9,100-/100`."""
+
+    def __init__(self, text: str) -> None:
+        self._ranges = []
+        for part in text.split(","):
+            match = re.fullmatch(r"(\d+)(-(\d*))?(?:/([1-9]\d*))?", part.strip())
+            if not match:
+                raise argparse.ArgumentTypeError(
+                    "expected steps such as 0,5-9,100-/100"
+                )
+            last = (match[3] or sys.maxsize - 1) if match[2] else match[1]
+            self._ranges.append(range(int(match[1]), int(last) + 1, int(match[4] or 1)))
+
+    def __contains__(self, step: object) -> bool:
+        return any(step in steps for steps in self._ranges)
+
+
+def _parse(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
+    """Returns the flags, and the script's own arguments."""
+    parser = argparse.ArgumentParser(
+        "sonde watch",
+        usage="sonde watch [FLAG]... (SCRIPT | -m MODULE) [-- ARGUMENT...]",
+        description="Runs a Python script, and names the op behind a NaN.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("script", nargs="?", help="the script")
+    add("-m", dest="module", help="a module to run in its place")
+    add("-o", dest="run", default="sonde-run", help="the run folder (sonde-run)")
+    add("--probe", action="append", help="a list of nan, stats and dump (nan)")
+    add("--select", action="append", help="modules or ops for stats and dump (all)")
+    add("--steps", type=_Steps, help="their steps, as in 0,5-9,100-/100 (all)")
+    add("--level", help="1 goes on after a NaN, and 2 stops the script (1)")
+    add("--format", choices=("text", "json"), default="text", help="of the report")
+    add("--max-hits", help="how many hits of a probe are stored (100)")
+    add("--dump-hits", help="which hits of a probe are dumped (all)")
+    add("--dump-bytes", help="how much is dumped at most (1G)")
+    end = words.index("--") if "--" in words else len(words)
+    flags, unknown = parser.parse_known_args(words[:end])
+    if unknown:
+        parser.error(f"{unknown[0]} is unknown; put the script's arguments after --")
+    if (flags.script is None) == (flags.module is None):
+        parser.error("give a script, or a module with -m")
+    if flags.script is not None and not os.path.exists(flags.script):
+        parser.error(f"there is no file '{flags.script}'")
+    return flags, words[end + 1 :]
+
+
+@contextmanager
+def _output_to_errors() -> Iterator[None]:
+    """It holds for the script's C libraries and child processes too."""
+    original = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(original, 1)
+        os.close(original)
+
+
+def _run_script(flags: argparse.Namespace, arguments: list[str]) -> bool:
+    """Returns true if it ran to its end."""
+    sys.argv = [flags.script or flags.module, *arguments]
+    try:
+        if flags.module:
+            sys.path[0] = os.getcwd()
+            runpy.run_module(flags.module, run_name="__main__", alter_sys=True)
+        else:
+            sys.path[0] = os.path.dirname(os.path.realpath(flags.script))
+            runpy.run_path(flags.script, run_name="__main__")
+    except SystemExit as ending:
+        if isinstance(ending.code, str):
+            print(ending.code, file=sys.stderr)
+        return not ending.code
+    except NanError:
+        return False
+    except (Exception, KeyboardInterrupt):
+        traceback.print_exc()
+        return False
+    return True
+
+
+def _watch_script(flags: argparse.Namespace, arguments: list[str]) -> int:
+    watch = Watch(
+        probes=flags.probe or ["nan"],
+        select=flags.select or (),
+        steps=flags.steps,
+        run=flags.run,
+        level=flags.level,
+        max_hits=flags.max_hits,
+        dump_hits=flags.dump_hits,
+        dump_bytes=flags.dump_bytes,
+    )
+    has_ended = False
+    warnings.filterwarnings("always", category=NanWarning)
+    redirection = _output_to_errors() if flags.format == "json" else nullcontext()
+    with redirection, suppress(NanError), watch:
+        has_ended = _run_script(flags, arguments)
+
+    judge = watch._judge
+    if judge is None:
+        raise ValueError("level 0 watches nothing")
+    sys.__stdout__.write(judge.store.report(f"--format={flags.format}"))  # type: ignore[union-attr]
+    if judge.has_finding:
+        return _FINDING
+    if not has_ended:
+        raise ToolError("the script ended early, so the rest of it was not judged")
+    if not judge.has_seen_ops or judge.unmatched:
+        return _NOT_JUDGED
+    return _CLEAN
+
+
+def watch_script(words: list[str]) -> int:
+    """Returns the exit status."""
+    flags, arguments = _parse(words)
+    try:
+        return _watch_script(flags, arguments)
+    except (ToolError, ValueError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return _NOT_JUDGED

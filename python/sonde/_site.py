@@ -1,0 +1,48 @@
+"""What a watch finds."""
+
+import os
+from collections.abc import Mapping
+from types import SimpleNamespace
+from typing import Any, Self
+
+
+class Site(SimpleNamespace):
+    """Where NaNs came from. It has the keys of the JSON report as attributes."""
+
+    op: str
+    origin: str
+    value: str | None
+    file: str | None
+    line: int | None
+    module: str | None
+    phase: str
+    step: int | None
+    rank: int
+
+    @classmethod
+    def read(cls, keys: Mapping[str, Any] | None) -> Self | None:
+        if keys is None:
+            return None
+        return cls(**{**keys, "cause": cls.read(keys.get("cause"))})
+
+    def __str__(self) -> str:
+        text = f"'{self.op}'"
+        if self.origin == "input":
+            text = f"the input '{self.value}', read by '{self.read_by}'"
+        if self.file:
+            text += f" at {self.file.removeprefix(os.getcwd() + os.sep)}:{self.line}"
+        if self.module:
+            text += f" in {self.module}"
+        return f"{text}, {self.phase}, step {self.step}"
+
+
+class NanWarning(UserWarning):
+    """At level 1, a watch has found a NaN or an infinite loss."""
+
+
+class NanError(RuntimeError):
+    """At level 2, a watch has found a NaN or an infinite loss, at `site`."""
+
+    def __init__(self, message: str, site: Site | None = None) -> None:
+        super().__init__(message)
+        self.site = site

@@ -1,0 +1,252 @@
+"""What a compiled graph holds, and what one call of it adds to a log."""
+
+import functools
+import operator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+from torch.fx import Graph, Node
+from torch.fx.node import map_arg
+
+from .._run import HAS_INFINITY, HAS_NAN
+from . import ops
+from .events import Event, Excuse
+from .ops import Kind, Op
+from .places import Line, Place, choose_lines, clean_path
+from .sights import CLEAN, Sight
+from .tensors import FLOATS, View
+
+# These give a special wherever they get one, and make none.
+_NEUTRAL = frozenset(
+    f"aten.{name}"
+    for name in [
+        "_unsafe_view",
+        "abs",
+        "alias",
+        "clone",
+        "detach",
+        "expand",
+        "neg",
+        "permute",
+        "reshape",
+        "squeeze",
+        "t",
+        "transpose",
+        "unsqueeze",
+        "view",
+        "copy_",
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Ref:
+    """One of a graph's values, by its position."""
+
+    index: int
+
+
+@dataclass
+class Call:
+    op: Op
+    args: Any
+    kwargs: Any
+    results: list[int]
+    user: Line | None
+    library: Line | None
+    #: Its module's path, from the object that the compiled function starts at.
+    module: str | None
+
+
+def _find_lines(node: Node) -> tuple[Line | None, Line | None]:
+    frames = re.findall(r'File "(.*)", line (\d+)', node.meta.get("stack_trace") or "")
+    return choose_lines([(file, int(line)) for file, line in reversed(frames)])
+
+
+def _find_module(node: Node) -> str | None:
+    """A path is like `L['self'].blocks.7` or `L['self']._modules['blocks']`."""
+    stack = node.meta.get("nn_module_stack") or node.meta.get("fwd_nn_module_stack")
+    if not stack:
+        return None
+    path = list(stack.values())[-1][0]
+    path = re.sub(r"^(getattr\()*[LG]\['[^']*'\]", "", path).replace("._modules", "")
+    return clean_path(".".join(re.findall(r"[^.,()\[\]' ]+", path)))
+
+
+def is_tensor(node: Node) -> bool:
+    return isinstance(node.meta.get("val"), torch.Tensor)
+
+
+class GraphInfo:
+    """It keeps no node, and so none of the compiler's memory."""
+
+    def __init__(self, is_backward: bool) -> None:
+        self.is_backward = is_backward
+        self.calls: list[Call] = []
+        #: For each value, its sizes as numbers or expressions, and its dtype.
+        self.types: list[tuple[list[Any], torch.dtype]] = []
+        #: For each input and output, its value, or for a size its expression.
+        self.inputs: list[Any] = []
+        self.outputs: list[int | None] = []
+        #: The values that the probes give, in their order.
+        self.probed: list[int] = []
+        self.written_inputs: set[int] = set()
+
+    def read(self, graph: Graph, keeps_values: bool) -> list[Node]:
+        """Returns the nodes that need a probe."""
+        values: dict[Node, int] = {}
+        calls: dict[Node, Call] = {}
+        nodes = []
+        for node in graph.nodes:
+            if is_tensor(node):
+                values[node] = len(self.types)
+                example = node.meta["val"]
+                sizes = [
+                    x if isinstance(x, int) else x.node.expr for x in example.shape
+                ]
+                self.types.append((sizes, example.dtype))
+            if node.op == "placeholder":
+                size = getattr(node.meta.get("val"), "node", None)
+                self.inputs.append(values.get(node, size and size.expr))
+            elif node.op == "output":
+                self.outputs = [
+                    values.get(x) if isinstance(x, Node) else None for x in node.args[0]
+                ]
+            elif node.op == "call_function":
+                call = self._add_call(node, values, calls)
+                if (
+                    call
+                    and node in values
+                    and self._needs_probe(node, call, keeps_values)
+                ):
+                    nodes.append(node)
+                    self.probed.append(values[node])
+        return nodes
+
+    def _add_call(
+        self, node: Node, values: dict[Node, int], calls: dict[Node, Call]
+    ) -> Call | None:
+        if node.target is operator.getitem:
+            call = calls.get(node.args[0])
+        elif isinstance(node.target, torch._ops.OperatorBase):
+            args, kwargs = map_arg(
+                (node.args, node.kwargs),
+                lambda x: Ref(values[x]) if x in values else ...,
+            )
+            op = ops.describe(node.target)
+            call = Call(op, args, kwargs, [], *_find_lines(node), _find_module(node))
+            self.calls.append(call)
+            if op.written and isinstance(args[0], Ref):
+                self.written_inputs.add(args[0].index)
+        else:
+            return None
+        if call:
+            calls[node] = call
+            if node in values:
+                call.results.append(values[node])
+        return call
+
+    @staticmethod
+    def _needs_probe(node: Node, call: Call, keeps_values: bool) -> bool:
+        op, example = call.op, node.meta["val"]
+        if op.kind in (Kind.ALLOCATES, Kind.RECEIVES) or op.written:
+            return False
+        if keeps_values:
+            return True
+        return example.dtype in FLOATS and op.name not in _NEUTRAL
+
+    def locate(self, call: Call, around: Place) -> Place:
+        """`around` is the place of the call of the graph."""
+        module = around.module
+        if call.module is not None:
+            module = ".".join(filter(None, (module, call.module)))
+        library = call.library if call.user else call.library or around.library
+        return Place(call.user or around.user, library, module, self.is_backward)
+
+
+def substitute(item: Any, values: Sequence[Any]) -> Any:
+    if isinstance(item, Ref):
+        return values[item.index]
+    if isinstance(item, list | tuple):
+        return [substitute(part, values) for part in item]
+    if isinstance(item, dict):
+        return {name: substitute(part, values) for name, part in item.items()}
+    return item
+
+
+@dataclass(eq=False)
+class GraphCall:
+    """It stands in a log for the events of all the graph's ops."""
+
+    info: GraphInfo
+    place: Place
+    step: int
+    excuse: Excuse | None
+    #: By value, for the inputs and the outputs.
+    views: dict[int, View] = field(default_factory=dict)
+    input_sights: dict[int, Sight] = field(default_factory=dict)
+    sizes: dict[Any, int] = field(default_factory=dict)
+    #: By value, for those that hold a special.
+    flags: dict[int, int] = field(default_factory=dict)
+    is_measured: bool = False
+    _events: list[Event] | None = None
+
+    def take_table(self, start: int, magnitudes: list[float]) -> None:
+        for value, magnitude in zip(self.info.probed[start:], magnitudes, strict=False):
+            # A fused kernel is wider than its types, until it stores.
+            if magnitude != magnitude:
+                self.flags[value] = HAS_NAN
+            elif magnitude > 65519 and magnitude > _get_limit(
+                self.info.types[value][1]
+            ):
+                self.flags[value] = HAS_INFINITY
+
+    def get_flags(self) -> int:
+        return functools.reduce(operator.or_, self.flags.values(), 0)
+
+    def _get_view(self, value: int) -> View:
+        sizes, dtype = self.info.types[value]
+        known = [x if isinstance(x, int) else x.subs(self.sizes) for x in sizes]
+        shape = tuple(int(x) if isinstance(x, int) or x.is_number else 1 for x in known)
+        return self.views.get(value) or ((id(self), value), 0, shape, (), dtype)
+
+    def expand(self) -> list[Event]:
+        if self._events is None:
+            views = [self._get_view(value) for value in range(len(self.info.types))]
+            sights = {views[value]: x for value, x in self.input_sights.items()}
+            probed = set(self.info.probed)
+            self._events = [
+                self._replay(x, views, sights, probed) for x in self.info.calls
+            ]
+        return self._events
+
+    def _replay(
+        self, call: Call, views: list[View], sights: dict[View, Sight], probed: set[int]
+    ) -> Event:
+        op = call.op
+        args, kwargs = substitute(call.args, views), substitute(call.kwargs, views)
+        if op.written and isinstance(call.args[0], Ref):
+            for value in call.results:
+                views[value] = args[0]
+        results = [views[value] for value in call.results]
+        place = self.info.locate(call, self.place)
+        event = Event(op, place, self.step, args, kwargs, results, excuse=self.excuse)
+        event.is_derived = op.kind is Kind.VIEWS
+        seen = {view: sights.get(view, CLEAN) for view in event.list_operands()}
+        inherited = functools.reduce(operator.or_, (x.flags for x in seen.values()), 0)
+        found = []
+        for value, view in zip(call.results, results, strict=True):
+            is_inherited = value not in probed and view[4] in FLOATS
+            flags = inherited if is_inherited else self.flags.get(value, 0)
+            sights[view] = Sight(flags) if flags else CLEAN
+            found.append(sights[view])
+        if any(sight.flags for sight in found):
+            event.result_sights, event.operand_sights = found, seen
+        return event
+
+
+def _get_limit(dtype: torch.dtype) -> float:
+    return float(torch.finfo(dtype).max)

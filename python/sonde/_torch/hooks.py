@@ -1,0 +1,96 @@
+"""What has to change in PyTorch while any thread is watched. All of it is undone."""
+
+import functools
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+import torch
+from torch.optim.optimizer import (
+    register_optimizer_step_post_hook,
+    register_optimizer_step_pre_hook,
+)
+
+from .._patching import SharedPatches, replaced, when_imported
+from . import plain_paths
+from .listening import find_listeners, hidden, uncompiled
+from .nodes import list_nodes
+
+
+def _watch_backward(run: Callable[..., Any]) -> Callable[..., Any]:
+    @uncompiled
+    def watched(roots: Any, *args: Any, **kwargs: Any) -> Any:
+        if not find_listeners():
+            return run(roots, *args, **kwargs)
+        with ExitStack() as stack:
+            with hidden() as listeners:
+                nodes = list_nodes(roots)
+                plain_paths.hide_nodes(nodes, stack)
+                for listener in listeners:
+                    stack.enter_context(listener.running_backward(roots, nodes))
+            gradients = run(roots, *args, **kwargs)
+        with hidden() as listeners:
+            for listener in listeners:
+                listener.see_gradients(gradients, kwargs.get("accumulate_grad", True))
+        return gradients
+
+    return watched
+
+
+@uncompiled
+def _before_update(optimizer: Any, args: object, kwargs: object) -> None:
+    with hidden() as listeners, torch.no_grad():
+        for listener in listeners:
+            listener.before_update(optimizer, sys._getframe(1))
+
+
+@uncompiled
+def _after_update(optimizer: Any, args: object, kwargs: object) -> None:
+    with hidden() as listeners, torch.no_grad():
+        for listener in listeners:
+            listener.after_update(optimizer, sys._getframe(1))
+
+
+def _watch_read(read: Callable[..., Any]) -> Callable[..., Any]:
+    """These reads go past the dispatcher."""
+
+    @functools.wraps(read)
+    def watched(tensor: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
+        with hidden() as listeners:
+            result = read(tensor, *args, **kwargs)
+            for listener in listeners:
+                listener.see_host_read(tensor)
+        return result
+
+    return uncompiled(watched)
+
+
+def _watch_dynamo(undo: ExitStack) -> None:
+    from . import dynamo
+
+    dynamo.install(undo)
+
+
+def _watch_thunder(undo: ExitStack) -> None:
+    from . import thunder
+
+    thunder.install(undo)
+
+
+def _install(undo: ExitStack) -> None:
+    run = _watch_backward(torch.autograd._engine_run_backward)
+    undo.enter_context(replaced(torch.autograd, "_engine_run_backward", run))
+    undo.enter_context(register_optimizer_step_pre_hook(_before_update))
+    undo.enter_context(register_optimizer_step_post_hook(_after_update))
+    for name in "tolist", "numpy", "__repr__":
+        read = _watch_read(getattr(torch.Tensor, name))
+        undo.enter_context(replaced(torch.Tensor, name, read))
+    plain_paths.override_operators(undo)
+    # `undo` has handed its entries on by the time of a later import.
+    later = undo.enter_context(ExitStack())
+    for name, watch in ("torch._dynamo", _watch_dynamo), ("thunder", _watch_thunder):
+        undo.enter_context(when_imported(name, functools.partial(watch, later)))
+
+
+patches = SharedPatches(_install)

@@ -1,0 +1,71 @@
+"""The dispatch mode through which ops reach their listeners."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import torch
+from torch._C._dynamo import eval_frame
+from torch.utils._python_dispatch import TorchDispatchMode
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def uncompiled(function: _Function) -> _Function:
+    """Keeps `torch.compile` out of a function, with no import and no wrapper."""
+    skip = eval_frame._FrameAction.SKIP
+    strategy = eval_frame._FrameExecStrategy(skip, skip)
+    eval_frame.set_code_exec_strategy(function.__code__, strategy)
+    function._torchdynamo_disable = True  # type: ignore[attr-defined]
+    return function
+
+
+class Mode(TorchDispatchMode):
+    supports_higher_order_operators = True
+
+    def __init__(self, listener: Any) -> None:
+        super().__init__()
+        self.listener = listener
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # That would import it, which takes seconds.
+
+    @classmethod
+    def ignore_compile_internals(cls) -> bool:
+        return True  # Otherwise compiled functions would run eagerly.
+
+    @uncompiled
+    def __torch_dispatch__(
+        self, func: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        # A subclass, such as DTensor, comes back with the ops that it is made of.
+        for kind in types:
+            if kind is not torch.Tensor and kind is not torch.nn.Parameter:
+                return NotImplemented
+        return self.listener.run_op(func, args, kwargs or {})
+
+
+def find_listeners() -> list[Any]:
+    """Returns those of this thread. A backward pass inherits its caller's."""
+    count = torch._C._len_torch_dispatch_stack()
+    modes = [torch._C._get_dispatch_stack_at(index) for index in range(count)]
+    return [mode.listener for mode in modes if isinstance(mode, Mode)]
+
+
+@contextmanager
+def hidden() -> Iterator[list[Any]]:
+    """Yields this thread's listeners, which hear nothing during the block."""
+    listeners = find_listeners()
+    count = torch._C._len_torch_dispatch_stack() if listeners else 0
+    modes = [torch._C._pop_torch_dispatch_stack(None) for _ in range(count)][::-1]
+    others = [mode for mode in modes if not isinstance(mode, Mode)]
+    for mode in others:
+        torch._C._push_on_torch_dispatch_stack(mode)
+    try:
+        yield listeners
+    finally:
+        for _ in others:
+            torch._C._pop_torch_dispatch_stack(None)
+        for mode in modes:
+            torch._C._push_on_torch_dispatch_stack(mode)

@@ -1,0 +1,210 @@
+"""Finds the user's line, the module and the phase of the op that is running."""
+
+import enum
+import os
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any, NamedTuple
+
+import torch
+from torch._C import _current_autograd_node, _current_graph_task_id
+from torch.autograd import _get_sequence_nr
+
+#: A file and a line.
+Line = tuple[str, int]
+
+
+class Place(NamedTuple):
+    user: Line | None
+    #: The innermost line of a library that the user's line calls.
+    library: Line | None
+    module: str | None
+    is_backward: bool = False
+    #: Whether the op is a `GradScaler`'s.
+    is_scaling: bool = False
+
+
+class Role(enum.Enum):
+    USER = enum.auto()
+    LIBRARY = enum.auto()
+    #: PyTorch, Python and Sonde, whose lines tell the user nothing.
+    FRAMEWORK = enum.auto()
+    #: The rest are parts of the framework too.
+    MODULE = enum.auto()
+    ENGINE = enum.auto()
+    SCALER = enum.auto()
+
+
+_SPECIAL = {
+    torch.nn.modules.module.__file__: Role.MODULE,
+    torch.autograd.graph.__file__: Role.ENGINE,
+    torch.amp.grad_scaler.__file__: Role.SCALER,
+}
+_OWN = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_FRAMEWORKS = (
+    torch.__path__[0] + os.sep,
+    _OWN,
+    "<frozen ",
+    "<eval_with_key>",
+    "thunder.",
+)
+_CALL_OF_MODULE = torch.nn.Module._wrapped_call_impl.__code__
+#: Autograd's nodes are forgotten in batches of this many.
+_MAX_NODES = 20_000
+
+
+class _Roles(dict[str, Role]):
+    def __missing__(self, file: str) -> Role:
+        role = Role.USER
+        if "site-packages" in file or "dist-packages" in file:
+            is_thunder = f"-packages{os.sep}thunder{os.sep}" in file
+            role = Role.FRAMEWORK if is_thunder else Role.LIBRARY
+        elif file.startswith(sysconfig.get_path("stdlib") + os.sep):
+            role = Role.FRAMEWORK
+        if file.startswith(_FRAMEWORKS):
+            role = _SPECIAL.get(file, Role.FRAMEWORK)
+        self[file] = role
+        return role
+
+
+ROLES = _Roles()
+
+
+def choose_lines(lines: list[Line]) -> tuple[Line | None, Line | None]:
+    """Returns the user's line and the library's, of a stack from the inside out."""
+    library = None
+    for line in lines:
+        if ROLES[line[0]] is Role.USER:
+            return line, library
+        if ROLES[line[0]] is Role.LIBRARY:
+            library = library or line
+    return None, library
+
+
+def clean_path(path: str) -> str:
+    """`torch.compile` puts a level of its own around a module."""
+    return ".".join(part for part in path.split(".") if part != "_orig_mod")
+
+
+class Places:
+    def __init__(self) -> None:
+        #: The outermost modules that have run in this step.
+        self.models: list[torch.nn.Module] = []
+        #: The call of each backward pass that is running, from the outside in.
+        self.backward_calls: list[Place] = []
+        #: No frame outside this one can be of a module that matters.
+        self.outermost: FrameType | None = None
+        self._paths: dict[int, tuple[torch.nn.Module, str]] = {}
+        # By the depth of backward passes and the number of a node, its forward op.
+        self._nodes: dict[tuple[int, int], Place] = {}
+        self._older_nodes: dict[tuple[int, int], Place] = {}
+        self._last_node = _get_sequence_nr()
+
+    @contextmanager
+    def running_backward(self) -> Iterator[None]:
+        self.backward_calls.append(self.capture())
+        try:
+            yield
+        finally:
+            self.backward_calls.pop()
+
+    def forget_models(self) -> None:
+        self.models.clear()
+        self._paths.clear()
+
+    def forget_old_nodes(self) -> None:
+        self._older_nodes, self._nodes = self._nodes, {}
+
+    def _name_module(self, frame: FrameType | None) -> str:
+        modules = []
+        while frame:
+            if frame.f_code is _CALL_OF_MODULE:
+                modules.append(frame.f_locals["self"])
+            frame = frame.f_back
+        if id(modules[-1]) not in self._paths:
+            self.models.append(modules[-1])
+            for path, module in modules[-1].named_modules():
+                self._paths[id(module)] = module, clean_path(path)
+        # One that is made on the spot goes by the module around it.
+        path = next(self._paths[id(x)][1] for x in modules if id(x) in self._paths)
+        self._paths[id(modules[0])] = modules[0], path
+        return path
+
+    def _walk(self, frame: Any, stops_at_engine: bool) -> Place:
+        user = library = module = None
+        is_scaling = False
+        while frame:
+            code = frame.f_code
+            if code is _CALL_OF_MODULE:
+                if module is None:
+                    known = self._paths.get(id(frame.f_locals["self"]))
+                    module = known[1] if known else self._name_module(frame)
+                if user:
+                    break
+            elif user is None:
+                role = ROLES[code.co_filename]
+                if role is Role.USER:
+                    user = code.co_filename, frame.f_lineno
+                    if module is not None:
+                        break
+                elif role is Role.LIBRARY:
+                    library = library or (code.co_filename, frame.f_lineno)
+                elif role is Role.SCALER:
+                    is_scaling = True
+                elif role is Role.ENGINE and stops_at_engine:
+                    break
+            if frame is self.outermost and user:
+                break
+            frame = frame.f_back
+        return Place(user, library, module, False, is_scaling)
+
+    def find_forward(self, node: Any) -> Place | None:
+        """Returns the place of the op that made one of autograd's nodes."""
+        number = node._sequence_nr()
+        if type(node).__name__ == "CopySlices":
+            number -= 1  # It is made just after the node that it wraps.
+        # Each thread counts for itself, and a backward pass may have its own.
+        depth = len(self.backward_calls)
+        for key in (depth - 1, number), (depth, number), (0, number):
+            if place := self._nodes.get(key) or self._older_nodes.get(key):
+                return place
+        return None
+
+    def _capture_in_backward(self, frame: FrameType) -> Place:
+        own = self._walk(frame, stops_at_engine=True)
+        if own.module is not None and torch.is_grad_enabled():
+            if own.user is None and self.backward_calls:
+                return own._replace(user=self.backward_calls[0].user)
+            return own  # A checkpoint runs its forward again.
+        node = _current_autograd_node()
+        forward = self.find_forward(node) if node else None
+        if forward is None:
+            forward = self.backward_calls[-1] if self.backward_calls else own
+        if own.user:
+            return Place(own.user, own.library, forward.module, True)
+        return Place(forward.user, own.library or forward.library, forward.module, True)
+
+    def capture(self) -> Place:
+        frame = sys._getframe(2)
+        if _current_graph_task_id() == -1:
+            return self._walk(frame, stops_at_engine=False)
+        return self._capture_in_backward(frame)
+
+    def note_node(self, place: Place, first: int | None = None) -> bool:
+        """Returns true if autograd has made a node since the last op.
+
+        It makes one just before its op runs, so that is the op at `place`. An op
+        that ran hidden has all from the number `first` on.
+        """
+        number = _get_sequence_nr()
+        if number == self._last_node:
+            return False
+        self._last_node = number
+        if len(self._nodes) > _MAX_NODES:
+            self.forget_old_nodes()
+        for node in range(number - 1 if first is None else first, number):
+            self._nodes.setdefault((len(self.backward_calls), node), place)
+        return True

@@ -1,0 +1,175 @@
+"""One watch's part in a PyTorch program."""
+
+import functools
+import inspect
+import os
+import sys
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from types import FrameType
+from typing import Any
+
+import torch
+
+from .._judge import Judge
+from . import plain_paths
+from .events import ExitKind
+from .hooks import patches
+from .listening import Mode, find_listeners, hidden, uncompiled
+from .nodes import is_leaf, list_nodes
+from .places import ROLES, Role
+from .recorder import list_tensors
+from .tensors import find_tensors
+from .training import Training
+
+_trainings: weakref.WeakSet[Training] = weakref.WeakSet()
+
+
+def _stop_in_child() -> None:
+    """A `DataLoader`'s worker is forked with a copy of each watch."""
+    for training in _trainings:
+        training.is_on = training.is_own_process = False
+
+
+os.register_at_fork(after_in_child=_stop_in_child)
+
+
+def _find_caller() -> FrameType | None:
+    frame: FrameType | None = sys._getframe()
+    while frame and ROLES[frame.f_code.co_filename] is not Role.USER:
+        frame = frame.f_back
+    return frame
+
+
+class Session:
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._training = Training(judge)
+        self._mode = Mode(self._training)
+        self._first_node = 0
+        _trainings.add(self._training)
+        self.close = weakref.finalize(self, self._training.release)
+        self.close.atexit = False
+
+    @contextmanager
+    def watching(self, is_call: bool) -> Iterator[None]:
+        training, first_step = self._training, self._judge.step
+        self._first_node = torch.autograd._get_sequence_nr()
+        training.places.outermost = _find_caller()
+        training.start_step()
+        is_unwinding = True
+        try:
+            with patches, self._mode:
+                yield
+            is_unwinding = False
+        finally:
+            training.places.outermost = None
+            with hidden(), torch.no_grad():
+                # A call is a step, unless an optimizer in it has counted those.
+                self._end(is_call and self._judge.step == first_step, is_unwinding)
+
+    def _end(self, ends_step: bool, is_unwinding: bool) -> None:
+        training = self._training
+        if training.is_on:
+            training.see_parameters(training.places.capture())
+        self._judge.step += ends_step
+        training.awaits_forward = False
+        error = training.judge_stretch()
+        training.parameters, training.optimizers = [], []
+        # The program's own exception goes first, and the finding is its note.
+        failure = sys.exception() if is_unwinding else None
+        if error and failure:
+            failure.add_note(str(error))
+        else:
+            training.announce(error)
+
+    def judge_if_suspect(self) -> None:
+        with hidden(), torch.no_grad():
+            self._training.judge_if_suspect()
+
+    def name_inputs(self, function: Any, args: Any, kwargs: Any) -> None:
+        named = {f"argument {index}": item for index, item in enumerate(args)} | kwargs
+        with suppress(TypeError, ValueError):
+            target = (
+                function.forward if isinstance(function, torch.nn.Module) else function
+            )
+            named = inspect.signature(target).bind(*args, **kwargs).arguments
+        with hidden():
+            for name, item in named.items():
+                for path, tensor in find_tensors(item, name):
+                    for _, view in list_tensors(tensor):
+                        self._training.names.setdefault(view[0], path)
+
+    def see_result(self, result: Any) -> None:
+        training = self._training
+        if not training.is_on:
+            return
+        with hidden(), torch.no_grad():
+            tensors = [tensor for _, tensor in find_tensors(result)]
+            training.add_exit(ExitKind.RESULT, training.places.capture(), tensors)
+            nodes = list_nodes(tensors, max(self._first_node, 1))
+        if nodes:
+            _LaterBackward(self._mode, training, nodes)
+
+
+class _LaterBackward:
+    """Watches the nodes that a call has made, if they run after it has returned.
+
+    The engine restores a thread's modes for each node, so each has its own hooks.
+    """
+
+    def __init__(self, mode: Mode, training: Training, nodes: list[Any]) -> None:
+        self._mode, self._training = mode, training
+        self._step = training.step
+        self._models = list(training.places.models)
+        self._is_running = self._is_pushed = False
+        inside = {node for node in nodes if not is_leaf(node)}
+        for node in inside:
+            node.register_prehook(self._enter)
+        plain_paths.hide_nodes(list(inside), ExitStack())
+        for node in inside:
+            # For each of its gradients, whether it leaves the call, and to what.
+            ends = [
+                (other not in inside, other.variable if is_leaf(other) else None)
+                for other, _ in node.next_functions
+            ]
+            node.register_hook(functools.partial(self._leave, ends))
+
+    @uncompiled
+    def _enter(self, cotangents: Any) -> None:
+        training = self._training
+        run = training.judge.store.run
+        if training in find_listeners() or not run.release.alive:
+            return
+        if not self._is_running:
+            self._is_running = True
+            training.step = self._step
+            training.places.models += self._models
+            torch.autograd.Variable._execution_engine.queue_callback(self._finish)
+        self._is_pushed = True
+        torch._C._push_on_torch_dispatch_stack(self._mode)
+
+    @uncompiled
+    def _leave(self, ends: list[tuple[bool, Any]], gradients: Any, _: Any) -> None:
+        if not self._is_pushed:
+            return
+        self._is_pushed = False
+        torch._C._pop_torch_dispatch_stack(None)
+        training = self._training
+        for (leaves, owner), gradient in zip(ends, gradients, strict=False):
+            if leaves and training.is_on:
+                place = training.places.capture()
+                training.add_exit(ExitKind.GRADIENT, place, gradient, owner)
+
+    def _finish(self) -> None:
+        self._is_running = False
+        run = self._training.judge.store.run
+        was_paused = run.is_paused
+        run.resume()
+        try:
+            with hidden(), torch.no_grad():
+                self._training.announce(self._training.judge_stretch())
+        finally:
+            if was_paused:
+                run.pause()

@@ -1,0 +1,91 @@
+"""Tells tensors apart, and finds their elements."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import torch
+from torch._C import _storage_id
+
+from .._recording.literals import ELEMENT_TYPES
+
+#: A tensor without a reference to it: its storage, address, shape, strides and
+#: dtype. It is a plain tuple, as several are made for each op.
+View = tuple[Any, int, tuple[int, ...], tuple[int, ...], torch.dtype]
+
+TYPE_NAMES = {
+    getattr(torch, name): text
+    for name, text in ELEMENT_TYPES.items()
+    if hasattr(torch, name)
+}
+FLOATS = frozenset(x for x in TYPE_NAMES if x.is_floating_point or x.is_complex)
+
+_PLAIN = torch.Tensor, torch.nn.Parameter
+
+
+def get_view(tensor: torch.Tensor) -> View:
+    return (
+        _storage_id(tensor),
+        tensor.data_ptr(),
+        tensor.shape,
+        tensor.stride(),
+        tensor.dtype,
+    )
+
+
+def is_plain(tensor: torch.Tensor) -> bool:
+    """Returns true for a tensor that is an array in some device's memory."""
+    return (
+        type(tensor) in _PLAIN
+        and tensor.layout is torch.strided
+        and not (tensor.is_meta or tensor.is_nested)
+    )
+
+
+def unwrap(tensor: Any) -> list[torch.Tensor]:
+    """Returns the arrays that hold the elements of any tensor."""
+    functorch = torch._C._functorch
+    if functorch.is_functorch_wrapped_tensor(tensor):
+        return unwrap(functorch.get_unwrapped(tensor))
+    if hasattr(tensor, "__tensor_flatten__"):
+        inner = [getattr(tensor, name) for name in tensor.__tensor_flatten__()[0]]
+        return [x for part in inner if torch.is_tensor(part) for x in unwrap(part)]
+    with torch._C.DisableTorchFunction():
+        has_no_data = isinstance(tensor, torch._subclasses.FakeTensor)
+        if has_no_data or tensor.is_meta or torch.nn.parameter.is_lazy(tensor):
+            return []
+        if tensor.is_mkldnn:
+            return [tensor.detach().to_dense()]
+        if tensor.is_sparse:
+            return [tensor._values()]
+        if tensor.is_nested or tensor.layout is not torch.strided:
+            return [tensor.detach().values()]
+        if type(tensor) in _PLAIN:
+            return [tensor]
+        if torch._C._dispatch_keys(tensor).has(torch._C.DispatchKey.Python):
+            return []
+        return [tensor.detach()]
+
+
+def has_memory(tensor: torch.Tensor) -> bool:
+    """FSDP frees the memory of tensors that it keeps."""
+    return bool(tensor.numel() and tensor.untyped_storage().nbytes())
+
+
+def find_tensors(
+    item: Any, path: str = "", depth: int = 0
+) -> Iterator[tuple[str, Any]]:
+    """Yields the tensors in a structure, each with the way to it."""
+    if isinstance(item, torch.Tensor):
+        yield path, item
+        return
+    parts: Any = ()
+    if isinstance(item, Mapping):
+        parts = ((f"[{key!r}]", part) for key, part in item.items())
+    elif isinstance(item, list | tuple):
+        parts = ((f"[{index}]", part) for index, part in enumerate(item))
+    elif is_dataclass(item) and not isinstance(item, type):
+        parts = ((f".{x.name}", getattr(item, x.name, None)) for x in fields(item))
+    # A structure may hold itself.
+    for step, part in parts if depth < 16 else ():
+        yield from find_tensors(part, path + step, depth + 1)

@@ -1,0 +1,196 @@
+"""Cuts a run into stretches, and has those judged that have something to show."""
+
+from typing import Any
+
+import torch
+
+from .._judge import Judge
+from .._run import HAS_INFINITY, HAS_NAN
+from .._site import NanError
+from .dataflow import Dataflow
+from .events import Event, Exit, ExitKind, Log
+from .handover import hand_over
+from .ops import Kind, Op
+from .places import Place, clean_path
+from .recorder import Recorder, list_tensors
+from .sights import Detail
+
+#: At most this many ops are carried from one stretch into the next.
+_MAX_CARRIED = 2000
+
+
+def _is_finding(found: Exit, flags: int) -> bool:
+    return bool(flags & HAS_NAN or flags and found.kind is ExitKind.LOSS)
+
+
+class Watcher(Recorder):
+    def __init__(self, judge: Judge) -> None:
+        super().__init__()
+        self.judge = judge
+        #: What the user calls some storages, and what else may name some.
+        self.names: dict[Any, str] = {}
+        self.parameters: list[torch.Tensor] = []
+        self.optimizers: list[Any] = []
+        self.is_own_process = True
+        #: The discarded NaNs, and whether any infinity, that the run has listed.
+        self._listed: set[tuple[str, Place]] = set()
+        self._has_listed_infinity = False
+        self.start_step()
+
+    def start_step(self) -> None:
+        self.step = self.judge.step
+        measures = self.judge.measures_step()
+        self.choose_detail = self._choose_detail if measures else None
+        self.is_on = (measures or self.judge.looks_for_nan()) and self.is_own_process
+
+    def _choose_detail(self, op: Op, place: Place) -> Detail:
+        if not self.judge.selects(op.name, place.module):
+            return Detail.FLAGS
+        return Detail.COPY if self.judge.store.run.can_dump() else Detail.SUMMARY
+
+    def on_full_log(self) -> None:
+        if not self.places.backward_calls:
+            self.announce(self.judge_stretch())
+
+    def announce(self, error: NanError | None) -> None:
+        if error:
+            self.judge.announce(error)
+
+    def _name_storages(self) -> dict[Any, str]:
+        names: dict[Any, str] = {}
+
+        def add(tensor: Any, name: str) -> None:
+            for _, view in list_tensors(tensor):
+                names.setdefault(view[0], name)
+
+        def get_name(parameter: Any) -> str:
+            return next((names[x[1][0]] for x in list_tensors(parameter)), "")
+
+        for model in self.places.models:
+            for name, tensor in (*model.named_parameters(), *model.named_buffers()):
+                add(tensor, clean_path(name))
+        names = self.names | names
+        parameters = list(self.parameters)
+        for optimizer in self.optimizers:
+            parameters = [*list_parameters(optimizer), *parameters]
+        for index, parameter in enumerate(parameters):
+            add(parameter, f"parameter {index}")
+            add(parameter.grad, f"{get_name(parameter)}.grad")
+        for optimizer in self.optimizers:
+            for parameter in list_parameters(optimizer):
+                for key, state in optimizer.state.get(parameter, {}).items():
+                    add(state, f"{key} of {get_name(parameter)}")
+        return names
+
+    def _find_news(self) -> set[tuple[str, Place]]:
+        """Returns the ops with NaNs that no stored step has had."""
+        events: list[Event] = []
+        for entry in self.log.notable:
+            if entry.get_flags() & HAS_NAN:
+                events += entry.expand() if hasattr(entry, "expand") else [entry]
+        found = {(x.op.name, x.place) for x in events if x.get_flags() & HAS_NAN}
+        return found - self._listed
+
+    def is_suspect(self) -> bool:
+        self.looker.read()
+        return self.judge.looks_for_nan() and any(
+            _is_finding(found, found.sight.flags) for found in self.log.exits
+        )
+
+    def judge_stretch(self) -> NanError | None:
+        """Empties the log, and returns the finding in it if it has one."""
+        if not self.is_own_process:
+            return None
+        try:
+            return self._judge_log()
+        finally:
+            self._start_log()
+            self.start_step()
+
+    def _judge_log(self) -> NanError | None:
+        judge, log = self.judge, self.log
+        may_have_finding = self.is_suspect()
+        if not log.entries:
+            return None
+        is_first = not judge.has_seen_ops and judge.options.folder is not None
+        judge.has_seen_ops = True
+        judge.store.run.set_step(self._get_last_step())
+        is_listing = "nan" in judge.options.probes and not judge.has_finding
+        news = self._find_news() if is_listing else set()
+        has_infinity = is_listing and not self._has_listed_infinity
+        has_infinity &= any(x.sight.flags & HAS_INFINITY for x in log.exits)
+        is_measured = any(entry.is_measured for entry in log.notable)
+        if not (may_have_finding or news or has_infinity or is_measured or is_first):
+            return None
+
+        names = self._name_storages()
+        flow = Dataflow(log.expand(), names)
+        if not judge.looks_for_nan():
+            flow.exits.clear()
+        is_suspect = any(_is_finding(x, sight.flags) for x, _, sight in flow.exits)
+        has_infinity &= bool(flow.exits)
+        is_whole = is_suspect or bool(news) or has_infinity or is_first and is_listing
+        if not (is_whole or is_measured) or not flow.statements:
+            return None
+        self._listed |= news
+        self._has_listed_infinity |= has_infinity
+
+        def name_exit(found: Exit) -> str:
+            name = names.get(found.owner)
+            return str(found.kind.value.format(f"'{name}'" if name else "an input"))
+
+        return hand_over(judge, flow, name_exit, is_suspect, is_whole)
+
+    def _get_last_step(self) -> int:
+        steps = (x.step for x in reversed(self.log.entries) if hasattr(x, "step"))
+        return next(steps, self.step)
+
+    def _start_log(self) -> None:
+        """Carries over the ops behind the specials that live on, as in a buffer."""
+        tainted = self.looker.tainted
+        needed = {storage for storage, ref in tainted.items() if not ref.expired()}
+        has_specials = any(entry.get_flags() for entry in self.log.notable)
+        carried = []
+        if needed and has_specials:
+            carried = self._find_makers(needed)
+        kept = {view[0] for event in carried for view in event.results}
+        self.looker.tainted = {x: tainted[x] for x in kept if x in tainted}
+        self.looker.forget()
+        self.log = Log(list(carried), notable=carried)
+        self.places.forget_models()
+        self.names = {}
+
+    def _find_makers(self, needed: set[Any]) -> list[Event]:
+        entries = self.log.expand()
+        # That settles which of them have an excuse.
+        if any(isinstance(x, Event) and x.excuse for x in entries):
+            Dataflow(entries, {})
+        makers: list[Event] = []
+        overwritten: set[Any] = set()
+        for event in reversed(entries):
+            if not isinstance(event, Event) or len(makers) == _MAX_CARRIED:
+                continue
+            written = [
+                x for x in event.results if x[0] in needed and x not in overwritten
+            ]
+            if (
+                not written
+                or event.op.kind is Kind.VIEWS
+                and not event.is_derived
+                and not event.get_flags()
+            ):
+                continue
+            overwritten.update(written)
+            if not event.get_flags():
+                continue
+            event.is_measured = False
+            makers.append(event)
+            for view, sight in (event.operand_sights or {}).items():
+                if sight.flags:
+                    needed.add(view[0])
+                    overwritten.discard(view)
+        return makers[::-1]
+
+
+def list_parameters(optimizer: Any) -> list[torch.Tensor]:
+    return [x for group in optimizer.param_groups for x in group["params"]]

@@ -140,8 +140,11 @@ if (build / "pytorch" / "installed.txt").exists():
     config.available_features.add("pytorch")
     python = quote(build / "pytorch" / "bin" / "python")
     package = f"env PYTHONPATH={quote(build / 'python')}"
+    pytest_flags = (
+        f"-p no:cacheprovider -o pythonpath={quote(source / 'Python/Inputs')}"
+    )
     config.substitutions += [
-        ("%pytest", f"{package} {python} -B -m pytest -q -p no:cacheprovider"),
+        ("%pytest", f"{package} {python} -B -m pytest -q {pytest_flags}"),
         ("%torch-python", python),
     ]
 elif lit_config.params.get("require-all"):

@@ -141,7 +141,30 @@ def test_an_exception_reaches_the_caller():
 
 def test_a_failing_program_is_an_exception():
     lookup = thunder.jit(lambda i, table: nn.functional.embedding(i, table))
-    with pytest.raises(sonde.ToolError, match="out of"):
+    with pytest.raises(IndexError, match="out of range"):
         sonde.debug(lookup, torch.tensor([9]), torch.ones(2, 2), post=lambda *_: None)
-    with pytest.raises(TypeError, match=r"thunder\.jit"):
-        sonde.debug(scaled, torch.ones(1))
+
+
+@pytest.mark.parametrize("compile", [lambda x: x, torch.compile])
+def test_callbacks_see_the_real_run_and_its_backward(compile):
+    def root(x):
+        return x.sqrt()
+
+    def step(x):
+        compile(root)(x).sum().backward()
+        return x.grad
+
+    seen = {}
+
+    def post(probe, output, *operands):
+        seen[probe.op, probe.phase] = probe.line, output
+        return f"in {probe.phase}"
+
+    result, trace = sonde.debug(
+        step, torch.tensor([4.0], requires_grad=True), post=post
+    )
+    line = root.__code__.co_firstlineno + 1
+    assert seen["aten.sqrt", "forward"] == (line, 2)
+    assert seen["aten.div", "backward"] == (line, 0.25)
+    assert result == 0.25
+    assert "# in backward\n  debug_post_div" in trace

@@ -10,7 +10,8 @@ from .ops import Kind, Op
 from .sights import CLEAN, Sight
 from .tensors import TYPE_NAMES, View
 
-_MERGE = Op("sonde.merge", Kind.VIEWS)
+#: It stands for views that were not logged, of all that wrote their memory.
+_MERGE = Op("sonde.view", Kind.VIEWS)
 _READ = Op("sonde.read")
 #: Of the clean writes into one storage, only the last few are kept.
 _MAX_CLEAN_WRITES = 4
@@ -154,6 +155,15 @@ class Dataflow:
         self._writes[storage] = [*needed, *earlier[-_MAX_CLEAN_WRITES:], value]
         self._views[storage] = {value.view: value}
 
+    def _is_delivery(self, statement: Statement) -> bool:
+        """Gloo ends some collectives with a copy, from memory of its own."""
+        if statement.event.op.name != "aten.copy_" or not statement.event.results:
+            return False
+        writes = self._writes.get(statement.event.results[0][0], [])
+        is_awaited = bool(writes) and writes[-1].get_kind() is Kind.RECEIVES
+        sources = [root for x in statement.operands for root in x.list_roots()]
+        return is_awaited and not any(source.maker for source in sources)
+
     def _add_event(self, event: Event) -> None:
         statement = Statement(event)
         seen = event.operand_sights or {}
@@ -162,6 +172,8 @@ class Dataflow:
                 continue
             flags = seen.get(view, CLEAN).flags
             statement.operands.append(self._find(view, flags, event))
+        if self._is_delivery(statement):
+            return
         self.statements.append(statement)
         storages = {v[0] for _, x in event.list_arguments() for v in list_views(x)}
         kind = event.op.kind

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,9 @@ from .events import Event
 from .ops import Op
 from .places import Place
 from .printer import print_step
-from .recorder import Recorder, list_tensors
+from .recorder import Recorder
 from .sights import Detail
-from .tensors import TYPE_NAMES, unwrap
+from .tensors import TYPE_NAMES, list_tensors, unwrap
 
 Callback = Callable[..., str | None]
 
@@ -84,10 +85,12 @@ class Debugger(Recorder):
         self._call(self._pre, pre, *copies)
         return post, copies
 
-    def run_op(self, function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    def run_op(
+        self, function: Any, args: Any, kwargs: dict[str, Any], caller: FrameType | None
+    ) -> Any:
         if self._only_traces:
             return function(*args, **kwargs)
-        op, place = ops.describe(function), self.begin_op()
+        op, place = ops.describe(function), self.begin_op(caller)
         started = self.look_before(op, place, args, kwargs)
         result = function(*args, **kwargs)
         self.record(op, place, args, kwargs, result, started)

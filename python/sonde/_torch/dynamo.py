@@ -11,10 +11,10 @@ from types import CodeType
 from typing import Any
 
 import torch
-from torch._dynamo import config, convert_frame, eval_frame
+from torch._dynamo import config, convert_frame, eval_frame, guards
 
 from .._patching import replaced
-from .listening import find_listeners
+from .listening import Deaf, Mode, find_listeners
 
 #: The functions that have been compiled with probes, and how many watches need them.
 _probed: weakref.WeakSet[CodeType] = weakref.WeakSet()
@@ -64,10 +64,19 @@ def _get_innermost(backend: Any) -> Any:
     return backend
 
 
+def _make_guards(*args: Any, **kwargs: Any) -> Any:
+    """A tensor's guard holds the thread's dispatch keys, of which a mode sets two."""
+    with Mode(Deaf()):
+        return guards.CheckFunctionManager(*args, **kwargs)
+
+
 class _Callback(convert_frame.CatchErrorsWrapper):
     def __call__(self, frame: Any, *args: Any, **kwargs: Any) -> Any:
         # What was compiled without probes counts against the limit too.
-        with config.patch(recompile_limit=3 * config.recompile_limit):
+        with (
+            config.patch(recompile_limit=3 * config.recompile_limit),
+            replaced(convert_frame, "CheckFunctionManager", _make_guards),
+        ):
             result = super().__call__(frame, *args, **kwargs)
         if result.guarded_code:
             _probed.add(frame.f_code)

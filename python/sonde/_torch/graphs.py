@@ -2,7 +2,6 @@
 
 import functools
 import operator
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,7 +14,7 @@ from .._run import HAS_INFINITY, HAS_NAN
 from . import ops
 from .events import Event, Excuse
 from .ops import Kind, Op
-from .places import Line, Place, choose_lines, clean_path
+from .places import Place, nest, place_node
 from .sights import CLEAN, Sight
 from .tensors import FLOATS, View
 
@@ -55,25 +54,8 @@ class Call:
     args: Any
     kwargs: Any
     results: list[int]
-    user: Line | None
-    library: Line | None
-    #: Its module's path, from the object that the compiled function starts at.
-    module: str | None
-
-
-def _find_lines(node: Node) -> tuple[Line | None, Line | None]:
-    frames = re.findall(r'File "(.*)", line (\d+)', node.meta.get("stack_trace") or "")
-    return choose_lines([(file, int(line)) for file, line in reversed(frames)])
-
-
-def _find_module(node: Node) -> str | None:
-    """A path is like `L['self'].blocks.7` or `L['self']._modules['blocks']`."""
-    stack = node.meta.get("nn_module_stack") or node.meta.get("fwd_nn_module_stack")
-    if not stack:
-        return None
-    path = list(stack.values())[-1][0]
-    path = re.sub(r"^(getattr\()*[LG]\['[^']*'\]", "", path).replace("._modules", "")
-    return clean_path(".".join(re.findall(r"[^.,()\[\]' ]+", path)))
+    #: Its module's path is from the object that the compiled function starts at.
+    place: Place
 
 
 def is_tensor(node: Node) -> bool:
@@ -137,7 +119,7 @@ class GraphInfo:
                 lambda x: Ref(values[x]) if x in values else ...,
             )
             op = ops.describe(node.target)
-            call = Call(op, args, kwargs, [], *_find_lines(node), _find_module(node))
+            call = Call(op, args, kwargs, [], place_node(node))
             self.calls.append(call)
             if op.written and isinstance(args[0], Ref):
                 self.written_inputs.add(args[0].index)
@@ -160,11 +142,7 @@ class GraphInfo:
 
     def locate(self, call: Call, around: Place) -> Place:
         """`around` is the place of the call of the graph."""
-        module = around.module
-        if call.module is not None:
-            module = ".".join(filter(None, (module, call.module)))
-        library = call.library if call.user else call.library or around.library
-        return Place(call.user or around.user, library, module, self.is_backward)
+        return nest(call.place, around)._replace(is_backward=self.is_backward)
 
 
 def substitute(item: Any, values: Sequence[Any]) -> Any:

@@ -14,7 +14,7 @@ from torch.optim.optimizer import (
 
 from .._patching import SharedPatches, replaced, when_imported
 from . import plain_paths
-from .listening import find_listeners, hidden, uncompiled
+from .listening import find_listeners, hidden, looking, uncompiled
 from .nodes import list_nodes
 
 
@@ -24,13 +24,13 @@ def _watch_backward(run: Callable[..., Any]) -> Callable[..., Any]:
         if not find_listeners():
             return run(roots, *args, **kwargs)
         with ExitStack() as stack:
-            with hidden() as listeners:
+            with looking() as listeners:
                 nodes = list_nodes(roots)
                 plain_paths.hide_nodes(nodes, stack)
                 for listener in listeners:
                     stack.enter_context(listener.running_backward(roots, nodes))
             gradients = run(roots, *args, **kwargs)
-        with hidden() as listeners:
+        with looking() as listeners:
             for listener in listeners:
                 listener.see_gradients(gradients, kwargs.get("accumulate_grad", True))
         return gradients
@@ -39,15 +39,16 @@ def _watch_backward(run: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @uncompiled
-def _before_update(optimizer: Any, args: object, kwargs: object) -> None:
-    with hidden() as listeners, torch.no_grad():
+def _before_update(optimizer: Any, args: Any, kwargs: Any) -> None:
+    has_closure = any(map(callable, (*args[1:], *kwargs.values())))
+    with looking() as listeners:
         for listener in listeners:
-            listener.before_update(optimizer, sys._getframe(1))
+            listener.before_update(optimizer, sys._getframe(1), has_closure)
 
 
 @uncompiled
 def _after_update(optimizer: Any, args: object, kwargs: object) -> None:
-    with hidden() as listeners, torch.no_grad():
+    with looking() as listeners:
         for listener in listeners:
             listener.after_update(optimizer, sys._getframe(1))
 
@@ -57,8 +58,9 @@ def _watch_read(read: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(read)
     def watched(tensor: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
-        with hidden() as listeners:
+        with hidden():
             result = read(tensor, *args, **kwargs)
+        with looking() as listeners:
             for listener in listeners:
                 listener.see_host_read(tensor)
         return result

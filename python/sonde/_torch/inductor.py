@@ -1,12 +1,13 @@
 """Puts probes into a graph just before Inductor compiles it.
 
 By then autograd has made the backward graph, and the two have been split. A probe is
-one more output: the largest magnitude of a value, or for `stats` and `dump` the
+one more output: a bound on the size of a value, or for `stats` and `dump` the
 value itself.
 """
 
 import functools
 import operator
+import sys
 from typing import Any
 
 import torch
@@ -20,7 +21,8 @@ from . import sights
 from .graphs import GraphCall, GraphInfo, substitute
 from .listening import hidden, uncompiled
 from .places import Place
-from .recorder import Recorder, list_tensors
+from .recorder import Recorder
+from .tensors import list_tensors
 
 aten, prims = torch.ops.aten, torch.ops.prims
 
@@ -34,7 +36,7 @@ def _call(module: GraphModule, function: Any, *args: Any) -> Node:
 
 
 def _measure(module: GraphModule, node: Node) -> Node:
-    """Returns the largest magnitude, which is NaN if any element is."""
+    """Returns a number that is NaN if any element is, and else too large if any is."""
     example = node.meta["val"]
     # An empty tensor has no largest, and a size may depend on the data.
     is_filled = all(statically_known_true(size > 0) for size in example.shape)
@@ -44,11 +46,11 @@ def _measure(module: GraphModule, node: Node) -> Node:
     if node.meta["val"].dtype != wide:
         node = _call(module, prims.convert_element_type.default, node, wide)
     node = _call(module, aten.abs.default, node)
-    if is_filled:
+    if is_filled and torch.finfo(example.dtype).max < 1e38:
         node = _call(module, aten.amax.default, node, list(range(example.dim())))
     else:
-        # Scaling keeps a sum of finite numbers finite.
-        node = _call(module, aten.mul.Tensor, node, 2.0**-40)
+        # A sum is quicker, and scaling keeps it finite if its terms are.
+        node = _call(module, aten.mul.Tensor, node, 2.0**-30)
         node = _call(module, aten.sum.default, node)
     return _call(module, aten.unsqueeze.default, node, 0)
 
@@ -94,7 +96,11 @@ class _ProbedGraph(OutputCode):
         count = len(self._info.outputs)
         with hidden() as listeners, torch.no_grad():
             finish = self._start_with_values if self._keeps_values else self._start
-            endings = [finish(x, x.begin_op(), inputs) for x in listeners if x.is_on]
+            endings = [
+                finish(x, x.begin_op(sys._getframe()), inputs)
+                for x in listeners
+                if x.is_on
+            ]
             outputs = self._compiled(inputs)
             for end in endings:
                 end(outputs[:count], outputs[count:])
@@ -160,7 +166,7 @@ class _ProbedGraph(OutputCode):
             if values[value] is not None:
                 originals[value] = values[value]
                 values[value] = recorder.run_op(
-                    aten.clone.default, (values[value],), {}
+                    aten.clone.default, (values[value],), {}, sys._getframe()
                 )
 
         def end(outputs: Any, probed: Any) -> None:
@@ -186,6 +192,7 @@ class _ProbedGraph(OutputCode):
         return end
 
 
+@hidden()
 def compile_with_probes(
     keeps_values: bool, module: GraphModule, inputs: Any, **options: Any
 ) -> OutputCode:

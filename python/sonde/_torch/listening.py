@@ -1,5 +1,6 @@
 """The dispatch mode through which ops reach their listeners."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from torch._C._dynamo import eval_frame
 from torch.utils._python_dispatch import TorchDispatchMode
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_FAKE = torch._C._TorchDispatchModeKey.FAKE
 
 
 def uncompiled(function: _Function) -> _Function:
@@ -18,6 +20,12 @@ def uncompiled(function: _Function) -> _Function:
     eval_frame.set_code_exec_strategy(function.__code__, strategy)
     function._torchdynamo_disable = True  # type: ignore[attr-defined]
     return function
+
+
+class Deaf:
+    @staticmethod
+    def run_op(function: Any, args: Any, kwargs: Any, caller: Any) -> Any:
+        return function(*args, **kwargs)
 
 
 class Mode(TorchDispatchMode):
@@ -42,8 +50,9 @@ class Mode(TorchDispatchMode):
         # A subclass, such as DTensor, comes back with the ops that it is made of.
         for kind in types:
             if kind is not torch.Tensor and kind is not torch.nn.Parameter:
-                return NotImplemented
-        return self.listener.run_op(func, args, kwargs or {})
+                is_tracing = torch._C._get_dispatch_mode(_FAKE) is not None
+                return func(*args, **kwargs or {}) if is_tracing else NotImplemented
+        return self.listener.run_op(func, args, kwargs or {}, sys._getframe().f_back)
 
 
 def find_listeners() -> list[Any]:
@@ -69,3 +78,10 @@ def hidden() -> Iterator[list[Any]]:
             torch._C._pop_torch_dispatch_stack(None)
         for mode in modes:
             torch._C._push_on_torch_dispatch_stack(mode)
+
+
+@contextmanager
+def looking() -> Iterator[list[Any]]:
+    """The same for Sonde's own ops, which autograd and `torch.func` must not see."""
+    with hidden() as listeners, torch.no_grad(), torch._C._DisableFuncTorch():
+        yield listeners

@@ -1,7 +1,9 @@
 """Finds the user's line, the module and the phase of the op that is running."""
 
 import enum
+import itertools
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -36,6 +38,7 @@ class Role(enum.Enum):
     MODULE = enum.auto()
     ENGINE = enum.auto()
     SCALER = enum.auto()
+    GRAPH = enum.auto()
 
 
 _SPECIAL = {
@@ -48,9 +51,12 @@ _FRAMEWORKS = (
     torch.__path__[0] + os.sep,
     _OWN,
     "<frozen ",
-    "<eval_with_key>",
     "thunder.",
 )
+_OPTIMIZERS = torch.optim.__path__[0] + os.sep
+_NOWHERE = Place(None, None, None)
+_RUN_OF_BACKWARD = torch.autograd.graph._engine_run_backward.__code__
+_RUN_OF_NODE = torch.fx.Interpreter.run_node.__code__
 _CALL_OF_MODULE = torch.nn.Module._wrapped_call_impl.__code__
 #: Autograd's nodes are forgotten in batches of this many.
 _MAX_NODES = 20_000
@@ -66,6 +72,8 @@ class _Roles(dict[str, Role]):
             role = Role.FRAMEWORK
         if file.startswith(_FRAMEWORKS):
             role = _SPECIAL.get(file, Role.FRAMEWORK)
+        if file.startswith("<eval_with_key>"):
+            role = Role.GRAPH
         self[file] = role
         return role
 
@@ -89,6 +97,49 @@ def clean_path(path: str) -> str:
     return ".".join(part for part in path.split(".") if part != "_orig_mod")
 
 
+def is_optimizer(frame: FrameType | None) -> bool:
+    """Returns true for the code of PyTorch's own optimizers."""
+    return frame is not None and frame.f_code.co_filename.startswith(_OPTIMIZERS)
+
+
+def join_paths(outer: str | None, inner: str | None) -> str | None:
+    return outer if inner is None else ".".join(filter(None, (outer, inner)))
+
+
+def place_node(node: Any) -> Place:
+    """Returns where a node of an FX graph was traced from."""
+    frames = re.findall(r'File "(.*)", line (\d+)', node.meta.get("stack_trace") or "")
+    lines = choose_lines([(file, int(line)) for file, line in reversed(frames)])
+    stack = node.meta.get("nn_module_stack") or node.meta.get("fwd_nn_module_stack")
+    if not stack:
+        return Place(*lines, None)
+    # A path is like `L['self'].blocks.7` or `L['self']._modules['blocks']`.
+    path = list(stack.values())[-1][0]
+    path = re.sub(r"^(getattr\()*[LG]\['[^']*'\]", "", path).replace("._modules", "")
+    return Place(*lines, clean_path(".".join(re.findall(r"[^.,()\[\]' ]+", path))))
+
+
+def nest(own: Place, around: Place) -> Place:
+    """Returns the place of an op in a graph that was called at `around`."""
+    library = own.library if own.user else own.library or around.library
+    module = join_paths(around.module, own.module)
+    return around._replace(user=own.user or around.user, library=library, module=module)
+
+
+def _place_generated_line(frame: FrameType) -> Place:
+    """A back end other than Inductor interprets a graph, or runs FX's Python of it."""
+    if frame.f_code is _RUN_OF_NODE:
+        return place_node(frame.f_locals["n"])
+    graph = frame.f_locals.get("self")
+    if not isinstance(graph, torch.fx.GraphModule):
+        return _NOWHERE
+    offset = frame.f_lineno - frame.f_code.co_firstlineno
+    index = (graph._lineno_map or {}).get(offset)
+    if index is None:
+        return _NOWHERE
+    return place_node(next(itertools.islice(graph.graph.nodes, index, None)))
+
+
 class Places:
     def __init__(self) -> None:
         #: The outermost modules that have run in this step.
@@ -97,6 +148,8 @@ class Places:
         self.backward_calls: list[Place] = []
         #: No frame outside this one can be of a module that matters.
         self.outermost: FrameType | None = None
+        #: The call of the optimizer that is running, which all its ops share.
+        self.update: Place | None = None
         self._paths: dict[int, tuple[torch.nn.Module, str]] = {}
         # By the depth of backward passes and the number of a node, its forward op.
         self._nodes: dict[tuple[int, int], Place] = {}
@@ -154,6 +207,9 @@ class Places:
                     library = library or (code.co_filename, frame.f_lineno)
                 elif role is Role.SCALER:
                     is_scaling = True
+                elif role is Role.GRAPH or code is _RUN_OF_NODE:
+                    around = self._walk(frame.f_back, stops_at_engine)
+                    return nest(_place_generated_line(frame), around)
                 elif role is Role.ENGINE and stops_at_engine:
                     break
             if frame is self.outermost and user:
@@ -173,8 +229,9 @@ class Places:
                 return place
         return None
 
-    def _capture_in_backward(self, frame: FrameType) -> Place:
-        own = self._walk(frame, stops_at_engine=True)
+    def _capture_in_backward(self, frame: FrameType | None) -> Place:
+        is_engine = frame is None or frame.f_code is _RUN_OF_BACKWARD
+        own = _NOWHERE if is_engine else self._walk(frame, stops_at_engine=True)
         if own.module is not None and torch.is_grad_enabled():
             if own.user is None and self.backward_calls:
                 return own._replace(user=self.backward_calls[0].user)
@@ -188,7 +245,12 @@ class Places:
         return Place(forward.user, own.library or forward.library, forward.module, True)
 
     def capture(self) -> Place:
-        frame = sys._getframe(2)
+        return self.locate(sys._getframe(1))
+
+    def locate(self, frame: FrameType | None) -> Place:
+        """A device's thread of backward has no frames."""
+        if self.update and is_optimizer(frame):
+            return self.update
         if _current_graph_task_id() == -1:
             return self._walk(frame, stops_at_engine=False)
         return self._capture_in_backward(frame)

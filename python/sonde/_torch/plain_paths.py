@@ -5,6 +5,7 @@ Those run with the mode hidden, and are logged as one op each.
 """
 
 import functools
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
@@ -49,7 +50,7 @@ def _run_operator(function: Any, differs: Any, *args: Any, **kwargs: Any) -> Any
         return function._op_dk(_COMPOSITE, *args, **kwargs)
     with hidden() as listeners:
         op = ops.describe(function)
-        places = [listener.begin_op() for listener in listeners]
+        places = [listener.begin_op(sys._getframe()) for listener in listeners]
         first = torch.autograd._get_sequence_nr()
         befores = [
             listener.look_before(op, place, args, kwargs)
@@ -81,7 +82,7 @@ def _hide_node(node: Any, undo: ExitStack) -> None:
 
     def before(cotangents: Any) -> None:
         for listener in running.enter_context(hidden()):
-            place = listener.begin_op()
+            place = listener.begin_op(sys._getframe())
             args = list(cotangents)
             started.append(
                 (listener, place, args, listener.look_before(op, place, args, {}))

@@ -6,40 +6,18 @@ from contextlib import AbstractContextManager
 from types import FrameType
 from typing import Any
 
-from torch import Tensor
+from torch import Tensor, is_grad_enabled
 
 from .._run import HAS_NAN
 from . import ops, sights
-from .events import Arrival, Event, Excuse, Exit, ExitKind, Log
+from .events import Arrival, Event, Excuse, Exit, ExitKind, Log, list_views
 from .ops import Kind, Op
-from .places import Place, Places
+from .places import Place, Places, is_optimizer
 from .sights import CLEAN, Detail, Looker, Sight, scan
-from .tensors import FLOATS, View, get_view, is_plain, unwrap
+from .tensors import FLOATS, View, find_storage, list_tensors, show
 
 #: What the tensors that an op writes held before it.
 Before = dict[View, Sight]
-
-
-def _show(argument: Any, tensors: list[tuple[Tensor, View]]) -> Any:
-    """Returns an argument with views for its tensors, and adds those to a list."""
-    if isinstance(argument, Tensor):
-        if is_plain(argument):
-            view = get_view(argument)
-            tensors.append((argument, view))
-            return view
-        parts = [_show(part, tensors) for part in unwrap(argument)]
-        return parts[0] if len(parts) == 1 else parts
-    if isinstance(argument, list | tuple):
-        return [_show(item, tensors) for item in argument]
-    # Anything else may keep tensors alive.
-    is_literal = type(argument).__module__ in ("builtins", "torch")
-    return argument if is_literal and not isinstance(argument, dict) else ...
-
-
-def list_tensors(item: Any) -> list[tuple[Tensor, View]]:
-    tensors: list[tuple[Tensor, View]] = []
-    _show(item, tensors)
-    return tensors
 
 
 def _get_argument(slot: ops.Slot, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -78,6 +56,9 @@ class Recorder:
         self.choose_detail: Callable[[Op, Place], Detail] | None = None
         #: What excuses the NaNs of the ops that are running.
         self.excuse: Excuse | None = None
+        #: If true, all that the next ops can read is known to be finite.
+        self.is_skimming = False
+        self.logs_views = True
         self.awaits_forward = False
         self.max_entries = 20_000
         #: What the compilers have made for this recorder.
@@ -100,7 +81,9 @@ class Recorder:
     def see_gradients(self, gradients: Any, accumulates: bool) -> None:
         """A backward pass has returned `gradients`, or has added them to `.grad`."""
 
-    def before_update(self, optimizer: Any, frame: FrameType) -> None:
+    def before_update(
+        self, optimizer: Any, frame: FrameType, has_closure: bool
+    ) -> None:
         """`frame` is that of the optimizer's step."""
 
     def after_update(self, optimizer: Any, frame: FrameType) -> None:
@@ -115,8 +98,8 @@ class Recorder:
         if dynamo := sys.modules.get(f"{__package__}.dynamo"):
             dynamo.release(self)
 
-    def begin_op(self) -> Place:
-        place = self.places.capture()
+    def begin_op(self, caller: FrameType | None) -> Place:
+        place = self.places.locate(caller)
         if not place.is_backward and len(self.log.entries) > self.max_entries:
             self.on_full_log()
         if self.places.note_node(place) and self.awaits_forward:
@@ -128,17 +111,59 @@ class Recorder:
         if self.places.note_node(place, first) and self.awaits_forward:
             self.on_forward()
 
-    def run_op(self, function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    def run_op(
+        self, function: Any, args: Any, kwargs: dict[str, Any], caller: FrameType | None
+    ) -> Any:
         if not self.is_on:
             return function(*args, **kwargs)
         op = ops.KNOWN.get(id(function)) or ops.describe(function)
-        place = self.begin_op()
-        before = self.look_before(op, place, args, kwargs)
+        # An update that fails never says that it has ended.
+        self.is_skimming = self.is_skimming and is_optimizer(caller)
+        if self.is_skimming:
+            return self._skim(op, function, args, kwargs, caller)
+        if op.kind is Kind.VIEWS and not (self.logs_views or op.is_notable):
+            return self._run_view(op, function, args, kwargs, caller)
+        place = self.begin_op(caller)
+        before = self.look_before(op, place, args, kwargs) if op.written else None
         result = function(*args, **kwargs)
         if op.is_notable:
             self._record_notable(op, place, args, kwargs, result, before)
         else:
             self.record(op, place, args, kwargs, result, before)
+        return result
+
+    def _run_view(
+        self, op: Op, function: Any, args: Any, kwargs: Any, caller: FrameType | None
+    ) -> Any:
+        """Most ops are views, and one of finite memory adds nothing to blame."""
+        # In forward, autograd's node for it needs a place.
+        place = self.begin_op(caller) if is_grad_enabled() else None
+        result = function(*args, **kwargs)
+        storage = find_storage(result)
+        is_alias = storage is not None and storage == find_storage(args[0])
+        if not is_alias or storage in self.looker.tainted:
+            self.record(op, place or self.begin_op(caller), args, kwargs, result, None)
+        return result
+
+    def _skim(
+        self, op: Op, function: Any, args: Any, kwargs: Any, caller: FrameType | None
+    ) -> Any:
+        """Logs nothing until the first op whose results are not finite."""
+        result = function(*args, **kwargs)
+        if op.kind is Kind.VIEWS or op.name in ops.READS_NUMBER:
+            return result
+        if op.kind is Kind.COMPUTES and not op.is_for_each and op.written in ((), (0,)):
+            written = args[0] if op.written else result
+        else:
+            written = [result, *(_get_argument(x, args, kwargs) for x in op.written)]
+        if not sights.is_finite(written):
+            self.is_skimming = False
+            operands = _list_operands(args, kwargs)
+            before = {view: CLEAN for _, view in operands}
+            for _, view in operands:
+                self.log.entries.append(Arrival(view[0], "a value of the optimizer"))
+            record = self._record_notable if op.is_notable else self.record
+            record(op, self.begin_op(caller), args, kwargs, result, before)
         return result
 
     def _record_notable(
@@ -167,8 +192,6 @@ class Recorder:
         self, op: Op, place: Place, args: Any, kwargs: Any
     ) -> Before | None:
         """Looks at what the op reads and then overwrites."""
-        if not op.written:
-            return None
         before = {}
         for slot in op.written:
             if slot not in op.unread:
@@ -188,11 +211,9 @@ class Recorder:
     def record(
         self, op: Op, place: Place, args: Any, kwargs: Any, result: Any, before: Any
     ) -> Event:
-        operands: list[tuple[Tensor, View]] = []
-        results: list[tuple[Tensor, View]] = []
-        shown = [_show(argument, operands) for argument in args]
-        named = {k: _show(x, operands) for k, x in kwargs.items()} if kwargs else kwargs
-        _show(result, results)
+        shown = list(map(show, args))
+        named = {k: show(x) for k, x in kwargs.items()} if kwargs else kwargs
+        results = list_tensors(result)
         for slot in op.written:
             written = _get_argument(slot, args, kwargs)
             if written is not result:
@@ -201,14 +222,14 @@ class Recorder:
         event = Event(op, place, self.step, shown, named, [x[1] for x in results])
         self.log.entries.append(event)
 
-        if op.kind is Kind.VIEWS and _all_alias(results, operands):
+        if op.kind is Kind.VIEWS and _are_aliases(event):
             return event
         looker = self.looker
         if looker.remembers_any():
             for _, view in results:
                 looker.note_write(view)
         if op.kind is Kind.ALLOCATES or op.kind is Kind.RECEIVES:
-            self._record_unwritten(event, operands, results, before)
+            self._record_unwritten(event, _list_operands(args, kwargs), results, before)
             return event
 
         is_ordinary = True
@@ -221,6 +242,7 @@ class Recorder:
                 is_ordinary = False
         detail = self.choose_detail(op, place) if self.choose_detail else Detail.FLAGS
         if detail or not is_ordinary:
+            operands = _list_operands(args, kwargs)
             self._look_closely(event, operands, results, before or {}, detail)
         return event
 
@@ -295,8 +317,18 @@ class Recorder:
         return added
 
 
-def _all_alias(results: Any, operands: Any) -> bool:
-    if len(results) == 1 and operands and results[0][1][0] == operands[0][1][0]:
+def _list_operands(args: Any, kwargs: dict[str, Any]) -> list[tuple[Tensor, View]]:
+    return list_tensors([args, list(kwargs.values())])
+
+
+def _are_aliases(event: Event) -> bool:
+    results, args = event.results, event.args
+    if (
+        len(results) == 1
+        and args
+        and type(args[0]) is tuple
+        and results[0][0] == args[0][0]
+    ):
         return True
-    storages = {view[0] for _, view in operands}
-    return all(view[0] in storages for _, view in results)
+    storages = {view[0] for _, x in event.list_arguments() for view in list_views(x)}
+    return all(view[0] in storages for view in results)

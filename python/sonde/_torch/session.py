@@ -16,11 +16,10 @@ from .._judge import Judge
 from . import plain_paths
 from .events import ExitKind
 from .hooks import patches
-from .listening import Mode, find_listeners, hidden, uncompiled
+from .listening import Mode, find_listeners, looking, uncompiled
 from .nodes import is_leaf, list_nodes
 from .places import ROLES, Role
-from .recorder import list_tensors
-from .tensors import find_tensors
+from .tensors import find_tensors, list_tensors
 from .training import Training
 
 _trainings: weakref.WeakSet[Training] = weakref.WeakSet()
@@ -65,7 +64,7 @@ class Session:
             is_unwinding = False
         finally:
             training.places.outermost = None
-            with hidden(), torch.no_grad():
+            with looking():
                 # A call is a step, unless an optimizer in it has counted those.
                 self._end(is_call and self._judge.step == first_step, is_unwinding)
 
@@ -85,7 +84,7 @@ class Session:
             training.announce(error)
 
     def judge_if_suspect(self) -> None:
-        with hidden(), torch.no_grad():
+        with looking():
             self._training.judge_if_suspect()
 
     def name_inputs(self, function: Any, args: Any, kwargs: Any) -> None:
@@ -95,7 +94,7 @@ class Session:
                 function.forward if isinstance(function, torch.nn.Module) else function
             )
             named = inspect.signature(target).bind(*args, **kwargs).arguments
-        with hidden():
+        with looking():
             for name, item in named.items():
                 for path, tensor in find_tensors(item, name):
                     for _, view in list_tensors(tensor):
@@ -105,7 +104,7 @@ class Session:
         training = self._training
         if not training.is_on:
             return
-        with hidden(), torch.no_grad():
+        with looking():
             tensors = [tensor for _, tensor in find_tensors(result)]
             training.add_exit(ExitKind.RESULT, training.places.capture(), tensors)
             nodes = list_nodes(tensors, max(self._first_node, 1))
@@ -168,7 +167,7 @@ class _LaterBackward:
         was_paused = run.is_paused
         run.resume()
         try:
-            with hidden(), torch.no_grad():
+            with looking():
                 self._training.announce(self._training.judge_stretch())
         finally:
             if was_paused:

@@ -15,10 +15,14 @@ from torch.multiprocessing.reductions import StorageWeakRef
 
 from .. import _run
 from .._run import HAS_INFINITY, HAS_NAN, SeenValue, Summary
-from .tensors import FLOATS, TYPE_NAMES, View, get_view, has_memory
+from .tensors import FLOATS, PLAIN, TYPE_NAMES, View, get_view, has_memory, list_tensors
 
 #: What a step may keep of values with NaNs, for blame by element.
 _EVIDENCE_BYTES = 256 << 20
+
+#: From this many elements on, a scan is worth sharing among threads.
+_SHARED_SCAN = 1 << 17
+_SUMMABLE = torch.float32, torch.float64, torch.bfloat16
 
 _ELEMENT_TYPES = {x: _run.get_element_type(TYPE_NAMES[x].encode()) for x in FLOATS}
 
@@ -75,27 +79,49 @@ def scan(tensor: torch.Tensor, view: View) -> int:
     """Returns the flags of floats in the host's memory."""
     _, address, shape, strides, dtype = view
     count = _count_if_dense(shape, strides)
+    if not address:
+        return 0  # It is empty, or stands for zeros.
+    if count is not None and count >= _SHARED_SCAN and dtype in _SUMMABLE:
+        # PyTorch's threads have just written it. A finite sum has only finite terms.
+        total = torch.sum(tensor)
+        if not _run.find_specials(_ELEMENT_TYPES[dtype], total.data_ptr(), 1):
+            return 0
     if count is not None:
         return _run.find_specials(_ELEMENT_TYPES[dtype], address, count)  # type: ignore[no-any-return]
     return max(_run.find_specials_in(_describe_elements(tensor)), 0)  # type: ignore[no-any-return]
+
+
+def is_finite(item: Any) -> bool:
+    """Returns true if the host can see at once that all tensors in `item` are."""
+    if type(item) in PLAIN and item.is_cpu and HOST_DEVICES:
+        element_type = _ELEMENT_TYPES.get(item.dtype)
+        is_dense = item.layout is torch.strided and item.is_contiguous()
+        if element_type and is_dense and (count := item.numel()) < _SHARED_SCAN:
+            return not _run.find_specials(element_type, item.data_ptr(), count)
+    return all(
+        view[4] not in FLOATS
+        or tensor.device.type in HOST_DEVICES
+        and not scan(tensor, view)
+        for tensor, view in list_tensors(item)
+    )
 
 
 def _queue_summary(tensor: torch.Tensor) -> torch.Tensor:
     wide = torch.float32 if tensor.is_mps else torch.float64
     numbers = (tensor.abs() if tensor.is_complex() else tensor).to(wide).flatten()
     is_nan, is_infinite = numbers.isnan(), numbers.isinf()
-    is_finite = ~(is_nan | is_infinite)
-    count = is_finite.sum().clamp(min=1)
-    finite = torch.where(is_finite, numbers, 0)
+    is_number = ~(is_nan | is_infinite)
+    count = is_number.sum().clamp(min=1)
+    finite = torch.where(is_number, numbers, 0)
     # Scaling keeps the sums from overflowing.
     scale = finite.abs().amax().clamp(min=torch.finfo(wide).tiny)
     mean = (finite / scale).sum() / count
-    variance = torch.where(is_finite, finite / scale - mean, 0).square().sum() / count
+    variance = torch.where(is_number, finite / scale - mean, 0).square().sum() / count
     fields = (
         *(mask.sum() for mask in (is_nan, is_infinite, numbers == 0)),
         *(mask.to(torch.uint8).argmax() for mask in (is_nan, is_infinite)),
-        torch.where(is_finite, numbers, math.inf).amin(),
-        torch.where(is_finite, numbers, -math.inf).amax(),
+        torch.where(is_number, numbers, math.inf).amin(),
+        torch.where(is_number, numbers, -math.inf).amax(),
         mean * scale,
         variance.sqrt() * scale,
     )

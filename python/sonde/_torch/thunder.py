@@ -6,18 +6,21 @@ Thunder's own text, which runs in place of the trace while a thread is watched.
 
 import functools
 import keyword
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
 import thunder
+from thunder.core.interpreter import InterpreterRuntimeCtx
 
 from .._patching import replaced
 from .._plan import Plan, make_plan
 from .._tools import run_tool
 from . import ops
 from .listening import find_listeners, hidden
-from .places import Place, choose_lines
+from .places import Place, choose_lines, join_paths
+from .thunder_places import find_modules, locate_call
 
 _TRACE = "<trace>"
 
@@ -71,14 +74,16 @@ class ProbedTraces:
         names = trace.python_ctx() | {
             "thunder": thunder,
             "__function_obj": trace.fn,
-            "_sonde_pre": functools.partial(self._before, running),
+            "_sonde_pre": functools.partial(self._before, running, find_modules(trace)),
             "_sonde_post": self._after,
         }
         exec(compile(text, f"thunder.{name}", "exec"), names)
 
         def run(*args: Any) -> Any:
             with hidden() as listeners:
-                running[:] = [(x, x.begin_op()) for x in listeners if x.is_on]
+                running[:] = [
+                    (x, x.begin_op(sys._getframe())) for x in listeners if x.is_on
+                ]
                 try:
                     return names[name](*args)
                 finally:
@@ -86,14 +91,24 @@ class ProbedTraces:
 
         return run
 
-    def _before(self, running: list[Any], index: int, operands: Any) -> list[Any]:
+    def _before(
+        self,
+        running: list[Any],
+        modules: dict[str, str | None],
+        index: int,
+        operands: Any,
+    ) -> list[Any]:
         op, pre, post = self._statements[index]
         lines = [(post["file"], post["line"])] if post["file"] != _TRACE else []
         user, library = choose_lines(lines)
+        module = (
+            modules.get(post["values"][0].get("variable")) if post["results"] else None
+        )
         started = []
         for listener, around in running:
             is_backward = post.get("backward", False)
-            place = Place(user or around.user, library, around.module, is_backward)
+            path = join_paths(around.module, module)
+            place = Place(user or around.user, library, path, is_backward)
             before = listener.before_statement(self, op, place, operands, pre, post)
             started.append((listener, op, place, operands, before))
         return started
@@ -125,6 +140,11 @@ def _get_function(entry: Any, field: str, position: int) -> Any:
 
 
 def install(undo: ExitStack) -> None:
+    name = "get_current_user_source_location"
+    original = getattr(InterpreterRuntimeCtx, name)
+    undo.enter_context(
+        replaced(InterpreterRuntimeCtx, name, lambda x: locate_call(original, x))
+    )
     for position, field in enumerate(("computation_fn", "backward_fn")):
         getter = functools.partial(_get_function, field=field, position=position)
         undo.enter_context(replaced(thunder.CacheEntry, field, property(getter)))

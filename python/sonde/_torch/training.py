@@ -12,7 +12,7 @@ import torch
 
 from .._judge import Judge
 from .._site import NanError
-from . import ops
+from . import ops, sights
 from .events import Excuse, ExitKind
 from .nodes import list_leaves
 from .ops import Op
@@ -146,7 +146,9 @@ class Training(Watcher):
     def _is_updating(self) -> bool:
         return self._update is not None and _is_on_stack(self._update)
 
-    def before_update(self, optimizer: Any, frame: FrameType) -> None:
+    def before_update(
+        self, optimizer: Any, frame: FrameType, has_closure: bool
+    ) -> None:
         # One optimizer may wrap another.
         if self._is_updating():
             return
@@ -155,7 +157,7 @@ class Training(Watcher):
         self.optimizers = [optimizer]
         if not self.is_on:
             return
-        place = self.places.capture()
+        place = self.places.update = self.places.capture()
         parameters = list_parameters(optimizer)
         for parameter in parameters:
             self.add_exit(ExitKind.GRADIENT, place, parameter.grad, parameter)
@@ -164,13 +166,30 @@ class Training(Watcher):
             # The update itself may make the NaN.
             weights = [x.detach() for p in parameters for x in unwrap(p)]
             self._backup = [(weight, weight.clone()) for weight in weights]
+        self.is_skimming = not has_closure and self._can_skim(optimizer)
+
+    def _can_skim(self, optimizer: Any) -> bool:
+        """Half of a step's ops may be the optimizer's, and these are all it reads."""
+        if self.choose_detail or not self.judge.has_seen_ops:
+            return False
+        if any(x.kind is ExitKind.GRADIENT for x in self.log.exits):
+            return False
+        if not type(optimizer).__module__.startswith("torch.optim."):
+            return False
+        states = [x for state in optimizer.state.values() for x in state.values()]
+        groups = [x for group in optimizer.param_groups for x in group.values()]
+        return all(map(sights.is_finite, [*states, *groups]))
 
     def after_update(self, optimizer: Any, frame: FrameType) -> None:
         if frame is not self._update:
             return
         backup, self._backup, self._update = self._backup, [], None
+        self.places.update = None
         place = self.places.capture()
-        for parameter in list_parameters(optimizer) if self.is_on else ():
+        is_finite, self.is_skimming = self.is_skimming, False
+        for parameter in (
+            list_parameters(optimizer) if self.is_on and not is_finite else ()
+        ):
             self.add_exit(ExitKind.PARAMETER, place, parameter, parameter)
             state = list(optimizer.state.get(parameter, {}).values())
             self.add_exit(ExitKind.STATE, place, state, parameter)

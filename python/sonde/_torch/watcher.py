@@ -12,8 +12,9 @@ from .events import Event, Exit, ExitKind, Log
 from .handover import hand_over
 from .ops import Kind, Op
 from .places import Place, clean_path
-from .recorder import Recorder, list_tensors
+from .recorder import Recorder
 from .sights import Detail
+from .tensors import list_tensors
 
 #: At most this many ops are carried from one stretch into the next.
 _MAX_CARRIED = 2000
@@ -41,6 +42,7 @@ class Watcher(Recorder):
         self.step = self.judge.step
         measures = self.judge.measures_step()
         self.choose_detail = self._choose_detail if measures else None
+        self.logs_views = measures or not self.judge.has_seen_ops
         self.is_on = (measures or self.judge.looks_for_nan()) and self.is_own_process
 
     def _choose_detail(self, op: Op, place: Place) -> Detail:

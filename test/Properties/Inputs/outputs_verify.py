@@ -17,6 +17,7 @@ ON_ANY_PROGRAM = [
     ["trace-reduce-host-sync"],
     [INSERT + "{depth=2 kernels}", "trace-annotate-unpack", "trace-reduce-host-sync"],
     [INSERT, "trace-strip-debug"],
+    [INSERT, "trace-export-plan{output=/dev/null}"],
 ]
 ON_RUNNABLE_PROGRAMS = [
     [INSERT, "trace-lower-debug"],

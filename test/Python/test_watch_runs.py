@@ -1,0 +1,217 @@
+# RUN: %pytest %s
+"""What a watch stores and costs, and that it leaves a run as it is."""
+
+import gc
+import json
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+import tracemalloc
+
+import numpy as np
+import pytest
+import sonde
+import torch
+from marks import find_nan, read_report
+from sonde._torch import sights
+from torch import nn
+from torch.nn import functional
+
+pytestmark = pytest.mark.filterwarnings("ignore::sonde.NanWarning")
+
+
+def make_model():
+    torch.manual_seed(0)
+    layer = nn.TransformerEncoderLayer(8, 2, 16, batch_first=True)
+    return nn.Sequential(layer, nn.Linear(8, 5))
+
+
+def train(model, steps=3):
+    optimizer = torch.optim.AdamW(model.parameters())
+    for _ in range(steps):
+        optimizer.zero_grad()
+        scores = model(torch.randn(2, 3, 8)).flatten(0, 1)
+        labels = torch.randint(5, [6])
+        loss = functional.cross_entropy(
+            scores, labels, torch.rand(5), label_smoothing=0.1
+        )
+        (loss + scores.prod() + scores.cumprod(1).mean()).backward()
+        optimizer.step()
+    return model.state_dict(), torch.get_rng_state()
+
+
+@pytest.mark.parametrize("probes", [["nan"], ["nan", "stats", "dump"]])
+def test_the_bits_of_a_plain_run(probes):
+    with sonde.watch(probes=probes):
+        watched = train(make_model())
+    torch.testing.assert_close(watched, train(make_model()), rtol=0, atol=0)
+
+
+def test_inference_keeps_its_fast_path():
+    model, x = make_model().eval(), torch.randn(2, 3, 8)
+    with torch.inference_mode():
+        assert torch.equal(sonde.watch(model)(x), model(x))
+
+
+def test_one_sync_for_each_step(monkeypatch):
+    monkeypatch.setattr(sights, "HOST_DEVICES", frozenset())
+    model = nn.Sequential(*(nn.Linear(4, 4) for _ in range(9)))
+    optimizer, x = torch.optim.SGD(model.parameters(), 0.1), torch.ones(4)
+
+    @sonde.watch
+    def step():
+        model(x).sum().backward()
+        optimizer.step()
+
+    with pytest.warns(sonde.HostSyncWarning), sonde.check() as found:
+        for _ in range(5):
+            step()
+    assert sum(sync.count for sync in found.syncs) == 5
+
+
+def test_memory_is_flat():
+    weight = torch.ones(2, requires_grad=True)
+    optimizer = torch.optim.SGD([weight], 0.0)
+
+    def measure(steps):
+        for _ in range(steps):
+            (weight + (-weight.detach()).log().nan_to_num()).sum().backward()
+            optimizer.step()
+        gc.collect()
+        sys._clear_type_cache()
+        return tracemalloc.get_traced_memory()[0]
+
+    with sonde.watch(level=2):
+        measure(10)
+        tracemalloc.start()
+        early, late = measure(100), measure(1000)
+        tracemalloc.stop()
+    assert late - early < 20_000
+
+
+def test_the_run_folder(tmp_path):
+    def step():
+        torch.div(torch.tensor([1.0, 0.0]), 0, rounding_mode="trunc").sum().item()
+
+    site = find_nan(step, run=tmp_path)
+    stored = read_report(tmp_path)
+    assert stored["complete"]
+    assert stored["first_nan"] == vars(site)
+    assert (site.count, site.shape, site.index) == (1, [2], [1])
+    program = (tmp_path / "step.mlir").read_text()
+    assert f'"{site.probe}"' in program
+    assert "holds NaN" in program
+    replay = [sys.executable, tmp_path / "nan/reproducer.py"]
+    assert subprocess.check_output(replay, text=True) == "tensor([inf, nan])\n"
+
+
+@pytest.mark.parametrize("host_devices", [{"cpu"}, set()])
+def test_stats_and_dumps(tmp_path, monkeypatch, host_devices):
+    monkeypatch.setattr(sights, "HOST_DEVICES", host_devices)
+    model = nn.Sequential(nn.Identity(), nn.Sequential(nn.Tanh()), nn.Sigmoid())
+    options = dict(probes=["stats", "dump"], select=["1", "exp"], steps=range(1, 3))
+    watched = sonde.watch(lambda x: model(x).exp(), run=tmp_path, **options)
+    for step in range(4):
+        watched(torch.arange(3.0) + step)
+
+    hit = {x["op"]: x for x in read_report(tmp_path)["probes"] if x["values"]}
+    assert {op: x["hits"] for op, x in hit.items()} == {"aten.tanh": 2, "aten.exp": 2}
+    expected = np.tanh([2, 3, 4])
+    (seen,) = hit["aten.tanh"]["values"]
+    assert (seen["max"], seen["std"]) == pytest.approx(
+        (expected.max(), expected.std()), 1e-4
+    )
+    dumps = [np.load(path) for path in (tmp_path / "dumps").iterdir()]
+    assert any(np.allclose(dump, expected) for dump in dumps)
+
+
+def test_what_was_not_judged_is_said():
+    with pytest.warns(RuntimeWarning, match="judged nothing"), sonde.watch():
+        pass
+    with pytest.warns(RuntimeWarning, match="'blcks' has matched no"):
+        find_nan(torch.ones, 1, probes=["stats"], select=["blcks"])
+    with pytest.raises(ValueError, match="not 'time'"):
+        sonde.watch(probes=["time"])
+
+
+def test_a_failure_undoes_everything(tmp_path):
+    def get_state():
+        hooks = sys.modules["torch.optim.optimizer"]._global_optimizer_pre_hooks
+        matmul = torch._C._dispatch_dump("aten::matmul")
+        modes = torch._C._len_torch_dispatch_stack()
+        return (
+            dict(vars(torch.Tensor)),
+            dict(vars(torch.autograd)),
+            dict(hooks),
+            matmul,
+            modes,
+        )
+
+    def fail(gradient):
+        raise KeyError
+
+    before, x = get_state(), torch.ones(2, requires_grad=True)
+    x.register_hook(fail)
+    with pytest.raises(KeyError), sonde.watch(run=tmp_path):
+        x.prod().backward()
+    assert get_state() == before
+    assert read_report(tmp_path)["complete"]
+
+
+def run_script(folder, text, *flags, launcher=()):
+    (folder / "train.py").write_text(textwrap.dedent(text).lstrip())
+    command = [sys.executable, *launcher, "-m", "sonde", "watch", "train.py", *flags]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_the_command(tmp_path):
+    script = """
+        import sys, torch
+        print(torch.tensor(float(sys.argv[1])).log().item())
+    """
+    done = run_script(tmp_path, script, "--format=json", "--", "-1")
+    site = json.loads(done.stdout)["first_nan"]
+    assert (done.returncode, site["op"], site["line"]) == (1, "aten.log", 2)
+    assert run_script(tmp_path, script, "--", "1").returncode == 0
+    failed = run_script(tmp_path, script, "--", "one")
+    assert failed.returncode == 2
+    assert "ValueError" in failed.stderr
+    assert run_script(tmp_path, "print(1)").returncode == 2
+
+
+def test_a_killed_run_opens(tmp_path):
+    script = """
+        import os, torch
+        torch.tensor(-1.0).log().item()
+        os.kill(os.getpid(), 9)
+    """
+    assert run_script(tmp_path, script).returncode == -signal.SIGKILL
+    report = read_report(tmp_path / "sonde-run")
+    assert (report["complete"], report["first_nan"]["line"]) == (False, 2)
+
+
+@pytest.mark.parametrize("wrapper", ["DistributedDataParallel", "fully_shard"])
+def test_ranks(tmp_path, monkeypatch, wrapper):
+    script = f"""
+        import torch
+        from torch.distributed.fsdp import fully_shard
+        from torch.nn.parallel import DistributedDataParallel
+        torch.distributed.init_process_group("gloo")
+        model = {wrapper}(torch.nn.Linear(4, 4))
+        optimizer = torch.optim.SGD(model.parameters(), 0.1)
+        for step in range(4):
+            is_bad = (step, torch.distributed.get_rank()) == (2, 1)
+            (model(torch.ones(4)) * (not is_bad)).square().sum().sqrt().backward()
+            optimizer.step()
+        torch.distributed.destroy_process_group()
+    """
+    monkeypatch.setitem(os.environ, "GLOO_SOCKET_IFNAME", "lo")
+    launcher = "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"
+    done = run_script(tmp_path, script, launcher=(*launcher, "--nproc-per-node=2"))
+    report = read_report(tmp_path / "sonde-run")
+    site = report["first_nan"]
+    assert site, done.stderr
+    assert (site["rank"], site["line"], site["step"]) == (1, 9, 2)
+    assert (site["phase"], len(report["ranks"])) == ("backward", 2)

@@ -58,6 +58,13 @@ class Call:
     place: Place
 
 
+def _is_neutral(call: Call) -> bool:
+    """A small constant cannot make a finite number overflow."""
+    if call.op.name in ("aten.add", "aten.sub", "aten.mul") and not call.kwargs:
+        return isinstance(call.args[1], int | float) and 1e-4 < abs(call.args[1]) <= 1
+    return call.op.name in _NEUTRAL
+
+
 def is_tensor(node: Node) -> bool:
     return isinstance(node.meta.get("val"), torch.Tensor)
 
@@ -138,7 +145,7 @@ class GraphInfo:
             return False
         if keeps_values:
             return True
-        return example.dtype in FLOATS and op.name not in _NEUTRAL
+        return example.dtype in FLOATS and not _is_neutral(call)
 
     def locate(self, call: Call, around: Place) -> Place:
         """`around` is the place of the call of the graph."""

@@ -26,6 +26,8 @@ class Op:
     name: str
     kind: Kind = Kind.COMPUTES
     is_elementwise: bool = False
+    #: Unlike `reshape`, it never copies.
+    is_always_view: bool = False
     #: Whether each element of its result is a copy of an operand's.
     moves: bool = False
     #: The arguments that it writes, and those whose elements it does not read.
@@ -151,6 +153,7 @@ def _describe_operator(function: Any) -> Op:
         full_name,
         kind,
         is_elementwise=_is_elementwise(function, name),
+        is_always_view=function.is_view and not function._can_decompose(),
         moves=name in _MOVERS,
         written=tuple(written),
         unread=tuple(unread),
@@ -186,4 +189,4 @@ def describe_call(callee: str) -> Op:
         packet.overloads() if isinstance(packet, torch._ops.OpOverloadPacket) else []
     )
     is_elementwise = any(torch.Tag.pointwise in getattr(packet, x).tags for x in names)
-    return Op(callee, Kind.VIEWS, is_elementwise, moves=name in _MOVERS)
+    return Op(callee, Kind.VIEWS, is_elementwise=is_elementwise, moves=name in _MOVERS)

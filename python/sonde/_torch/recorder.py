@@ -139,6 +139,8 @@ class Recorder:
         # In forward, autograd's node for it needs a place.
         place = self.begin_op(caller) if is_grad_enabled() else None
         result = function(*args, **kwargs)
+        if op.is_always_view and not self.looker.tainted:
+            return result
         storage = find_storage(result)
         is_alias = storage is not None and storage == find_storage(args[0])
         if not is_alias or storage in self.looker.tainted:

@@ -115,7 +115,8 @@ class Session:
 class _LaterBackward:
     """Watches the nodes that a call has made, if they run after it has returned.
 
-    The engine restores a thread's modes for each node, so each has its own hooks.
+    The engine restores a thread's modes after each node, once it has added up that
+    node's gradients. So each node pushes the mode, and none pops it.
     """
 
     def __init__(self, mode: Mode, training: Training, nodes: list[Any]) -> None:
@@ -154,12 +155,12 @@ class _LaterBackward:
         if not self._is_pushed:
             return
         self._is_pushed = False
-        torch._C._pop_torch_dispatch_stack(None)
         training = self._training
         for (leaves, owner), gradient in zip(ends, gradients, strict=False):
             if leaves and training.is_on:
-                place = training.places.capture()
-                training.add_exit(ExitKind.GRADIENT, place, gradient, owner)
+                with looking():
+                    place = training.places.capture()
+                    training.add_exit(ExitKind.GRADIENT, place, gradient, owner)
 
     def _finish(self) -> None:
         self._is_running = False

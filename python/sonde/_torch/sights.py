@@ -93,7 +93,7 @@ def scan(tensor: torch.Tensor, view: View) -> int:
 
 def is_finite(item: Any) -> bool:
     """Returns true if the host can see at once that all tensors in `item` are."""
-    if type(item) in PLAIN and item.is_cpu and HOST_DEVICES:
+    if type(item) in PLAIN and item.is_cpu and HOST_DEVICES:  # The usual case, quickly.
         element_type = _ELEMENT_TYPES.get(item.dtype)
         is_dense = item.layout is torch.strided and item.is_contiguous()
         if element_type and is_dense and (count := item.numel()) < _SHARED_SCAN:

@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # Builds, installs the peers, and prints every figure of docs/performance.md.
-# Arguments choose among passes, scale, running, probes, recording and watching.
+# Arguments choose among passes, scale, running, probes, recording, watching and
+# watching_jax.
 set -euo pipefail
 # The tests' build has assertions, which would be timed too.
 export SONDE_ASSERTIONS=OFF SONDE_BUILD_DIR=${SONDE_BUILD_DIR:-$PWD/build-benchmarks}
 # shellcheck source=utils/setup.sh
 source "$(dirname "$0")/../utils/setup.sh"
 names=("$@")
-((${#names[@]})) || names=(passes scale running probes recording watching)
+((${#names[@]})) || names=(passes scale running probes recording watching watching_jax)
 
 build_sonde all
 install_pytorch or-pypi

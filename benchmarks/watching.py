@@ -17,7 +17,7 @@ from torch import nn
 Step = Callable[[], object]
 
 
-class Transformer(nn.Module):
+class Transformer(nn.Module):  # type: ignore[misc]
     def __init__(self, words: int, width: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding(words, width)
@@ -62,7 +62,7 @@ def list_peers(step: Step) -> dict[str, Step]:
 
 def compare(title: str, step: Step, others: dict[str, Step], rounds: int) -> None:
     """The steps take turns, and each ratio is the median of those of the rounds."""
-    steps = {"plain": step, "sonde.watch": sonde.watch(step), **others}
+    steps: dict[str, Step] = {"plain": step, "sonde.watch": sonde.watch(step), **others}
     times: dict[str, list[float]] = {name: [] for name in steps}
     for _ in range(3 + rounds):
         for name, run in steps.items():

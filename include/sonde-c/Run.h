@@ -80,6 +80,22 @@ SONDE_RUN_API const char *sondeRunAddHit(SondeRun *run, size_t plan,
                                          const SondeSeenValue *values,
                                          size_t numValues, const char *header);
 
+/// The same as `sondeRunAddPlan`, for the manifest of a table of probes.
+SONDE_RUN_API const char *sondeRunAddManifest(SondeRun *run, const char *json,
+                                              size_t *plan);
+
+/// Judges the table that one call of a program has returned, and stores each
+/// probe's last hit. `rows` is NULL, or has a value for each row, whose
+/// elements can then be dumped. `chosen` is NULL, or says for each probe
+/// whether to store it.
+SONDE_RUN_API const char *sondeRunAddTable(SondeRun *run, size_t plan,
+                                           const SondeSeenValue *table,
+                                           const SondeSeenValue *rows,
+                                           const bool *chosen);
+
+/// Says that the program gave a NaN, which it does not give with its probes.
+SONDE_RUN_API const char *sondeRunAddVanishedNan(SondeRun *run);
+
 /// Says which step of training the next hits are of, counting from 0.
 SONDE_RUN_API void sondeRunSetStep(SondeRun *run, uint64_t step);
 

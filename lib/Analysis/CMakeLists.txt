@@ -26,11 +26,13 @@ sonde_add_library(SondeAnalysis
   Plan/ForwardLines.cpp
   Plan/PlanJson.cpp
   Plan/Planner.cpp
+  Plan/ProbeData.cpp
   Plan/ProbeDescriber.cpp
   Plan/ProbeIdentity.cpp
   Plan/ProbeSources.cpp
   Plan/ProbedOps.cpp
   Plan/Probes.cpp
+  Plan/StaleProbes.cpp
   Rules/RuleFile.cpp
   Rules/RuleMatcher.cpp
   Sequences/ElementTypes.cpp
@@ -38,7 +40,8 @@ sonde_add_library(SondeAnalysis
   Yaml.cpp
 
   LINK SondeSupport SondeTraceDialect
-  MLIR_LIBS MLIRAnalysis MLIRBufferizationDialect MLIRCallInterfaces
+  MLIR_LIBS MLIRAnalysis MLIRAsmParser MLIRLoopLikeInterface MLIRSideEffectInterfaces
+    MLIRBufferizationDialect MLIRCallInterfaces
     MLIRControlFlowInterfaces MLIRFunctionInterfaces MLIRIR MLIRLinalgDialect
     MLIRMemRefDialect MLIRTensorDialect MLIRViewLikeInterface
   )

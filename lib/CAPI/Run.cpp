@@ -3,7 +3,7 @@
 #include "sonde-c/Run.h"
 #include "CAPI/Values.h"
 #include "Record/FolderClaim.h"
-#include "Runtime/GivenHit.h"
+#include "Runtime/GivenTable.h"
 #include "Runtime/Module.h"
 #include "Runtime/Recorder.h"
 
@@ -17,16 +17,22 @@ struct SondeRun {
   Status addPlan(const char *json, size_t *number);
   Status addHit(size_t plan, size_t position, const SondeSeenValue *values,
                 size_t numValues, const char *header);
+  Status addManifest(const char *json, size_t *number);
+  Status addTable(size_t plan, const SondeSeenValue *table,
+                  const SondeSeenValue *rows, const bool *chosen);
+  Status addVanishedNan();
   Status addFile(const char *name, const char *text);
   Status pause();
   Status resume();
   Status close();
   Status checkIsOpen() const;
+  Status addModule(record::Plan plan, size_t *number);
   const char *keep(const Status &status);
 
   runtime::Settings settings;
   std::optional<record::FolderClaim> claim;
   std::deque<runtime::Module> modules;
+  std::map<size_t, record::StoredManifest> manifests;
   std::optional<runtime::Recorder> recorder;
   std::optional<uint64_t> step, lastStep;
   bool isPaused = false;
@@ -77,6 +83,23 @@ Status SondeRun::addPlan(const char *json, size_t *number) {
   record::Plan plan;
   if (Status status = parsePlan(json ? json : "", plan); failed(status))
     return Error{"cannot read the plan: " + status.getMessage()};
+  return addModule(std::move(plan), number);
+}
+
+Status SondeRun::addManifest(const char *json, size_t *number) {
+  SONDE_RETURN_IF_FAILED(checkIsOpen());
+  record::StoredManifest manifest;
+  if (Status status = parseManifest(json ? json : "", manifest); failed(status))
+    return Error{"cannot read the manifest: " + status.getMessage()};
+  record::Plan plan;
+  for (const table::Probe &probe : manifest.probes)
+    plan.probes.push_back(probe.info);
+  SONDE_RETURN_IF_FAILED(addModule(std::move(plan), number));
+  manifests[modules.size() - 1] = std::move(manifest);
+  return Status::success();
+}
+
+Status SondeRun::addModule(record::Plan plan, size_t *number) {
   if (plan.probes.empty())
     return Error{"the plan has no probes"};
   if (number)
@@ -125,6 +148,44 @@ Status SondeRun::addHit(size_t plan, size_t position,
                         std::move(elements));
   hit.step = step;
   recorder->addHit(hit, header, /*timing=*/std::nullopt);
+  return Status::success();
+}
+
+static Status readElements(const SondeSeenValue &value,
+                           std::optional<record::ArrayView> &elements) {
+  record::Observation seen;
+  return capi::readValue(value, seen, elements);
+}
+
+Status SondeRun::addTable(size_t plan, const SondeSeenValue *table,
+                          const SondeSeenValue *rows, const bool *chosen) {
+  SONDE_RETURN_IF_FAILED(checkIsOpen());
+  auto manifest = manifests.find(plan);
+  if (manifest == manifests.end())
+    return Error{"plan " + std::to_string(plan) + " is no manifest"};
+  std::optional<record::ArrayView> cells;
+  if (!table || failed(readElements(*table, cells)) || !cells)
+    return Error{"the table has no elements"};
+  record::TableReader reader(manifest->second);
+  if (Status status = reader.open(record::Array::copy(*cells)); failed(status))
+    return Error{"cannot use the table: " + status.getMessage()};
+
+  runtime::GivenTable given{reader, {}, {}, step};
+  given.rows.resize(manifest->second.numRows);
+  for (size_t row = 0; rows && row < given.rows.size(); ++row)
+    SONDE_RETURN_IF_FAILED(readElements(rows[row], given.rows[row]));
+  for (const runtime::Probe &probe : modules[plan].probes)
+    given.isChosen.push_back(probe.isSelected &&
+                             (!chosen || chosen[probe.index]));
+  given.addTo(*recorder, modules[plan]);
+  return Status::success();
+}
+
+Status SondeRun::addVanishedNan() {
+  SONDE_RETURN_IF_FAILED(checkIsOpen());
+  blame::TableFindings findings;
+  findings.remarks.hasVanishedNan = true;
+  recorder->addFindings(findings, /*firstId=*/0, step);
   return Status::success();
 }
 
@@ -194,6 +255,20 @@ const char *sondeRunAddHit(SondeRun *run, size_t plan, size_t probe,
                            const SondeSeenValue *values, size_t numValues,
                            const char *header) {
   return run->keep(run->addHit(plan, probe, values, numValues, header));
+}
+
+const char *sondeRunAddManifest(SondeRun *run, const char *json, size_t *plan) {
+  return run->keep(run->addManifest(json, plan));
+}
+
+const char *sondeRunAddTable(SondeRun *run, size_t plan,
+                             const SondeSeenValue *table,
+                             const SondeSeenValue *rows, const bool *chosen) {
+  return run->keep(run->addTable(plan, table, rows, chosen));
+}
+
+const char *sondeRunAddVanishedNan(SondeRun *run) {
+  return run->keep(run->addVanishedNan());
 }
 
 bool sondeRunHasNan(SondeRun *run) {

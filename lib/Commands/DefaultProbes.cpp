@@ -9,9 +9,9 @@
 using namespace mlir;
 using namespace sonde::plan;
 
-LogicalResult
-sonde::commands::addDefaultProbes(ModuleOp module,
-                                  ArrayRef<std::string> builtins) {
+LogicalResult sonde::commands::addDefaultProbes(ModuleOp module,
+                                                ArrayRef<std::string> builtins,
+                                                bool skipsNests) {
   if (!listProbes(module).empty())
     return success();
   // Blame looks at an operand before its op only if the op may overwrite it.
@@ -21,6 +21,8 @@ sonde::commands::addDefaultProbes(ModuleOp module,
   trace::InsertDebugPassOptions insertion;
   insertion.pre = builtins.size() != 1 || builtins[0] != "nan" ||
                   containsOp(module, takesBuffer);
+  if (skipsNests)
+    insertion.outermost = trace::WholeLoops::Scalar;
   PassManager passes(module.getContext());
   passes.addPass(trace::createInsertDebugPass(insertion));
   return passes.run(module);

@@ -9,8 +9,10 @@ namespace sonde::commands {
 
 /// Probes every op for the named built-in probes, unless the user has chosen
 /// some.
+/// If it `skipsNests`, long nests of scalar ops get probes only around them.
 mlir::LogicalResult addDefaultProbes(mlir::ModuleOp module,
-                                     llvm::ArrayRef<std::string> builtins);
+                                     llvm::ArrayRef<std::string> builtins,
+                                     bool skipsNests = false);
 
 } // namespace sonde::commands
 

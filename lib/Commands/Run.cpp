@@ -4,6 +4,7 @@
 #include "Analysis/Plan/Probes.h"
 #include "Commands/DefaultProbes.h"
 #include "Commands/LoadProgram.h"
+#include "Dialect/Trace/Transforms/WholeLoops.h"
 #include "Record/FolderClaim.h"
 #include "Reference/Execution/Jit.h"
 #include "Reference/Execution/Progress.h"
@@ -11,9 +12,13 @@
 #include "Reference/Launch/Heap.h"
 #include "Runtime/ClaimedRun.h"
 #include "Support/Glob.h"
+#include "Support/Walks.h"
 #include "Verdict/Report/RunReport.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 using namespace mlir;
 using namespace sonde;
@@ -31,10 +36,14 @@ public:
 
   LogicalResult compile();
   LogicalResult run();
+  /// Runs again with probes inside the nests, if a NaN has met one.
+  LogicalResult lookInsideNests();
   void printSummary(raw_ostream &out) const;
   ExitStatus printFinding(raw_ostream &out);
 
 private:
+  LogicalResult compile(OwningOpRef<ModuleOp> module, Progress &progress,
+                        Clock::time_point start);
   LogicalResult configureRuntime();
   LogicalResult addProbes(ModuleOp module);
   LogicalResult checkSelection(ModuleOp module);
@@ -50,8 +59,12 @@ private:
   Workspace workspace;
   /// With the nan probe, the program as it is before it is lowered.
   OwningOpRef<ModuleOp> original;
+  /// With the nan probe, the program with no probes, if some of its nests got
+  /// none.
+  OwningOpRef<ModuleOp> withNests;
+  bool hasRun = false;
   launch::Inputs inputs;
-  record::FolderClaim claim;
+  std::optional<record::FolderClaim> claim;
   std::unique_ptr<Jit> jit;
   double compileSeconds = 0;
   record::Results results;
@@ -80,7 +93,18 @@ LogicalResult Runner::addProbes(ModuleOp module) {
     for (StringRef name : llvm::split(list, ','))
       if (!name.trim().empty())
         builtins.push_back(name.trim().str());
-  if (!builtins.empty() && failed(addDefaultProbes(module, builtins)))
+  // Patterns and callbacks may be meant for the ops inside.
+  bool skipsNests = !hasRun && options.libraries.empty() &&
+                    options.runtimeOptions.empty() &&
+                    !std::getenv("SONDE_SELECT");
+  auto isNest = [](Operation *op) {
+    return trace::isWholeLoop(op, trace::WholeLoops::Scalar);
+  };
+  if (skipsNests && llvm::is_contained(builtins, "nan") &&
+      listProbes(module).empty() && containsOp(module, isNest))
+    withNests = module.clone();
+  if (!builtins.empty() &&
+      failed(addDefaultProbes(module, builtins, skipsNests)))
     return failure();
   if (llvm::is_contained(builtins, "nan"))
     original = module.clone();
@@ -113,7 +137,11 @@ LogicalResult Runner::compile() {
 
   Clock::time_point start = Clock::now();
   progress.setStage("reading");
-  OwningOpRef<ModuleOp> module = loadPrograms(options.programs, workspace);
+  return compile(loadPrograms(options.programs, workspace), progress, start);
+}
+
+LogicalResult Runner::compile(OwningOpRef<ModuleOp> module, Progress &progress,
+                              Clock::time_point start) {
   if (!module || failed(addProbes(*module)))
     return failure();
   func::FuncOp entry = selectEntry(*module, options.entry);
@@ -141,16 +169,42 @@ LogicalResult Runner::compile() {
 }
 
 LogicalResult Runner::run() {
-  if (failed(check(claim.take(options.folder, options.listFiles(inputs)))) ||
+  if (failed(check(
+          claim.emplace().take(options.folder, options.listFiles(inputs)))) ||
       failed(check(sonde_start_claimed_run_v1(options.folder.c_str(),
-                                              claim.getLaunch()))))
+                                              claim->getLaunch()))))
     return failure();
   results = jit->getProgram().run(inputs.arrays, options.numRepeats);
   results.compileSeconds = compileSeconds;
+  hasRun = true;
   if (failed(check(sondeFinishRun())))
     return failure();
   return check(
-      jit->getProgram().store(results, options.folder, claim.getLaunch()));
+      jit->getProgram().store(results, options.folder, claim->getLaunch()));
+}
+
+LogicalResult Runner::lookInsideNests() {
+  if (!withNests)
+    return success();
+  RunReport report;
+  if (failed(check(report.read(record::Rank::get().getPart(options.folder)))))
+    return failure();
+  if (!report.hasNan() && !report.parts.front().run.remarks.infinity)
+    return success();
+  Progress progress(&workspace.context);
+  if (failed(compile(std::move(withNests), progress, Clock::now())))
+    return failure();
+
+  // The program has printed its output once already.
+  std::fflush(stdout);
+  int output = dup(STDOUT_FILENO), nowhere = open("/dev/null", O_WRONLY);
+  dup2(nowhere, STDOUT_FILENO);
+  LogicalResult result = run();
+  std::fflush(stdout);
+  dup2(output, STDOUT_FILENO);
+  close(output);
+  close(nowhere);
+  return result;
 }
 
 void Runner::printSummary(raw_ostream &out) const {
@@ -175,7 +229,8 @@ ExitStatus commands::runProgram(const RunOptions &options, raw_ostream &out,
   if (options.folder.empty())
     return fail({"-o needs a folder"}, err);
   Runner runner(options, err);
-  if (failed(runner.compile()) || failed(runner.run()))
+  if (failed(runner.compile()) || failed(runner.run()) ||
+      failed(runner.lookInsideNests()))
     return ExitStatus::Failure;
   // The program may have printed through the C library.
   std::fflush(stdout);

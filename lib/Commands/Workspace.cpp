@@ -1,6 +1,7 @@
 //===- Workspace.cpp - What a command needs to read programs --------------===//
 
 #include "Commands/Workspace.h"
+#include "Registration/StandIns.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "sonde/Pipelines/Registration.h"
@@ -14,6 +15,7 @@ sonde::commands::Workspace::Workspace(raw_ostream &err,
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerDialects(registry);
+  registerStandIns(registry);
   context.appendDialectRegistry(registry);
   context.allowUnregisteredDialects();
   context.printOpOnDiagnostic(false);

@@ -5,6 +5,11 @@ sonde_add_library(SondeLowerDebug
   DebugToLinalg/Element.cpp
   DebugToLinalg/Scalars.cpp
   DebugToLinalg/Summary.cpp
+  DebugToStablehlo/DebugToStablehlo.cpp
+  DebugToStablehlo/HloBuilder.cpp
+  DebugToStablehlo/Shards.cpp
+  DebugToStablehlo/Summarizer.cpp
+  LowerDebug/LoopConditions.cpp
   LowerDebug/LowerDebug.cpp
   LowerDebug/TableLowering.cpp
   LowerDebug/Threading.cpp
@@ -14,7 +19,8 @@ sonde_add_library(SondeLowerDebug
     MLIRComplexDialect MLIRControlFlowInterfaces MLIRDialectUtils
     MLIRFuncDialect MLIRFunctionInterfaces MLIRGPUDialect MLIRIR MLIRLLVMDialect
     MLIRLinalgDialect MLIRLoopLikeInterface MLIRMathDialect MLIRMemRefDialect
-    MLIRPass MLIRTensorDialect MLIRVectorDialect
+    MLIRAsmParser MLIRPass MLIRTensorDialect MLIRTransformUtils
+    MLIRVectorDialect
   )
 sonde_export(SondeLowerDebug _LowerDebug)
 

@@ -101,13 +101,13 @@ static bool endsWith(std::string_view text, std::string_view end) {
          text.substr(text.size() - end.size()) == end;
 }
 
-/// Version 1 lacks the low bits, the mean and the deviation.
+/// Version 1 lacks the low bits, the mean, the deviation and the shard.
 static std::vector<std::string> nameColumns(const table::Manifest &manifest,
                                             const Json &version) {
   std::vector<std::string> names;
   for (std::string &name : manifest.nameColumns())
     if (version != 1 || !(endsWith(name, "_low") || endsWith(name, ".mean") ||
-                          endsWith(name, ".std")))
+                          endsWith(name, ".std") || endsWith(name, ".shard")))
       names.push_back(std::move(name));
   return names;
 }

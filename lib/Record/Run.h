@@ -84,6 +84,8 @@ struct Site {
   int64_t count = 0;
   std::vector<int64_t> shape, index;
   std::optional<uint64_t> step = {};
+  /// For an op that runs on each shard of its operands, the one that is meant.
+  std::optional<uint64_t> shard = {};
 };
 
 inline constexpr std::array<std::string_view, 4> kOriginNames = {
@@ -113,6 +115,8 @@ struct Remarks {
   std::optional<Site> infinity;
   /// Whether a NaN left that no probe had seen.
   bool hasUntracedNan = false;
+  /// Whether the program gave a NaN that it does not give with its probes.
+  bool hasVanishedNan = false;
 };
 
 /// Over the results of one type in one part of a model.

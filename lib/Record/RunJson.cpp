@@ -187,6 +187,7 @@ static Json toJson(const Site &site) {
                {"shape", site.shape},
                {"index", site.index}};
   setUnlessEmpty(json, "step", site.step);
+  setUnlessEmpty(json, "shard", site.shard);
   return json;
 }
 
@@ -199,6 +200,7 @@ static Site readSite(const Json &json) {
             json.at("hit"),  json.at("count"), json.at("shape"),
             json.at("index")};
   getIfPresent(json, "step", site.step);
+  getIfPresent(json, "shard", site.shard);
   return site;
 }
 
@@ -230,6 +232,7 @@ Json toJson(const Remarks &remarks) {
   if (remarks.infinity)
     json["infinity"] = toJson(*remarks.infinity);
   setUnlessEmpty(json, "untraced_nan", remarks.hasUntracedNan);
+  setUnlessEmpty(json, "vanished_nan", remarks.hasVanishedNan);
   return json;
 }
 
@@ -241,6 +244,7 @@ void fromJson(const Json &json, Remarks &remarks) {
   if (json.contains("infinity"))
     remarks.infinity = readSite(json["infinity"]);
   getIfPresent(json, "untraced_nan", remarks.hasUntracedNan);
+  getIfPresent(json, "vanished_nan", remarks.hasVanishedNan);
 }
 
 Json toJson(const DumpCounts &counts) {

@@ -152,7 +152,8 @@ const RecordedResult *Run::findResultWithNan() const {
 
 bool Run::hasNan() const {
   return std::count(builtins.begin(), builtins.end(), "nan") > 0 &&
-         (firstNan || remarks.hasUntracedNan || findResultWithNan());
+         (firstNan || remarks.hasUntracedNan || remarks.hasVanishedNan ||
+          findResultWithNan());
 }
 
 Status sonde::record::readRun(const fs::path &folder, Run &run,

@@ -77,6 +77,8 @@ std::optional<KeptHit> TableReader::find(size_t probe, size_t value,
   kept.probe = probe;
   kept.hit = readCount(fields, getColumns(HitNumber));
   kept.clock = readCount(fields, getColumns(Clock));
+  if (fields[Shard] >= 1 && fields[Shard] <= kLowModulus)
+    kept.shard = static_cast<uint64_t>(fields[Shard]) - 1;
   if (std::isfinite(fields[Lowest]) && std::isfinite(fields[Highest]) &&
       fields[Lowest] <= fields[Highest])
     kept.range = {fields[Lowest], fields[Highest]};

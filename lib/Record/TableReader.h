@@ -17,6 +17,7 @@ struct KeptHit {
   size_t probe = 0;
   uint64_t hit = 0, clock = 0;
   Observation seen;
+  std::optional<uint64_t> shard;
   /// Over this hit and those before it.
   std::optional<std::pair<double, double>> range;
 };

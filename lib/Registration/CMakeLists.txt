@@ -1,5 +1,6 @@
 sonde_add_library(SondePipelines
   Registration.cpp
+  StandIns.cpp
 
   LINK SondeConversion SondeTraceTransforms
   MLIR_LIBS MLIRIR MLIRPass

@@ -1,5 +1,6 @@
 # What stores and judges hits, wherever they come from.
 add_library(SondeRecorder STATIC
+  GivenTable.cpp
   Module.cpp
   Probes/Dumper.cpp
   Probes/NanProbe.cpp

@@ -101,15 +101,9 @@ void Recorder::addHit(const SeenHit &hit, const char *header,
     recorded.header = header;
   if (hasStatistics || dumper)
     recorded.observations = observe(hit);
-  for (const record::Observation &seen : recorded.observations) {
+  for (const record::Observation &seen : recorded.observations)
     isListed |= !seen.file.empty();
-    std::scoped_lock lock(probe.mutex);
-    probe.extent.add(*seen.summary);
-  }
-  if (hit.step) {
-    std::scoped_lock lock(mutex);
-    stepRanges.add(probe.info, *hit.step, recorded.observations);
-  }
+  addRanges(probe, hit.step, recorded.observations);
   if (isListed) {
     std::scoped_lock lock(mutex);
     if (!isClosed)
@@ -119,6 +113,25 @@ void Recorder::addHit(const SeenHit &hit, const char *header,
     if (hit.hit > probe.lastKept.number)
       probe.lastKept = std::move(recorded);
   }
+}
+
+void Recorder::addRanges(Probe &probe, std::optional<uint64_t> step,
+                         const std::vector<record::Observation> &observations) {
+  for (const record::Observation &seen : observations) {
+    std::scoped_lock lock(probe.mutex);
+    probe.extent.add(*seen.summary);
+  }
+  if (step) {
+    std::scoped_lock lock(mutex);
+    stepRanges.add(probe.info, *step, observations);
+  }
+}
+
+void Recorder::addFindings(blame::TableFindings findings, size_t firstId,
+                           std::optional<uint64_t> step) {
+  std::scoped_lock lock(mutex);
+  if (nanProbe)
+    nanProbe->addFindings(std::move(findings), firstId, step);
 }
 
 bool Recorder::hasFinding() {

@@ -25,6 +25,11 @@ public:
   void addHit(const SeenHit &hit, const char *header,
               const std::optional<record::Timing> &timing);
 
+  /// For a table, which is judged as a whole. Its probes count from `firstId`.
+  void addFindings(blame::TableFindings findings, size_t firstId,
+                   std::optional<uint64_t> step);
+  void addRanges(Probe &probe, std::optional<uint64_t> step,
+                 const std::vector<record::Observation> &observations);
   /// Returns true once a NaN has left the program.
   bool hasFinding();
   /// Completes the folder. Hits are ignored from then on, until `resume`.

@@ -11,12 +11,21 @@ namespace sonde {
 /// Replaces `op` by one with one more result, and returns that.
 mlir::Operation *addResult(mlir::Operation *op, mlir::Type type);
 
-/// Moves the body of `function` into a new private function, and returns that.
-/// `function` then only calls it, and its users use the new one. So the two can
-/// get different signatures.
-mlir::func::FuncOp splitOffBody(mlir::func::FuncOp function,
-                                mlir::SymbolTableCollection &tables,
-                                SymbolUsers &users);
+/// These take any function, registered or not, that has a `FunctionType`.
+mlir::FunctionType getFunctionType(mlir::Operation *function);
+mlir::BlockArgument appendArgument(mlir::Operation *function, mlir::Type type);
+/// This leaves the ops that return as they are.
+void appendResult(mlir::Operation *function, mlir::Type type);
+void setLastResultAttr(mlir::Operation *function, llvm::StringRef name,
+                       mlir::Attribute value);
+llvm::SmallVector<mlir::Operation *> getReturns(mlir::Operation *function);
+
+/// Moves the body of `function`, which is called, into a new private function,
+/// and returns that. `function` then only calls it, and its users use the new
+/// one. So the two can get different signatures.
+mlir::Operation *splitOffBody(mlir::Operation *function,
+                              mlir::SymbolTableCollection &tables,
+                              SymbolUsers &users);
 
 } // namespace sonde
 

@@ -31,6 +31,10 @@ inline constexpr llvm::StringLiteral kUpdatedPrefix = "after_";
 /// They are dense elements, so that MLIR can elide them.
 inline constexpr llvm::StringLiteral kManifestAttrName = "sonde.manifest";
 
+/// On a result that was added for a dump, the row of the table that is about
+/// it.
+inline constexpr llvm::StringLiteral kRowAttrName = "sonde.row";
+
 /// On a function that, once lowered, takes one pointer to the descriptors of
 /// its arguments and one to room for those of its results.
 inline constexpr llvm::StringLiteral kPackedAttrName = "sonde.packed";

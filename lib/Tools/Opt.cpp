@@ -1,5 +1,6 @@
 //===- Opt.cpp - mlir-opt with Sonde built in -----------------------------===//
 
+#include "Registration/StandIns.h"
 #include "Support/Exhaustion.h"
 #include "Support/Filter.h"
 #include "Tools/Tools.h"
@@ -19,6 +20,7 @@ int sonde::runOptTool(int argc, char **argv) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
   sonde::registerDialects(registry);
+  sonde::registerStandIns(registry);
   auto [input, output] = mlir::registerAndParseCLIOptions(
       argc, argv, "Sonde optimizer driver\n", registry);
   auto config = mlir::MlirOptMainConfig::createFromCLOptions();

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 import warnings
@@ -93,6 +94,8 @@ class Judge:
         #: Whether any op has run, and the patterns that have matched none.
         self.has_seen_ops = False
         self.unmatched = set(options.select)
+        #: What ran that could not be judged.
+        self.gaps: set[str] = set()
         self.measures = any(name != "nan" for name in options.probes)
         self._selected: dict[tuple[str, str | None], bool] = {}
         for pattern in options.select:
@@ -103,18 +106,25 @@ class Judge:
         is_open = self.options.level == 2 or not self.has_finding
         return is_open and "nan" in self.options.probes
 
-    def measures_step(self) -> bool:
+    def measures_step(self, step: int) -> bool:
         steps = self.options.steps
-        return self.measures and (steps is None or self.step in steps)
+        return self.measures and (steps is None or step in steps)
+
+    def note_gap(self, what: str) -> None:
+        if what not in self.gaps:
+            self.gaps.add(what)
+            warnings.warn(
+                f"the watch cannot judge {what}", RuntimeWarning, stacklevel=1
+            )
 
     def selects(self, op: str, module: str | None) -> bool:
         """A pattern names an op, with or without its package, or a module around it."""
         if not self.options.select:
             return True
         if (op, module) not in self._selected:
-            parts = module.split(".") if module else []
+            path = module or ""
             names = [op, op.rpartition(".")[2]]
-            names += [".".join(parts[: end + 1]) for end in range(len(parts))]
+            names += [path[: end.start()] for end in re.finditer(r"[./]|(?<=.)$", path)]
             matching = {
                 pattern
                 for pattern in self.options.select

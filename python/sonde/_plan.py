@@ -20,7 +20,7 @@ class Plan:
     probes: list[dict[str, Any]]
 
 
-def _run_passes(program: str, passes: str, folder: Path) -> str:
+def run_passes(program: str, passes: str, folder: Path) -> str:
     pipeline = f"-p=builtin.module({passes})"
     return run_tool("opt", *_PRINTING, pipeline, text=program, folder=folder)
 
@@ -28,7 +28,7 @@ def _run_passes(program: str, passes: str, folder: Path) -> str:
 def make_plan(program: str, passes: str = "trace-insert-debug") -> Plan:
     with tempfile.TemporaryDirectory(prefix="sonde-") as folder:
         passes += ",trace-export-plan{output=plan.json}"
-        probed = _run_passes(program, passes, Path(folder))
+        probed = run_passes(program, passes, Path(folder))
         text = Path(folder, "plan.json").read_text(encoding="utf-8")
     return Plan(probed, text, json.loads(text)["probes"])
 
@@ -36,4 +36,4 @@ def make_plan(program: str, passes: str = "trace-insert-debug") -> Plan:
 def attach_headers(plan: Plan, number: int, part: Path) -> str:
     """Returns the IR with the headers that a run has for its plan `number`."""
     passes = f"trace-attach-headers{{run=. module={number}}}"
-    return _run_passes(plan.program, passes, part)
+    return run_passes(plan.program, passes, part)

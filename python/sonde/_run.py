@@ -75,6 +75,13 @@ _add_plan = _declare("RunAddPlan", c_char_p, c_void_p, c_char_p, POINTER(c_size_
 _add_hit = _declare(
     "RunAddHit", c_char_p, c_void_p, c_size_t, c_size_t, c_void_p, c_size_t, c_char_p
 )
+_add_manifest = _declare(
+    "RunAddManifest", c_char_p, c_void_p, c_char_p, POINTER(c_size_t)
+)
+_add_table = _declare(
+    "RunAddTable", c_char_p, c_void_p, c_size_t, POINTER(SeenValue), c_void_p, c_void_p
+)
+_add_vanished_nan = _declare("RunAddVanishedNan", c_char_p, c_void_p)
 _add_file = _declare("RunAddFile", c_char_p, c_void_p, c_char_p, c_char_p)
 _set_step = _declare("RunSetStep", None, c_void_p, c_uint64)
 _can_dump = _declare("RunCanDump", c_bool, c_void_p)
@@ -145,6 +152,24 @@ class Run:
         array = (SeenValue * len(values))(*values)
         text = None if header is None else _encode(header)
         _check(_add_hit(self._handle, plan, probe, array, len(values), text))
+
+    def add_manifest(self, text: str) -> int:
+        number = c_size_t()
+        _check(_add_manifest(self._handle, _encode(text), number))
+        return number.value
+
+    def add_table(
+        self,
+        plan: int,
+        table: SeenValue,
+        rows: Sequence[SeenValue],
+        chosen: Sequence[bool],
+    ) -> None:
+        values, flags = (SeenValue * len(rows))(*rows), (c_bool * len(chosen))(*chosen)
+        _check(_add_table(self._handle, plan, table, values, flags))
+
+    def add_vanished_nan(self) -> None:
+        _check(_add_vanished_nan(self._handle))
 
     def add_file(self, name: str, text: str) -> None:
         _check(_add_file(self._handle, _encode(name), _encode(text)))

@@ -126,7 +126,7 @@ def _watch_script(flags: argparse.Namespace, arguments: list[str]) -> int:
         return _FINDING
     if not has_ended:
         raise ToolError("the script ended early, so the rest of it was not judged")
-    if not judge.has_seen_ops or judge.unmatched:
+    if not judge.has_seen_ops or judge.unmatched or judge.gaps:
         return _NOT_JUDGED
     return _CLEAN
 

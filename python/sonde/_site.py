@@ -25,7 +25,17 @@ class Site(SimpleNamespace):
             return None
         return cls(**{**keys, "cause": cls.read(keys.get("cause"))})
 
+    @classmethod
+    def without_op(cls, origin: str, step: int) -> Self:
+        """For a NaN that no probe has seen made."""
+        unknown = "op", "value", "file", "line", "module", "phase", "cause"
+        return cls(**dict.fromkeys(unknown), origin=origin, step=step)
+
     def __str__(self) -> str:
+        if self.origin == "vanished":
+            return f"a NaN that is gone once the program has probes, step {self.step}"
+        if not self.op:
+            return f"a NaN from a constant, step {self.step}"
         text = f"'{self.op}'"
         if self.origin == "input":
             text = f"the input '{self.value}', read by '{self.read_by}'"

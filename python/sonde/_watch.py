@@ -1,15 +1,17 @@
 """Watches a program where it runs, and names the op behind a NaN."""
 
 import functools
+import importlib
 import inspect
 import os
 import threading
 import warnings
 from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypedDict, Unpack, overload
 
 from ._levels import parse_level
 from ._patching import when_imported
@@ -17,8 +19,7 @@ from ._site import Site
 from ._tools import ToolError
 
 if TYPE_CHECKING:
-    from ._judge import Judge
-    from ._torch.session import Session
+    from ._judge import Judge, Options
 
 
 class _Options(TypedDict, total=False):
@@ -30,6 +31,24 @@ class _Options(TypedDict, total=False):
     max_hits: int | None
     dump_hits: str | None
     dump_bytes: int | str | None
+
+
+class _Session(Protocol):
+    """One watch's part in the program of one framework."""
+
+    def watching(self, is_call: bool) -> AbstractContextManager[None]: ...
+    def name_inputs(self, inputs: dict[str, Any]) -> None: ...
+    def see_result(self, result: Any) -> None: ...
+    def judge_if_suspect(self) -> None: ...
+    def close(self) -> None: ...
+
+
+def _name_arguments(function: Any, args: Any, kwargs: Any) -> dict[str, Any]:
+    try:
+        signature = inspect.signature(getattr(function, "forward", function))
+        return dict(signature.bind(*args, **kwargs).arguments)
+    except (TypeError, ValueError):
+        return {f"argument {index}": x for index, x in enumerate(args)} | dict(kwargs)
 
 
 def _to_list(names: Iterable[str]) -> list[str]:
@@ -71,29 +90,30 @@ class Watch:
             limits=[(name, str(x)) for name, x in limits.items() if x is not None],
         )
         self._judge: Judge | None = None
-        self._torch: Session | None = None
+        self._sessions: dict[str, _Session] = {}
         self._thread: int | None = None
         self._block = ExitStack()
 
     @property
     def first_nan(self) -> Site | None:
         """Where the first NaN came from that reached something, or None."""
-        if self._torch and self._thread == threading.get_ident():
-            self._torch.judge_if_suspect()
+        if self._thread == threading.get_ident():
+            for session in self._sessions.values():
+                session.judge_if_suspect()
         return self._judge.first_nan if self._judge else None
 
     def _start(self) -> None:
         from ._judge import Judge
 
-        self._judge = self._torch = None
+        self._judge = None
         if self._options.level > 0:
             self._judge = Judge(self._options)
 
-    def _watch_torch(self, judge: "Judge", stack: ExitStack, is_call: bool) -> None:
-        from ._torch.session import Session
-
-        self._torch = self._torch or Session(judge)
-        stack.enter_context(self._torch.watching(is_call))
+    def _watch(self, framework: str, stack: ExitStack, is_call: bool) -> None:
+        if framework not in self._sessions:
+            module = importlib.import_module(f"._{framework}.session", __package__)
+            self._sessions[framework] = module.Session(self._judge)
+        stack.enter_context(self._sessions[framework].watching(is_call))
 
     @contextmanager
     def _watching(self, judge: "Judge", is_call: bool) -> Iterator[None]:
@@ -105,8 +125,9 @@ class Watch:
             stack.callback(setattr, self, "_thread", None)
             run.resume()
             stack.callback(run.pause)
-            start = functools.partial(self._watch_torch, judge, stack, is_call)
-            stack.enter_context(when_imported("torch", start))
+            for framework in "torch", "jax":
+                start = functools.partial(self._watch, framework, stack, is_call)
+                stack.enter_context(when_imported(framework, start))
             yield
 
     def _check_is_idle(self) -> None:
@@ -131,9 +152,8 @@ class Watch:
         try:
             self._block.__exit__(kind, error, traceback)
         finally:
-            if self._torch:
-                self._torch.close()
-            self._torch = None
+            while self._sessions:
+                self._sessions.popitem()[1].close()
             self._judge.store.run.release()
         if error is None:
             self._check_was_judged(self._judge)
@@ -167,11 +187,12 @@ class Watch:
             self._start()
         assert self._judge is not None
         with self._watching(self._judge, is_call=True):
-            if self._torch:
-                self._torch.name_inputs(function, args, kwargs)
+            inputs = _name_arguments(function, args, kwargs)
+            for session in self._sessions.values():
+                session.name_inputs(inputs)
             result = function(*args, **kwargs)
-            if self._torch:
-                self._torch.see_result(result)
+            for session in self._sessions.values():
+                session.see_result(result)
         if is_first and not self._judge.has_seen_ops:
             self._check_was_judged(self._judge)
         return result
@@ -199,7 +220,30 @@ class Watched:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
-        return getattr(self.__wrapped__, name)
+        value = getattr(self.__wrapped__, name)
+        if not inspect.ismethod(value):
+            return value
+
+        @functools.wraps(value)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            # So that `model = model.to(device)` keeps its watch.
+            result = value(*args, **kwargs)
+            return self if result is self.__wrapped__ else result
+
+        return call
+
+    def __reduce__(self) -> Any:
+        """A copy has a watch of its own, with no folder."""
+        if inspect.isfunction(self.__wrapped__):
+            return self.__qualname__
+        options = replace(self.__watch._options, folder=None)
+        return _watch_again, (options, self.__wrapped__)
+
+
+def _watch_again(options: "Options", function: Callable[..., Any]) -> Watched:
+    watcher = Watch()
+    watcher._options = options
+    return Watched(watcher, function)
 
 
 @overload

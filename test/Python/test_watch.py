@@ -1,7 +1,10 @@
 # RUN: %pytest %s
 """What a watch of eager PyTorch blames, and what it leaves alone."""
 
+import copy
+import ctypes
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -381,3 +384,105 @@ def test_function_transforms():
     watched = sonde.watch(torch.func.vmap(torch.func.grad(length)))
     watched(torch.zeros(2, 3))
     assert_blamed(watched.first_nan.cause, "aten.div", "cause", phase="backward")
+
+
+def test_a_parameter_that_no_optimizer_updates():
+    model = around(torch.relu)
+    average = copy.deepcopy(model)
+
+    def step():
+        train(model, steps=1)
+        share = torch.tensor(0.0) / 0  # nan
+        with torch.no_grad():
+            average[1].weight.lerp_(model[1].weight, share)
+
+    assert_blamed(find_nan(step), "aten.div", reached="a parameter")
+
+
+def test_a_result_inside_an_object():
+    @sonde.watch
+    def predict(x):
+        return torch.distributions.Normal(x.log(), 1, validate_args=False)  # nan
+
+    predict(-torch.ones(1))
+    assert_blamed(predict.first_nan, "aten.log")
+
+
+def test_an_infinite_loss_with_no_backward():
+    def validate():
+        functional.mse_loss(torch.tensor(1e30), torch.tensor(0.0)).item()  # nan
+
+    assert_blamed(find_nan(validate), "aten.mse_loss", infinite=True)
+
+
+def test_a_loss_that_a_raw_kernel_wrote():
+    def step():
+        loss = torch.ones(1, requires_grad=True) * 1
+        ctypes.c_float.from_address(loss.data_ptr()).value = math.nan
+        loss.backward()
+
+    assert find_nan(step).reached == "the loss"
+
+
+def test_a_sparse_gradient():
+    table = nn.Embedding.from_pretrained(torch.zeros(5, 3), freeze=False, sparse=True)
+
+    def step():
+        squares = table(torch.tensor([1])).square()  # nan
+        squares.sum().sqrt().backward()
+
+    assert_blamed(find_nan(step), "aten.mul", phase="backward")
+
+
+def test_running_statistics():
+    def step(norm):
+        norm(-torch.ones(8, 2).neg().log())  # nan
+        norm.eval()(torch.ones(4, 2)).sum().item()
+
+    assert_blamed(find_nan(step, nn.BatchNorm1d(2)), "aten.log")
+
+
+def test_one_element_of_several_nans():
+    def step(x):
+        root = x.sqrt()
+        (root / x)[1].item()  # nan
+
+    site = find_nan(step, torch.tensor([-1.0, 0.0]))
+    assert site.op == ("aten.div" if sights.HOST_DEVICES else "aten.sqrt")
+
+
+def test_a_pickled_nan_is_an_input():
+    def step(stored):
+        pickle.loads(stored).sum().item()
+
+    assert find_nan(step, pickle.dumps(torch.tensor([math.nan]))).origin == "input"
+
+
+def test_a_scaler_that_never_recovers():
+    def length(x):
+        return (x - x).float().sqrt()  # cause
+
+    site = find_nan(train_scaled, around(length), 9)
+    assert (site.step, site.phase) == (7, "backward")
+
+
+@pytest.mark.parametrize(
+    "healthy",
+    [
+        lambda: nn.LazyLinear(2)(torch.ones(2, 4)),
+        lambda: torch.autograd.functional.jacobian(
+            torch.sin, torch.ones(3), vectorize=True
+        ),
+        lambda: torch.func.jacfwd(torch.linalg.svdvals)(torch.randn(3, 3)),
+    ],
+)
+def test_unusual_tensors(healthy):
+    assert find_nan(healthy, level=2) is None
+
+
+def test_a_watched_model_can_be_moved_and_copied():
+    model = sonde.watch(nn.Linear(2, 2), level=2).to("cpu").eval()
+    model(torch.ones(2))
+    for twin in model, copy.deepcopy(model), pickle.loads(pickle.dumps(model)):
+        with pytest.raises(sonde.NanError):
+            twin(torch.full([2], math.nan))

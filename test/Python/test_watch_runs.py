@@ -9,6 +9,7 @@ import subprocess
 import sys
 import textwrap
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
@@ -51,7 +52,9 @@ def test_the_bits_of_a_plain_run(probes):
 
 def test_inference_keeps_its_fast_path():
     model, x = make_model().eval(), torch.randn(2, 3, 8)
+    linear, strided = nn.Linear(64, 64), torch.randn(3, 5, 64).transpose(0, 1)
     with torch.inference_mode():
+        assert torch.equal(sonde.watch(linear)(strided), linear(strided))
         assert torch.equal(sonde.watch(model)(x), model(x))
 
 
@@ -158,6 +161,28 @@ def test_a_failure_undoes_everything(tmp_path):
         x.prod().backward()
     assert get_state() == before
     assert read_report(tmp_path)["complete"]
+
+
+def test_a_failing_node_leaves_no_mode():
+    x = torch.ones(2, requires_grad=True) * 2
+    with sonde.watch():
+        product = x.prod()
+        x.add_(1)
+        with pytest.raises(RuntimeError, match="inplace"):
+            product.backward()
+        del product
+        gc.collect()
+        assert torch._C._len_torch_dispatch_stack() == 1
+    assert torch._C._len_torch_dispatch_stack() == 0
+
+
+def test_the_inputs_of_gradients_are_not_kept():
+    with sonde.watch():
+        x = torch.ones(2, requires_grad=True)
+        torch.autograd.grad(x.sum(), x)
+        reference = weakref.ref(x)
+        del x
+        assert reference() is None
 
 
 def run_script(folder, text, *flags, launcher=()):

@@ -7,7 +7,7 @@
 
 namespace sonde {
 
-enum class DebugLowering : uint8_t { Calls, Results };
+enum class DebugLowering : uint8_t { Calls, Results, Stablehlo };
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

@@ -71,6 +71,11 @@ def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
     which probe; it is kept on the result as `sonde.manifest`. `sonde collect`
     turns the two into a run folder. A trace has no place for a table, so it
     has to be lowered first, by an earlier pass or by `trace-pipeline`.
+
+    With `to=stablehlo`, the same table is `f32`, and is computed by `stablehlo`
+    ops and calls, so XLA can run it. That dialect need not be registered.
+
+    A probe that the table cannot reach, as in a parallel loop, is an error.
   }];
   let dependentDialects = [
     "::mlir::bufferization::BufferizationDialect",
@@ -86,14 +91,19 @@ def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
              clEnumValN(::sonde::DebugLowering::Calls, "calls",
                         "A call to the runtime"),
              clEnumValN(::sonde::DebugLowering::Results, "results",
-                        "Rows of a table that the program returns"))}]>,
+                        "Rows of a table that the program returns"),
+             clEnumValN(::sonde::DebugLowering::Stablehlo, "stablehlo",
+                        "The same, computed in StableHLO"))}]>,
     RulesOption,
     LibraryPathsOption,
     Option<"manifest", "manifest", "std::string", [{""}],
-           "With to=results, a file to write the manifest to">,
+           "For a table, a file to write the manifest to">,
     Option<"tracePipeline", "trace-pipeline", "std::string",
            [{"convert-trace-to-linalg"}],
            "With to=results, the passes that lower any traces that are left">,
+    Option<"values", "values", "bool", "false",
+           "For a table, also return each probed tensor that is outside control "
+           "flow and calls, with its row as sonde.row">,
   ];
 }
 

@@ -28,6 +28,8 @@ ValueFlow::ValueFlow(Operation *root, RuleMatcher &rules) : calls(root) {
       addBranch(op);
     if (op->getNumRegions() == 0)
       return;
+    if (rules.isLoop(op))
+      loops.insert(op);
     if (auto branch = dyn_cast<RegionBranchOpInterface>(op)) {
       // The mapping is unordered, but each use has its own list of edges.
       for (auto &[use, inputs] : compat::getForwardedOperands(branch))
@@ -90,6 +92,11 @@ void ValueFlow::addBranch(Operation *op) {
 }
 
 void ValueFlow::addRegionsByRule(Operation *op, RegionRole role) {
+  if (role == RegionRole::Shards) {
+    addEdges(op->getOpOperands(), Edge::Local, op->getRegion(0).getArguments());
+    for (Operation *exit : getExits(op->getRegion(0)))
+      addEdges(exit->getOpOperands(), Edge::Local, op->getResults());
+  }
   if (role != RegionRole::Branch && role != RegionRole::Loop)
     return;
   size_t count = op->getNumResults();

@@ -38,6 +38,8 @@ public:
   /// Returns the results of `op` that no edge defines.
   mlir::ValueRange getComputedResults(mlir::Operation *op) const;
 
+  bool isLoop(mlir::Operation *op) const { return loops.contains(op); }
+
   const CallIndex &getCallIndex() const { return calls; }
 
 private:
@@ -51,6 +53,7 @@ private:
   CallIndex calls;
   llvm::DenseMap<mlir::OpOperand *, llvm::SmallVector<Edge, 1>> edges;
   llvm::DenseSet<mlir::Value> targets;
+  llvm::DenseSet<mlir::Operation *> loops;
   /// For the ops that have a result which an edge defines.
   llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Value, 0>>
       computedResults;

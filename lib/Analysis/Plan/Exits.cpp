@@ -9,6 +9,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/ViewLikeInterface.h"
+#include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -20,7 +21,8 @@ using trace::DebugOp;
 static bool mayHoldNan(Value value) {
   Type element = getElementTypeOrSelf(getElementTypeOrSelf(value));
   return isa<FloatType, ComplexType, TupleType>(element) ||
-         isa<trace::AnyType, trace::CollectionType>(element) ||
+         isa<trace::AnyType, trace::CollectionType,
+             trace::ProbeDataTypeInterface>(element) ||
          (isa<OpaqueType>(element) &&
           !cast<OpaqueType>(element).getTypeData().contains("token"));
 }

@@ -88,6 +88,8 @@ struct ProbeInfo {
   std::optional<std::string> modulePath;
   /// If so, the file and the line are those of its forward op, where known.
   bool isBackward = false;
+  /// Whether it is hit once in each iteration of a loop.
+  bool isInLoop = false;
   Dependence dependence = Dependence::Any;
   /// Whether the first operand chooses between the other two, by element.
   bool selects = false;
@@ -136,6 +138,7 @@ void forEachProbeDetail(Probe &probe, Visitor visit) {
   visit("library_line", probe.libraryLine);
   visit("module_path", probe.modulePath);
   visit("backward", probe.isBackward);
+  visit("in_loop", probe.isInLoop);
   visit("signature", probe.signature);
   visit("dependence", probe.dependence);
   visit("selects", probe.selects);

@@ -35,6 +35,8 @@ void plan::completePlan(ModulePlan &plan, const flow::ValueFlow &flow,
     plan.probes.push_back({exit.op, "exit"});
 
   plan.infos = describeProbes(plan.probes, libraryPaths);
+  for (auto [probe, info] : llvm::zip_equal(plan.probes, plan.infos))
+    info.isInLoop = flow.isLoop(probe.op->getParentOp());
   linkSources(plan.probes, flow, plan.infos);
   for (auto [exit, info] : llvm::zip_equal(
            exits.probes,

@@ -5,6 +5,7 @@
 #include "Analysis/Plan/ProbeIdentity.h"
 #include "Analysis/Plan/ProbedOps.h"
 #include "Dialect/Trace/IR/Locations.h"
+#include "Dialect/Trace/IR/NameStack.h"
 #include "Dialect/Trace/IR/Scope.h"
 #include "Dialect/Trace/IR/Variables.h"
 
@@ -44,6 +45,8 @@ ProbeInfo ProbeDescriber::describe(const NamedProbe &probe) {
   }
   entry.code = StringRef(frame.text).trim();
   trace::ScopeLoc scope = trace::ScopeLoc::lookup(op.getLoc());
+  if (!scope.module && !scope.isBackward)
+    scope = trace::readNameStack(scope.inner);
   if (scope.module)
     entry.modulePath = scope.module.str();
   entry.isBackward = scope.isBackward;

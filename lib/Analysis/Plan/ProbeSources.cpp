@@ -1,6 +1,7 @@
 //===- ProbeSources.cpp - Which probes see a value's elements made --------===//
 
 #include "Analysis/Plan/ProbeSources.h"
+#include "Analysis/Plan/ProbeData.h"
 #include "Analysis/Plan/ProbedOps.h"
 #include "Support/Signature.h"
 #include "Support/Walks.h"
@@ -65,9 +66,10 @@ SourceFinder::SourceFinder(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
   });
   SmallVector<std::pair<Value, Value>> copies;
   for (auto [index, probe, entry] : llvm::enumerate(probes, entries)) {
-    auto values = llvm::zip_equal(probe.op->getOperands(), entry.values);
+    SmallVector<Value> observed = getObserved(probe.op->getOperands());
+    auto values = llvm::zip_equal(observed, entry.values);
     for (auto [position, value, info] :
-         llvm::enumerate(probe.op->getOperands(), entry.values)) {
+         llvm::enumerate(observed, entry.values)) {
       if (!entry.isPost || !info.isWritten)
         continue;
       if (!isa<BaseMemRefType>(value.getType())) {
@@ -116,13 +118,14 @@ void SourceFinder::findInnerSources(Value result, size_t probe,
 
 std::string SourceFinder::getInputName(Value value) const {
   auto argument = dyn_cast<BlockArgument>(value);
-  auto function =
-      argument && argument.getOwner()->isEntryBlock()
-          ? dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp())
-          : nullptr;
-  if (!function || !flow.getCallIndex().hasUnknownCallers(function))
+  if (!argument || !argument.getOwner()->isEntryBlock())
     return "";
-  return sonde::getInputName(function, argument.getArgNumber());
+  Operation *function = argument.getOwner()->getParentOp();
+  if (!isFunction(function) || !flow.getCallIndex().hasUnknownCallers(function))
+    return "";
+  if (auto known = dyn_cast<FunctionOpInterface>(function))
+    return sonde::getInputName(known, argument.getArgNumber());
+  return "arg" + std::to_string(argument.getArgNumber());
 }
 
 bool SourceFinder::walkBack(Value start, bool isResult,
@@ -189,10 +192,10 @@ void plan::linkSources(ArrayRef<NamedProbe> probes, const ValueFlow &flow,
                        std::vector<ProbeInfo> &entries) {
   SourceFinder finder(probes, flow, entries);
   for (auto [position, probe, entry] : llvm::enumerate(probes, entries)) {
-    for (auto [index, value, info] :
-         llvm::enumerate(probe.op->getOperands(), entry.values)) {
-      if (!isa<ShapedType, ComplexType>(value.getType()) &&
-          !value.getType().isIntOrIndexOrFloat())
+    SmallVector<Value> observed = getObserved(probe.op->getOperands());
+    for (auto [index, value, info] : llvm::enumerate(observed, entry.values)) {
+      // A Python object has no elements.
+      if (isa<trace::TraceDialect>(value.getType().getDialect()))
         continue;
       bool isResult = index < entry.numResults;
       finder.findMakers(value, isResult, info);

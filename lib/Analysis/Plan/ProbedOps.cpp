@@ -1,6 +1,7 @@
 //===- ProbedOps.cpp - What a probed op does ------------------------------===//
 
 #include "Analysis/Plan/ProbedOps.h"
+#include "Analysis/Plan/ProbeData.h"
 #include "Support/Walks.h"
 #include "mlir/Dialect/Affine/IR/AffineMemoryOpInterfaces.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -9,6 +10,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/VectorInterfaces.h"
 
 using namespace mlir;
@@ -19,7 +21,7 @@ using trace::DebugOp;
 Operation *plan::findProbedOp(DebugOp probe) {
   bool isPost = probe.getPhase() == trace::Phase::Post;
   Operation *op = probe;
-  while (isa_and_nonnull<DebugOp>(op))
+  while (isPartOfProbe(op))
     op = isPost ? op->getPrevNode() : op->getNextNode();
   return op && op->getName().getIdentifier() == probe.getTargetAttr() ? op
                                                                       : nullptr;
@@ -149,9 +151,22 @@ static void markAliases(DebugOp probe, ProbeInfo &info) {
     value.isAliased = !value.isWritten && written.contains(skipViews(operand));
 }
 
+/// An op that does not list its effects may have any.
+template <typename Effect>
+static bool hasEffectInside(Operation *loop, Value buffer) {
+  return containsOp(loop, [&](Operation *op) {
+    bool isOpaque = !isa<MemoryEffectOpInterface>(op) && !isPartOfProbe(op);
+    return llvm::any_of(op->getOperands(), [&](Value operand) {
+      return skipViews(operand) == skipViews(buffer) &&
+             (isOpaque || hasEffect<Effect>(op, operand));
+    });
+  });
+}
+
 void plan::describeEffects(DebugOp probe, ProbeInfo &info) {
   Operation *op = findProbedOp(probe);
-  if (op && !llvm::equal(op->getOperands(), probe.getInputs()))
+  Operation *loop = isa_and_nonnull<LoopLikeOpInterface>(op) ? op : nullptr;
+  if (op && !llvm::equal(op->getOperands(), getObserved(probe.getInputs())))
     op = nullptr;
   if (info.isPost)
     info.dependence = findDependence(probe);
@@ -168,6 +183,12 @@ void plan::describeEffects(DebugOp probe, ProbeInfo &info) {
   for (auto [index, value] : llvm::enumerate(info.values)) {
     if (index < info.numResults) {
       value.isWritten = !onlyAllocates(op);
+      continue;
+    }
+    if (Value buffer = probe->getOperand(index);
+        loop && !op && isa<BaseMemRefType>(buffer.getType())) {
+      value.isRead = hasEffectInside<MemoryEffects::Read>(loop, buffer);
+      value.isWritten = hasEffectInside<MemoryEffects::Write>(loop, buffer);
       continue;
     }
     OpOperand *operand =

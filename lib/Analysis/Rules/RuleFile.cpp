@@ -51,6 +51,7 @@ struct ScalarEnumerationTraits<RegionRole> {
     io.enumCase(role, "kernel", RegionRole::Kernel);
     io.enumCase(role, "branch", RegionRole::Branch);
     io.enumCase(role, "loop", RegionRole::Loop);
+    io.enumCase(role, "shards", RegionRole::Shards);
   }
 };
 
@@ -138,7 +139,19 @@ template <>
 struct MappingTraits<TypeRule> {
   static void mapping(IO &io, TypeRule &rule) {
     io.mapRequired("names", rule.names);
-    io.mapRequired("holds", rule.holds);
+    io.mapOptional("holds", rule.holds);
+    io.mapOptional("data", rule.data);
+    io.mapOptional("as", rule.as);
+  }
+
+  static std::string validate(IO &, TypeRule &rule) {
+    if (!rule.holds && rule.data.empty())
+      return "a rule for types needs 'holds' or 'data'";
+    if (!rule.as.empty() && rule.data.empty())
+      return "'as' needs a 'data'";
+    if (!rule.data.empty() && !StringRef(rule.data).contains('.'))
+      return "'data' is the name of an op, such as npu.to_tensor";
+    return "";
   }
 };
 

@@ -36,7 +36,14 @@ struct Condition {
   std::string attribute;
 };
 
-enum class RegionRole : uint8_t { Elementwise, Implicit, Kernel, Branch, Loop };
+enum class RegionRole : uint8_t {
+  Elementwise,
+  Implicit,
+  Kernel,
+  Branch,
+  Loop,
+  Shards
+};
 
 struct OpRule {
   std::vector<Glob> names, symbols;
@@ -73,7 +80,10 @@ enum class TypeRole : uint8_t {
 
 struct TypeRule {
   std::vector<Glob> names;
-  TypeRole holds = TypeRole::Other;
+  std::optional<TypeRole> holds;
+  /// The op that gives a value's elements as a tensor, and that tensor's type,
+  /// if the value's own type does not spell it out.
+  std::string data, as;
 };
 
 struct RuleFile {

@@ -3,6 +3,7 @@
 #include "Analysis/Rules/RuleMatcher.h"
 #include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Locations.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 
 #include <numeric>
@@ -266,6 +267,17 @@ std::optional<RegionRole> RuleMatcher::getRegionRole(Operation *op) {
   return getFirst(op, &OpRule::regions);
 }
 
+bool RuleMatcher::isLoop(Operation *op) {
+  return isa<LoopLikeOpInterface>(op) || getRegionRole(op) == RegionRole::Loop;
+}
+
+const TypeRule *RuleMatcher::findDataRule(Type type) {
+  for (const TypeRule &rule : rules.getTypeRules())
+    if (!rule.data.empty() && matchesAny(rule.names, getText(type)))
+      return &rule;
+  return nullptr;
+}
+
 bool RuleMatcher::hasDeviceRegions(Operation *op) {
   std::optional<RegionRole> role = getRegionRole(op);
   return role == RegionRole::Kernel || role == RegionRole::Elementwise ||
@@ -313,8 +325,8 @@ TypeRole RuleMatcher::getTypeRole(Type type) {
   if (!isNew)
     return entry->second;
   for (const TypeRule &rule : rules.getTypeRules())
-    if (matchesAny(rule.names, getText(type)))
-      return entry->second = rule.holds;
+    if (rule.holds && matchesAny(rule.names, getText(type)))
+      return entry->second = *rule.holds;
   if (isa<TensorType, TupleType>(type))
     return entry->second = TypeRole::Tensor;
   if (type.isIntOrIndexOrFloat() || isa<ComplexType, VectorType>(type))

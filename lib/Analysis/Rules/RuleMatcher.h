@@ -21,6 +21,9 @@ public:
   std::optional<RegionRole> getRegionRole(mlir::Operation *op);
   std::optional<trace::Placement> getPlacement(mlir::OpResult result);
   TypeRole getTypeRole(mlir::Type type);
+  /// Returns the rule that says how a value of `type` gives its data, or null.
+  const TypeRule *findDataRule(mlir::Type type);
+  bool isLoop(mlir::Operation *op);
 
   /// Returns true if the regions of `op` are kernels or run once per element.
   bool hasDeviceRegions(mlir::Operation *op);

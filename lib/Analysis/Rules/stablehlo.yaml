@@ -7,6 +7,7 @@ ops:
     regions: elementwise
   - {names: ["{stablehlo,mhlo}.while"], regions: loop}
   - {names: ["{stablehlo,mhlo}.{if,case}"], regions: branch}
+  - {names: [sdy.manual_computation], regions: shards}
   - {names: ["{stablehlo,mhlo}.get_dimension_size"], results: host}
 
   - names: ["{stablehlo,mhlo}.custom_call"]

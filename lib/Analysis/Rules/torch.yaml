@@ -1,5 +1,6 @@
 version: 1
 types:
+  - {names: ["!torch.vtensor<*"], data: torch_c.to_builtin_tensor}
   - {names: ["!torch.vtensor*", "!torch.tensor*"], holds: tensor}
   - names: ["!torch.{list,tuple,optional}<*tensor*"]
     holds: tensor

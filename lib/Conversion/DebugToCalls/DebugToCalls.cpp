@@ -234,10 +234,8 @@ LogicalResult debug_to_calls::checkCanCall(NamedProbe &probe,
   return diag;
 }
 
-bool debug_to_calls::canPassToCall(DebugOp probe, ControlContext &control) {
-  return !findObstacle(probe, control) &&
-         llvm::all_of(probe.getOperandTypes(),
-                      [](Type type) { return getValueLayout(type).hasData(); });
+bool debug_to_calls::canCall(DebugOp probe, ControlContext &control) {
+  return !findObstacle(probe, control);
 }
 
 void debug_to_calls::lowerToCalls(ModuleProbes &found) {

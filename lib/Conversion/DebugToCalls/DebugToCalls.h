@@ -12,9 +12,8 @@ namespace sonde::debug_to_calls {
 mlir::LogicalResult checkCanCall(plan::NamedProbe &probe,
                                  flow::ControlContext &control);
 
-/// Returns true if a call can stand at `probe`, with the data of all its
-/// values.
-bool canPassToCall(trace::DebugOp probe, flow::ControlContext &control);
+/// Returns true if a call of the runtime can stand where `probe` does.
+bool canCall(trace::DebugOp probe, flow::ControlContext &control);
 
 void lowerToCalls(lower_debug::ModuleProbes &probes);
 

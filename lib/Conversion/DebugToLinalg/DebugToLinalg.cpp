@@ -107,12 +107,17 @@ struct LinalgTarget final : lower_debug::TableTarget {
   }
 
   Value buildSummary(ImplicitLocOpBuilder &builder, Value value,
-                     int64_t numFields) const override {
-    return debug_to_linalg::buildSummary(builder, value, numFields);
+                     const Manifest &manifest) override {
+    return debug_to_linalg::buildSummary(builder, value,
+                                         manifest.countFields());
   }
 
-  Type getCellType(MLIRContext *context) const override {
-    return Float64Type::get(context);
+  RankedTensorType getStateType(MLIRContext *context,
+                                const Manifest &manifest) const override {
+    return RankedTensorType::get({static_cast<int64_t>(manifest.numRows),
+                                  NumSnapshots,
+                                  static_cast<int64_t>(manifest.countFields())},
+                                 Float64Type::get(context));
   }
 
   Value buildBlank(ImplicitLocOpBuilder &builder,
@@ -140,16 +145,16 @@ struct LinalgTarget final : lower_debug::TableTarget {
                       insertRows(builder, rows, table, firstRow), kClockRow);
   }
 
-  Value flatten(ImplicitLocOpBuilder &builder, Value table) const override {
+  Value finish(ImplicitLocOpBuilder &builder, Value table,
+               uint32_t) const override {
     return tensor::CollapseShapeOp::create(
         builder, table, ArrayRef<ReassociationIndices>{{0}, {1, 2}});
   }
 };
 } // namespace
 
-const lower_debug::TableTarget &debug_to_linalg::getTarget() {
-  static const LinalgTarget target;
-  return target;
+std::unique_ptr<lower_debug::TableTarget> debug_to_linalg::createTarget() {
+  return std::make_unique<LinalgTarget>();
 }
 
 void debug_to_linalg::getDependentDialects(DialectRegistry &registry) {

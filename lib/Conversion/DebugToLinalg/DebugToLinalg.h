@@ -7,7 +7,7 @@
 
 namespace sonde::debug_to_linalg {
 
-const lower_debug::TableTarget &getTarget();
+std::unique_ptr<lower_debug::TableTarget> createTarget();
 
 /// Adds the dialects of the ops that the target builds.
 void getDependentDialects(mlir::DialectRegistry &registry);

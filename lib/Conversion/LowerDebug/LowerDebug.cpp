@@ -2,8 +2,13 @@
 
 #include "Analysis/HostSync/SyncSites.h"
 #include "Analysis/Plan/PlanJson.h"
+#include "Analysis/Plan/ProbeData.h"
+#include "Analysis/Plan/StaleProbes.h"
 #include "Conversion/DebugToCalls/DebugToCalls.h"
+#include "Conversion/DebugToCalls/ValueLayout.h"
 #include "Conversion/DebugToLinalg/DebugToLinalg.h"
+#include "Conversion/DebugToStablehlo/DebugToStablehlo.h"
+#include "Conversion/LowerDebug/LoopConditions.h"
 #include "Conversion/LowerDebug/Threading.h"
 #include "Dialect/Trace/IR/Statements.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -53,14 +58,18 @@ struct LowerDebugPass : sonde::impl::LowerDebugPassBase<LowerDebugPass> {
   }
 
   /// Returns null if probes become calls.
-  const TableTarget *getTableTarget() const {
-    return to == DebugLowering::Results ? &debug_to_linalg::getTarget()
+  std::unique_ptr<TableTarget> createTableTarget() const {
+    if (to == DebugLowering::Stablehlo)
+      return debug_to_stablehlo::createTarget();
+    return to == DebugLowering::Results ? debug_to_linalg::createTarget()
                                         : nullptr;
   }
 
+  LogicalResult prepare(const rules::RuleSet &ruleSet);
   LogicalResult lower();
   LogicalResult lowerTraces();
-  ModuleProbes makePlan(plan::ModulePlan probes, SyncAnalysis &analysis);
+  ModuleProbes makePlan(plan::ModulePlan probes, SyncAnalysis &analysis,
+                        plan::ProbeData &data, const TableTarget *target);
   LogicalResult writeManifest(ArrayRef<std::string> manifests);
 };
 } // namespace
@@ -89,27 +98,32 @@ LogicalResult LowerDebugPass::writeManifest(ArrayRef<std::string> manifests) {
   InFlightDiagnostic diag = emitError(loc) << "cannot write the manifest '"
                                            << manifest << "': ";
   if (to == DebugLowering::Calls)
-    return diag << "it needs to=results";
+    return diag << "it needs to=results or to=stablehlo";
   if (manifests.empty())
     return diag << "there are no probes; run trace-insert-debug first";
   return diag << "several modules have probes";
 }
 
 ModuleProbes LowerDebugPass::makePlan(plan::ModulePlan probes,
-                                      SyncAnalysis &analysis) {
-  const TableTarget *target = getTableTarget();
+                                      SyncAnalysis &analysis,
+                                      plan::ProbeData &data,
+                                      const TableTarget *target) {
   std::optional<StateThreader> threader;
   if (target)
-    threader.emplace(probes.module, analysis.rules);
+    threader.emplace(probes.module, analysis.rules,
+                     [&](Operation *op) { return target->canJoinShards(op); });
   auto canRead = [&](DebugOp probe) {
     for (Value value : probe.getOperands()) {
+      Type type = data.getDataType(value.getType());
+      type = type ? type : value.getType();
+      bool hasData = target ? target->getSummarizedType(type) != nullptr
+                            : debug_to_calls::getValueLayout(type).hasData();
       // To look at a buffer on a device, the host would have to wait.
-      if (isDeviceBuffer(value, analysis) ||
-          (target && !target->getSummarizedType(value.getType())))
+      if (!hasData || isDeviceBuffer(value, analysis))
         return false;
     }
     return threader ? !threader->findObstacle(probe)
-                    : debug_to_calls::canPassToCall(probe, analysis.control);
+                    : debug_to_calls::canCall(probe, analysis.control);
   };
   plan::completePlan(probes, analysis.flow, canRead, libraryPaths);
 
@@ -121,15 +135,27 @@ ModuleProbes LowerDebugPass::makePlan(plan::ModulePlan probes,
   return found;
 }
 
+LogicalResult LowerDebugPass::prepare(const rules::RuleSet &ruleSet) {
+  plan::dropStaleProbes(getOperation());
+  if (to == DebugLowering::Calls)
+    return success();
+  if (to == DebugLowering::Stablehlo &&
+      failed(debug_to_stablehlo::checkCanBuild(getOperation())))
+    return failure();
+  // A trace's results have a Python structure, with no place for a table.
+  if (trace::holdsStatements(getOperation()) && failed(lowerTraces()))
+    return failure();
+  rules::RuleMatcher rules(ruleSet);
+  outlineLoopConditions(getOperation(), rules);
+  return success();
+}
+
 LogicalResult LowerDebugPass::lower() {
   FailureOr<rules::RuleSet> ruleSet =
       rules::RuleSet::load(&getContext(), ruleFiles);
-  if (failed(ruleSet))
+  if (failed(ruleSet) || failed(prepare(*ruleSet)))
     return failure();
-  const TableTarget *target = getTableTarget();
-  // A trace's results have a Python structure, with no place for a table.
-  if (target && trace::holdsStatements(getOperation()) && failed(lowerTraces()))
-    return failure();
+  std::unique_ptr<TableTarget> target = createTableTarget();
 
   HostSyncOptions options;
   SyncAnalysis analysis(getOperation(), *ruleSet, options);
@@ -145,14 +171,21 @@ LogicalResult LowerDebugPass::lower() {
 
   // The analysis holds only until the first probe is lowered.
   SmallVector<ModuleProbes, 1> modules;
+  plan::ProbeData data(analysis.rules);
   for (plan::ModulePlan &group : groups)
-    modules.push_back(makePlan(std::move(group), analysis));
+    modules.push_back(makePlan(std::move(group), analysis, data, target.get()));
+  getOperation().walk([&](DebugOp probe) { data.convertOperands(probe); });
   SmallVector<std::string> manifests;
   for (ModuleProbes &found : modules) {
-    if (!target)
+    if (!target) {
       debug_to_calls::lowerToCalls(found);
-    else if (auto text = lowerToTable(found, analysis.rules, *target))
-      manifests.push_back(std::move(*text));
+      continue;
+    }
+    FailureOr<std::string> text =
+        lowerToTable(found, analysis.rules, *target, values);
+    if (failed(text))
+      return failure();
+    manifests.push_back(std::move(*text));
   }
   return manifest.empty() ? success() : writeManifest(manifests);
 }

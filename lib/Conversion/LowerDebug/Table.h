@@ -45,13 +45,15 @@ enum Field : uint8_t {
   Checksum,
   Mean,
   Deviation,
+  /// Counts from 1, and is 0 for a hit that was on no one shard.
+  Shard,
   NumFields,
 };
 
 inline constexpr std::array<std::string_view, NumFields> kFieldNames = {
-    "hit",     "clock",      "lowest",     "highest", "nan", "inf",
-    "zero",    "nan_offset", "inf_offset", "min",     "max", "sum",
-    "squares", "checksum",   "mean",       "std"};
+    "hit",     "clock",      "lowest",     "highest", "nan",  "inf",
+    "zero",    "nan_offset", "inf_offset", "min",     "max",  "sum",
+    "squares", "checksum",   "mean",       "std",     "shard"};
 
 /// The fields that hold whole numbers.
 inline constexpr std::array kCounts = {HitNumber,      Clock,   Nans,

@@ -7,11 +7,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/LowerDebug/TableLowering.h"
+#include "Analysis/Flow/Calls.h"
 #include "Analysis/Plan/PlanJson.h"
 #include "Conversion/LowerDebug/Threading.h"
 #include "Dialect/Trace/Transforms/Snapshots.h"
+#include "Support/Rewrites.h"
 #include "Support/Signature.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -29,21 +32,23 @@ struct Stretch {
 
 class TableLowering {
 public:
-  TableLowering(ModuleProbes &found, RuleMatcher &rules,
-                const TableTarget &target)
-      : found(found), target(target), threader(found.module, rules) {}
+  TableLowering(ModuleProbes &found, RuleMatcher &rules, TableTarget &target)
+      : found(found), target(target),
+        threader(found.module, rules, [&target](Operation *op) {
+          return target.canJoinShards(op);
+        }) {}
 
-  std::optional<std::string> run();
+  FailureOr<std::string> run(bool returnsValues);
 
 private:
-  void selectProbes();
+  LogicalResult addProbes();
   void planBlock(Block &block);
   void addRows(size_t index, Stretch &stretch, DenseMap<Value, size_t> &rows);
   SmallVector<Value> buildSummaries(const Stretch &stretch);
-  void markResult(func::FuncOp entry, StringRef text);
+  void returnValues(const Stretch &stretch);
 
   ModuleProbes &found;
-  const TableTarget &target;
+  TableTarget &target;
   StateThreader threader;
   table::Manifest manifest;
   DenseMap<Operation *, size_t> kept;
@@ -52,26 +57,32 @@ private:
 };
 } // namespace
 
-void TableLowering::selectProbes() {
-  llvm::MapVector<Operation *, SmallVector<NamedProbe *>> dropped;
+LogicalResult TableLowering::addProbes() {
+  llvm::MapVector<Operation *, SmallVector<NamedProbe *>> blocked;
   for (auto [index, probe] : llvm::enumerate(found.probes)) {
     if (Operation *obstacle = threader.findObstacle(probe.op)) {
-      dropped[obstacle].push_back(&probe);
+      blocked[obstacle].push_back(&probe);
       continue;
     }
     kept[probe.op] = index;
     blocks.insert(probe.op->getBlock());
     threader.addUser(probe.op);
   }
-  for (auto &[obstacle, probes] : dropped) {
-    InFlightDiagnostic diag = emitWarning(probes[0]->op.getLoc())
+  for (auto &[obstacle, probes] : blocked) {
+    InFlightDiagnostic diag = emitError(probes[0]->op.getLoc())
                               << "probe '" << probes[0]->name << "' ";
     if (probes.size() > 1)
       diag << "and " << probes.size() - 1 << " more ";
-    diag << "will record nothing";
+    diag << "cannot reach the table";
     diag.attachNote(obstacle->getLoc())
-        << "the table cannot pass through this '" << obstacle->getName() << "'";
+        << "it cannot pass through this '" << obstacle->getName() << "'; "
+        << (isa<LoopLikeOpInterface>(obstacle)
+                ? "trace-insert-debug{outermost=parallel} probes such a loop "
+                  "from outside"
+                : "the selectors of trace-insert-debug can leave those ops "
+                  "out");
   }
+  return success(blocked.empty());
 }
 
 /// A reshaped tensor has the same elements in the same order.
@@ -143,21 +154,38 @@ SmallVector<Value> TableLowering::buildSummaries(const Stretch &stretch) {
     if (operand && trace::needsSnapshot(*operand))
       builder.setInsertionPointAfterValue(operand->get());
     return target.buildSummary(builder, operand ? operand->get() : nullptr,
-                               manifest.countFields());
+                               manifest);
   });
 }
 
-void TableLowering::markResult(func::FuncOp entry, StringRef text) {
+void TableLowering::returnValues(const Stretch &stretch) {
+  Operation *function = stretch.lastProbe->getParentOp();
+  if (!flow::isFunction(function) || !function->getRegion(0).hasOneBlock() ||
+      threader.isCalled(function))
+    return;
+  Operation *end = getReturns(function).front();
+  for (auto [index, operand] : llvm::enumerate(stretch.operands)) {
+    if (!operand || !isa<RankedTensorType>(operand->get().getType()))
+      continue;
+    end->insertOperands(end->getNumOperands(), operand->get());
+    appendResult(function, operand->get().getType());
+    auto row = static_cast<int64_t>(stretch.firstRow + index);
+    setLastResultAttr(function, kRowAttrName,
+                      Builder(end).getI64IntegerAttr(row));
+  }
+}
+
+static void markResult(Operation *entry, StringRef text) {
   Builder builder(entry);
-  unsigned last = entry.getNumResults() - 1;
-  entry.setResultAttr(
-      last, kManifestAttrName,
-      DenseElementsAttr::getFromRawBuffer(
-          RankedTensorType::get(text.size(), builder.getI8Type()),
-          ArrayRef(text.data(), text.size())));
+  setLastResultAttr(entry, kManifestAttrName,
+                    DenseElementsAttr::getFromRawBuffer(
+                        RankedTensorType::get(text.size(), builder.getI8Type()),
+                        ArrayRef(text.data(), text.size())));
   // Named results have gaps in their numbers, so this one's may be taken.
-  if (last > 0 && entry.getResultAttr(0, kNameAttrName))
-    entry.setResultAttr(last, kNameAttrName, builder.getStringAttr("table"));
+  if (auto known = dyn_cast<FunctionOpInterface>(entry);
+      known && known.getNumResults() > 1 &&
+      known.getResultAttr(0, kNameAttrName))
+    setLastResultAttr(entry, kNameAttrName, builder.getStringAttr("table"));
 }
 
 static void printEntry(llvm::json::OStream &json, const table::Probe &probe) {
@@ -189,13 +217,14 @@ static std::string printManifest(const table::Manifest &manifest) {
   return text + '\n';
 }
 
-std::optional<std::string> TableLowering::run() {
+FailureOr<std::string> TableLowering::run(bool returnsValues) {
   for (ProbeInfo &info : found.infos) {
     table::Probe &probe = manifest.probes.emplace_back();
     probe.values.resize(info.values.size());
     probe.info = std::move(info);
   }
-  selectProbes();
+  if (failed(addProbes()))
+    return failure();
   for (Block *block : blocks)
     planBlock(*block);
 
@@ -204,10 +233,12 @@ std::optional<std::string> TableLowering::run() {
   for (const Stretch &stretch : stretches)
     updates[stretch.lastProbe] = {stretch.firstRow, buildSummaries(stretch)};
 
-  auto type = RankedTensorType::get(
-      {static_cast<int64_t>(manifest.numRows), table::NumSnapshots,
-       static_cast<int64_t>(manifest.countFields())},
-      target.getCellType(found.module.getContext()));
+  if (returnsValues)
+    for (const Stretch &stretch : stretches)
+      returnValues(stretch);
+
+  RankedTensorType type =
+      target.getStateType(found.module.getContext(), manifest);
   uint32_t fingerprint = manifest.getFingerprint();
   auto start = [&](ImplicitLocOpBuilder &builder) {
     return target.buildBlank(builder, type);
@@ -221,23 +252,23 @@ std::optional<std::string> TableLowering::run() {
                           entry->second.second, fingerprint);
   };
   auto finish = [&](ImplicitLocOpBuilder &builder, Value table) {
-    return target.flatten(builder, table);
+    return target.finish(builder, table, fingerprint);
   };
-  SmallVector<func::FuncOp> entries =
-      threader.run({type, start, update, finish});
+  auto joinShards = [&](Operation *op) { return target.joinShards(op); };
+  SmallVector<Operation *> entries =
+      threader.run({type, start, update, finish, joinShards});
   for (NamedProbe &probe : found.probes)
     probe.op.erase();
 
-  if (entries.empty())
-    return std::nullopt;
   std::string text = printManifest(manifest);
-  for (func::FuncOp entry : entries)
+  for (Operation *entry : entries)
     markResult(entry, text);
   return text;
 }
 
-std::optional<std::string>
-lower_debug::lowerToTable(ModuleProbes &probes, RuleMatcher &rules,
-                          const TableTarget &target) {
-  return TableLowering(probes, rules, target).run();
+FailureOr<std::string> lower_debug::lowerToTable(ModuleProbes &probes,
+                                                 RuleMatcher &rules,
+                                                 TableTarget &target,
+                                                 bool returnsValues) {
+  return TableLowering(probes, rules, target).run(returnsValues);
 }

@@ -19,14 +19,16 @@ public:
   /// Returns the array that a value of `type` is taken for, or null if the
   /// target cannot summarize it.
   virtual mlir::RankedTensorType getSummarizedType(mlir::Type type) const = 0;
-  /// Returns the `numFields` cells of one hit. The ops run wherever `value`
+  /// Returns what `addHits` needs of one hit. The ops run wherever `value`
   /// lives. A null value counts as one with no elements.
   virtual mlir::Value buildSummary(mlir::ImplicitLocOpBuilder &builder,
                                    mlir::Value value,
-                                   int64_t numFields) const = 0;
+                                   const table::Manifest &manifest) = 0;
 
-  /// While the program runs, the table's axes are row, snapshot and field.
-  virtual mlir::Type getCellType(mlir::MLIRContext *context) const = 0;
+  /// While the program runs, the table has a form of the target's choosing.
+  virtual mlir::RankedTensorType
+  getStateType(mlir::MLIRContext *context,
+               const table::Manifest &manifest) const = 0;
   virtual mlir::Value buildBlank(mlir::ImplicitLocOpBuilder &builder,
                                  mlir::RankedTensorType type) const = 0;
   /// Returns `table` with one more hit of each row from `firstRow` on, and its
@@ -35,15 +37,21 @@ public:
                               mlir::Value table, int64_t firstRow,
                               mlir::ValueRange summaries,
                               uint32_t fingerprint) const = 0;
-  /// Returns the table as a program gives it, with two axes.
-  virtual mlir::Value flatten(mlir::ImplicitLocOpBuilder &builder,
-                              mlir::Value table) const = 0;
+  /// Returns the table as a program gives it.
+  virtual mlir::Value finish(mlir::ImplicitLocOpBuilder &builder,
+                             mlir::Value table, uint32_t fingerprint) const = 0;
+
+  /// These are about an op that runs on each shard. See `StateThreader`.
+  virtual bool canJoinShards(mlir::Operation *op) const { return false; }
+  virtual mlir::Value joinShards(mlir::Operation *op) const { return {}; }
 };
 
-/// Returns the manifest, or nothing if no probe could be kept.
-std::optional<std::string> lowerToTable(ModuleProbes &probes,
-                                        rules::RuleMatcher &rules,
-                                        const TableTarget &target);
+/// Returns the manifest. If it `returnsValues`, an entry function also returns
+/// the tensors that the rows of its own block are about.
+mlir::FailureOr<std::string> lowerToTable(ModuleProbes &probes,
+                                          rules::RuleMatcher &rules,
+                                          TableTarget &target,
+                                          bool returnsValues);
 
 } // namespace sonde::lower_debug
 

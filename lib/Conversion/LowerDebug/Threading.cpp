@@ -1,7 +1,9 @@
 //===- Threading.cpp - Carries one value through a program ----------------===//
 
 #include "Conversion/LowerDebug/Threading.h"
+#include "Analysis/Flow/Calls.h"
 #include "Support/Rewrites.h"
+#include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 
@@ -9,31 +11,46 @@ using namespace mlir;
 using namespace sonde;
 using namespace sonde::rules;
 using namespace sonde::lower_debug;
-using func::FuncOp;
+using flow::isFunction;
 
-StateThreader::StateThreader(ModuleOp module, RuleMatcher &rules)
-    : module(module), rules(rules), symbolUsers(module) {
+/// Returns the symbol that `op` calls with all of its operands, or null.
+static FlatSymbolRefAttr getDirectCallee(Operation *op) {
+  auto call = dyn_cast<CallOpInterface>(op);
+  if (!call)
+    return op->isRegistered() ? nullptr
+                              : op->getAttrOfType<FlatSymbolRefAttr>("callee");
+  if (call.getArgOperands().size() != op->getNumOperands())
+    return nullptr;
+  return dyn_cast_if_present<FlatSymbolRefAttr>(
+      dyn_cast<SymbolRefAttr>(call.getCallableForCallee()));
+}
+
+static SmallVector<Operation *> listFunctions(ModuleOp module) {
+  return llvm::filter_to_vector(llvm::make_pointer_range(module.getOps()),
+                                isFunction);
+}
+
+StateThreader::StateThreader(ModuleOp module, RuleMatcher &rules,
+                             std::function<bool(Operation *)> canJoinShards)
+    : module(module), rules(rules), canJoinShards(std::move(canJoinShards)),
+      symbolUsers(module) {
   SmallVector<Operation *> worklist;
   auto block = [&](Operation *function, Operation *obstacle) {
     if (function && obstacle &&
         blockedFunctions.try_emplace(function, obstacle).second)
       worklist.push_back(function);
   };
-  for (FuncOp function : module.getOps<FuncOp>())
+  for (Operation *function : listFunctions(module))
     for (Operation *user : symbolUsers.get(function))
-      block(function, isa<func::CallOp>(user) ? findLocalObstacle(user) : user);
+      block(function, getDirectCallee(user) ? findLocalObstacle(user) : user);
   while (!worklist.empty()) {
     Operation *function = worklist.pop_back_val();
-    function->walk([&](func::CallOp call) {
-      block(symbolTables.lookupSymbolIn(module, call.getCalleeAttr()),
-            blockedFunctions.lookup(function));
+    function->walk([&](Operation *op) {
+      if (FlatSymbolRefAttr callee = getDirectCallee(op))
+        block(symbolTables.lookupSymbolIn(module, callee),
+              blockedFunctions.lookup(function));
     });
   }
-}
-
-bool StateThreader::isLoop(Operation *op) {
-  return isa<LoopLikeOpInterface>(op) ||
-         rules.getRegionRole(op) == RegionRole::Loop;
 }
 
 static bool isExit(Block &block) { return block.hasNoSuccessors(); }
@@ -53,15 +70,18 @@ bool StateThreader::canCarry(Region &region) {
         return isExit(block) || isa<BranchOpInterface>(block.back());
       }))
     return false;
-  if (isa<FuncOp>(op))
-    return op->getParentOp() == module;
+  if (isFunction(op))
+    return op->getParentOp() == module && getFunctionType(op) &&
+           !getReturns(op).empty();
+  if (rules.getRegionRole(op) == RegionRole::Shards)
+    return canJoinShards(op);
   if (op->hasTrait<OpTrait::IsIsolatedFromAbove>() ||
       rules.hasDeviceRegions(op))
     return false;
   if (auto loop = dyn_cast<LoopLikeOpInterface>(op))
     return loop.getYieldedValuesMutable().has_value();
   // Of a loop that only a rule describes, the last region is the body.
-  if (isLoop(op))
+  if (rules.isLoop(op))
     return &region == &op->getRegions().back() && yieldsResults(region) &&
            op->getOperandTypes() == op->getResultTypes();
   return (isa<RegionBranchOpInterface>(op) ||
@@ -72,7 +92,7 @@ bool StateThreader::canCarry(Region &region) {
 }
 
 Operation *StateThreader::findLocalObstacle(Operation *op) {
-  for (; !isa<FuncOp>(op); op = op->getParentOp())
+  for (; !isFunction(op); op = op->getParentOp())
     if (!canCarry(*op->getParentRegion()))
       return op->getParentOp();
   return nullptr;
@@ -81,7 +101,7 @@ Operation *StateThreader::findLocalObstacle(Operation *op) {
 Operation *StateThreader::findObstacle(Operation *op) {
   Operation *obstacle = findLocalObstacle(op);
   return obstacle ? obstacle
-                  : blockedFunctions.lookup(op->getParentOfType<FuncOp>());
+                  : blockedFunctions.lookup(flow::getEnclosingFunction(op));
 }
 
 void StateThreader::addUser(Operation *user) {
@@ -91,7 +111,7 @@ void StateThreader::addUser(Operation *user) {
     Operation *op = worklist.pop_back_val();
     if (!carriers.insert(op).second)
       continue;
-    if (isa<FuncOp>(op))
+    if (isFunction(op))
       llvm::append_range(worklist, symbolUsers.get(op));
     else
       worklist.push_back(op->getParentOp());
@@ -100,6 +120,11 @@ void StateThreader::addUser(Operation *user) {
 
 static void addOperand(Operation *op, Value value) {
   op->insertOperands(op->getNumOperands(), value);
+  if (auto attrs = op->getAttrOfType<ArrayAttr>("arg_attrs")) {
+    SmallVector<Attribute> longer(attrs.getValue());
+    longer.push_back(DictionaryAttr::get(op->getContext()));
+    op->setAttr("arg_attrs", ArrayAttr::get(op->getContext(), longer));
+  }
   if (!op->hasTrait<OpTrait::AttrSizedOperandSegments>())
     return;
   StringRef name =
@@ -111,7 +136,8 @@ static void addOperand(Operation *op, Value value) {
 }
 
 Value StateThreader::threadOp(Operation *op, Value state, const Hooks &hooks) {
-  bool takesState = isa<func::CallOp>(op) || isLoop(op);
+  bool isSharded = rules.getRegionRole(op) == RegionRole::Shards;
+  bool takesState = isSharded || getDirectCallee(op) || rules.isLoop(op);
   for (Region &region : op->getRegions()) {
     // A missing `else` has to pass the state on.
     if (region.empty())
@@ -127,6 +153,8 @@ Value StateThreader::threadOp(Operation *op, Value state, const Hooks &hooks) {
   }
   if (takesState)
     addOperand(op, state);
+  if (isSharded)
+    return hooks.joinShards(op);
   return addResult(op, hooks.type)->getResults().back();
 }
 
@@ -147,45 +175,50 @@ void StateThreader::threadRegion(Region &region, Value start,
     if (auto branch = dyn_cast<BranchOpInterface>(end))
       for (unsigned index = 0; index < end->getNumSuccessors(); ++index)
         branch.getSuccessorOperands(index).append(state);
-    else if (!isa<FuncOp>(region.getParentOp()) || isa<func::ReturnOp>(end))
+    else if (!isFunction(region.getParentOp()) ||
+             end->mightHaveTrait<OpTrait::ReturnLike>())
       addOperand(end, state);
   }
 }
 
-SmallVector<FuncOp> StateThreader::run(const Hooks &hooks) {
-  SmallVector<FuncOp> entries, callees;
-  for (FuncOp function : llvm::to_vector(module.getOps<FuncOp>())) {
+static bool isPublic(Operation *function) {
+  auto visibility = function->getAttrOfType<StringAttr>("sym_visibility");
+  return !visibility || visibility == "public";
+}
+
+SmallVector<Operation *> StateThreader::run(const Hooks &hooks) {
+  SmallVector<Operation *> entries, callees;
+  for (Operation *function : listFunctions(module)) {
     if (!carriers.erase(function))
       continue;
-    bool isCalled = !symbolUsers.get(function).empty();
-    if (!isCalled || function.isPublic())
+    if (!isCalled(function) || isPublic(function))
       entries.push_back(function);
-    if (isCalled && function.isPublic()) {
+    if (isCalled(function) && isPublic(function)) {
       callees.push_back(splitOffBody(function, symbolTables, symbolUsers));
-      carriers.insert(&function.front().front());
-    } else if (isCalled) {
+      carriers.insert(&function->getRegion(0).front().front());
+    } else if (isCalled(function)) {
       callees.push_back(function);
     }
   }
 
-  for (FuncOp function : callees) {
-    unsigned position = function.getNumArguments();
-    (void)function.insertArgument(position, hooks.type, {}, function.getLoc());
-    (void)function.insertResult(function.getNumResults(), hooks.type, {});
-    threadRegion(function.getBody(), function.getArgument(position), hooks);
+  for (Operation *function : callees) {
+    Value state = appendArgument(function, hooks.type);
+    appendResult(function, hooks.type);
+    threadRegion(function->getRegion(0), state, hooks);
   }
-  for (FuncOp function : entries) {
-    auto builder = ImplicitLocOpBuilder::atBlockBegin(function.getLoc(),
-                                                      &function.front());
-    threadRegion(function.getBody(), hooks.start(builder), hooks);
+  for (Operation *function : entries) {
+    Region &body = function->getRegion(0);
+    auto builder =
+        ImplicitLocOpBuilder::atBlockBegin(function->getLoc(), &body.front());
+    threadRegion(body, hooks.start(builder), hooks);
     Type resultType = hooks.type;
-    for (auto end : function.getOps<func::ReturnOp>()) {
+    for (Operation *end : getReturns(function)) {
       builder.setInsertionPoint(end);
       OpOperand &last = end->getOpOperands().back();
       last.set(hooks.finish(builder, last.get()));
       resultType = last.get().getType();
     }
-    (void)function.insertResult(function.getNumResults(), resultType, {});
+    appendResult(function, resultType);
   }
   return entries;
 }

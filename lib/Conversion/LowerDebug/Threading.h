@@ -5,7 +5,6 @@
 
 #include "Analysis/Rules/RuleMatcher.h"
 #include "Support/SymbolUsers.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -24,9 +23,14 @@ public:
     /// Turns the state into an entry function's last result.
     llvm::function_ref<mlir::Value(mlir::ImplicitLocOpBuilder &, mlir::Value)>
         finish;
+    /// Takes an op that runs on each shard, and whose body now has the state as
+    /// its last argument and yields it. Returns the one state after it.
+    llvm::function_ref<mlir::Value(mlir::Operation *)> joinShards;
   };
 
-  StateThreader(mlir::ModuleOp module, rules::RuleMatcher &rules);
+  /// `canJoinShards` says whether the state can enter an op that runs on each.
+  StateThreader(mlir::ModuleOp module, rules::RuleMatcher &rules,
+                std::function<bool(mlir::Operation *)> canJoinShards);
 
   /// Returns an op around `op`, or around a call that leads to it, that the
   /// state cannot enter and leave. Returns null if there is none.
@@ -38,11 +42,14 @@ public:
   /// `op`.
   bool carries(mlir::Operation *op) const { return carriers.contains(op); }
 
+  bool isCalled(mlir::Operation *function) const {
+    return !symbolUsers.get(function).empty();
+  }
+
   /// Returns the entry functions: those that are public or have no caller.
-  llvm::SmallVector<mlir::func::FuncOp> run(const Hooks &hooks);
+  llvm::SmallVector<mlir::Operation *> run(const Hooks &hooks);
 
 private:
-  bool isLoop(mlir::Operation *op);
   bool canCarry(mlir::Region &region);
   mlir::Operation *findLocalObstacle(mlir::Operation *op);
   void threadRegion(mlir::Region &region, mlir::Value state,
@@ -52,6 +59,7 @@ private:
 
   mlir::ModuleOp module;
   rules::RuleMatcher &rules;
+  std::function<bool(mlir::Operation *)> canJoinShards;
   mlir::SymbolTableCollection symbolTables;
   SymbolUsers symbolUsers;
   llvm::DenseMap<mlir::Operation *, mlir::Operation *> blockedFunctions;

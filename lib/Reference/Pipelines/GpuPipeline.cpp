@@ -57,8 +57,10 @@ void sonde::buildGpuPipeline(OpPassManager &passes,
   trace::CheckHostSyncPassOptions check;
   check.level = options.level;
   passes.addPass(trace::createCheckHostSyncPass(check));
+  trace::InsertDebugPassOptions insertion;
+  insertion.outermost = trace::WholeLoops::Parallel;
   if (options.probes)
-    passes.addPass(trace::createInsertDebugPass());
+    passes.addPass(trace::createInsertDebugPass(insertion));
   passes.addPass(createConvertTraceToLinalgPass({options.seed}));
   LowerDebugPassOptions lowering;
   lowering.to = DebugLowering::Results;

@@ -25,7 +25,7 @@ void NanProbe::addModule(std::deque<Probe> &probes) {
 }
 
 std::optional<blame::Suspect> NanProbe::observe(const SeenHit &hit) {
-  return hit.source.blame->observe(hit);
+  return hit.source.blame ? hit.source.blame->observe(hit) : std::nullopt;
 }
 
 void NanProbe::removeOperands() {
@@ -37,8 +37,8 @@ void NanProbe::removeOperands() {
 /// Threads may come in another order than they were judged in.
 bool NanProbe::replacesStored(const Probe &probe,
                               const blame::Suspect &suspect) const {
-  if (!stored.origin)
-    return true;
+  if (hasNanOfTable || !stored.origin)
+    return !hasNanOfTable;
   if (!suspect.isFinding || !stored.isFinding)
     return suspect.isFinding;
   if (probe.blame != storedBy || !suspect.hasArrived)
@@ -83,8 +83,42 @@ bool NanProbe::store(const Probe &probe, const blame::Suspect &suspect) {
   return isFirstFinding;
 }
 
+void NanProbe::addFindings(blame::TableFindings findings, size_t firstId,
+                           std::optional<uint64_t> step) {
+  if (hasFinding())
+    return;
+  auto place = [&](record::Site site) {
+    site.probe += firstId;
+    site.step = step;
+    return site;
+  };
+  const record::Remarks &remarks = findings.remarks;
+  for (const record::Site &site : remarks.discarded)
+    if (std::none_of(ofTables.discarded.begin(), ofTables.discarded.end(),
+                     [&](const record::Site &known) {
+                       return known.probe == site.probe + firstId;
+                     }))
+      ofTables.discarded.push_back(place(site));
+  for (const record::Site &site : remarks.undecided)
+    ofTables.undecided.push_back(place(site));
+  if (remarks.infinity && !ofTables.infinity)
+    ofTables.infinity = place(*remarks.infinity);
+  ofTables.hasUntracedNan = remarks.hasUntracedNan;
+  ofTables.hasVanishedNan = remarks.hasVanishedNan;
+  if (!findings.nan)
+    return;
+  findings.nan->site = place(findings.nan->site);
+  if (findings.nan->cause)
+    findings.nan->cause = place(*findings.nan->cause);
+  removeOperands();
+  stored = {};
+  hasNanOfTable = true;
+  writer.setFirstNan(findings.nan);
+}
+
 bool NanProbe::hasFinding() const {
-  return stored.isFinding ||
+  return stored.isFinding || hasNanOfTable || ofTables.hasUntracedNan ||
+         ofTables.hasVanishedNan ||
          std::any_of(modules.begin(), modules.end(), [](const Module &module) {
            return module.blame->hasUntraced();
          });
@@ -96,7 +130,7 @@ void NanProbe::conclude() {
     writer.setFirstNan(std::nullopt);
     stored = {};
   }
-  record::Remarks remarks;
+  record::Remarks remarks = ofTables;
   for (const Module &module : modules)
     module.blame->addRemarks(module.firstId, remarks);
   writer.setRemarks(std::move(remarks));

@@ -6,6 +6,7 @@
 #include "Record/RunWriter.h"
 #include "Runtime/SeenHit.h"
 #include "Verdict/Blame/Blame.h"
+#include "Verdict/Blame/TableRun.h"
 
 #include <deque>
 
@@ -26,6 +27,8 @@ public:
   /// once, as the run may be killed.
   bool store(const Probe &probe, const blame::Suspect &suspect);
 
+  void addFindings(blame::TableFindings findings, size_t firstId,
+                   std::optional<uint64_t> step);
   bool hasFinding() const;
 
   /// Takes back a suspect whose NaN never left.
@@ -42,6 +45,8 @@ private:
 
   record::RunWriter &writer;
   std::vector<Module> modules;
+  record::Remarks ofTables;
+  bool hasNanOfTable = false;
   blame::Suspect stored;
   const blame::Blame *storedBy = nullptr;
   std::vector<std::filesystem::path> operandFiles;

@@ -51,6 +51,13 @@ static record::Observation recall(const TableReader &table, size_t probe,
   return seen;
 }
 
+static void addShard(const TableReader &table, table::Snapshot snapshot,
+                     record::Site &site) {
+  if (std::optional<KeptHit> kept =
+          table.find(site.probe, site.value, snapshot))
+    site.shard = kept->shard;
+}
+
 TableFindings blame::judge(const TableReader &table) {
   std::vector<const plan::ProbeInfo *> infos;
   std::vector<bool> isWatched;
@@ -80,6 +87,11 @@ TableFindings blame::judge(const TableReader &table) {
         SummarySighting(*infos[probe], probe, hit, std::move(values)));
     if (suspect && suspect->isFinding)
       findings.nan = suspect->describe(/*firstId=*/0);
+  }
+  if (findings.nan) {
+    addShard(table, table::FirstWithNan, findings.nan->site);
+    if (findings.nan->cause)
+      addShard(table, table::FirstWithInfinity, *findings.nan->cause);
   }
   blame.addRemarks(/*firstId=*/0, findings.remarks);
   findings.remarks.undecided = blame.listLaterMakers();

@@ -36,10 +36,18 @@ static OriginRef pickAmong(const Carriers &carriers) {
 bool Tracer::placesInfinities() const {
   if (probe.masks)
     return true;
-  for (size_t value = probe.numResults; value < probe.values.size(); ++value)
-    if (probe.values[value].isRead && seen.getKind(value) == ElementType::Float)
-      return false;
-  return true;
+  bool readsFloats = false;
+  for (size_t value = probe.numResults; value < probe.values.size(); ++value) {
+    const plan::ValueInfo &info = probe.values[value];
+    if (!info.isRead || seen.getKind(value) != ElementType::Float)
+      continue;
+    bool isConstant = info.sources.empty() && info.input.empty();
+    if (isConstant && !seen.isOverwritten(value) &&
+        seen.scan(value).hasInfinity)
+      return true;
+    readsFloats = true;
+  }
+  return !readsFloats;
 }
 
 OriginRef Tracer::blameArrival(Site site, Special special) {

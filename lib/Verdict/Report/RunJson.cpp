@@ -37,6 +37,8 @@ static json::Object describeSite(const record::Run &run, const Site &site,
       probe.traceLine > 0 ? json::Value(probe.traceLine) : nullptr;
   object["hit"] = site.hit;
   object["step"] = site.step;
+  object["iteration"] = probe.isInLoop ? json::Value(site.hit - 1) : nullptr;
+  object["shard"] = site.shard;
   object["library_file"] = textOrNull(probe.libraryFile);
   object["library_line"] =
       probe.libraryLine > 0 ? json::Value(probe.libraryLine) : nullptr;
@@ -143,6 +145,10 @@ static void printRemarks(const RunReport &report, SourceLines &sources,
         json.value(describeSite(part.run, site, sources));
   });
   json.attribute("first_infinity", infinity);
+  json.attribute("vanished_nan",
+                 any_of(report.parts, [](const RunReport::Part &part) {
+                   return part.run.remarks.hasVanishedNan;
+                 }));
 }
 
 void report::printJson(const RunReport &report, raw_ostream &os) {

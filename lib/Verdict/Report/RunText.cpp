@@ -70,6 +70,10 @@ static void printSite(const record::Run &run, const Site &site, StringRef what,
      << (site.count == 1 ? " is " : " are ") << what;
   if (site.count > 0 && site.index.size() == site.shape.size())
     os << ", the first at " << record::describeShape("", site.index);
+  if (site.shard)
+    os << ", on shard " << *site.shard;
+  if (probe.isInLoop && site.step)
+    os << ", in iteration " << site.hit - 1;
   os << "; hit " << site.hit << " of " << printable(probe.name);
   if (probe.traceLine > 0)
     os << ", " << printable(probe.traceFile) << ':' << probe.traceLine;
@@ -88,7 +92,13 @@ static void printNoBlame(const RunReport &report, raw_ostream &os) {
   bool hasDiscarded = any_of(report.parts, [](const RunReport::Part &part) {
     return !part.run.remarks.discarded.empty();
   });
-  if (report.hasNan())
+  bool hasVanished = any_of(report.parts, [](const RunReport::Part &part) {
+    return part.run.remarks.hasVanishedNan;
+  });
+  if (hasVanished)
+    os << "A NaN leaves the program, but not once it has probes. It depends on "
+          "how the compiler fuses or orders the ops\n";
+  else if (report.hasNan())
     os << "A NaN leaves the program, from an input, a constant or an op with "
           "no probe\n";
   else if (hasDiscarded && report.isComplete())

@@ -103,6 +103,8 @@ class Log:
     #: Events, exits and arrivals, and what can `expand` into events.
     entries: list[Any] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
+    #: The storages that PyTorch's loss functions have given.
+    losses: set[Any] = field(default_factory=set)
     #: Those of the entries whose results were looked at closely.
     notable: list[Any] = field(default_factory=list)
 

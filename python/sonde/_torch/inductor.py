@@ -81,7 +81,7 @@ def _find_next_op(node: Node) -> Node:
     return node
 
 
-class _ProbedGraph(OutputCode):
+class _ProbedGraph(OutputCode):  # type: ignore[misc]
     """It takes the probes' outputs off again, watched or not."""
 
     def __init__(self, compiled: Any, info: GraphInfo, keeps_values: bool) -> None:
@@ -124,13 +124,16 @@ class _ProbedGraph(OutputCode):
                     looker.clean.add(view)
 
         def end(outputs: Any, tables: Any) -> None:
-            on_host = all(x.device.type in sights.HOST_DEVICES for x in tables)
+            tensors = [
+                tensor for tensor, _ in list_tensors([outputs, tables]) + written
+            ]
+            on_host = all(x.device.type in sights.HOST_DEVICES for x in tensors)
             is_finite = on_host
             start = 0
             for table in tables:
                 take = functools.partial(call.take_table, start)
                 start += len(table)
-                if on_host:
+                if table.device.type in sights.HOST_DEVICES:
                     take(table.tolist())
                 else:
                     looker.queue_table(table.clone(), take)
@@ -138,7 +141,9 @@ class _ProbedGraph(OutputCode):
             is_finite &= not any(x.flags for x in call.input_sights.values())
             results = written
             for value, item in zip(info.outputs, outputs, strict=True):
-                for tensor, view in list_tensors(item) if value is not None else ():
+                if value is None:
+                    continue
+                for tensor, view in list_tensors(item):
                     call.views.setdefault(value, view)
                     results.append((tensor, view))
             for tensor, view in results:

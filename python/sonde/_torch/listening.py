@@ -1,5 +1,6 @@
 """The dispatch mode through which ops reach their listeners."""
 
+import functools
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from torch._C._dynamo import eval_frame
 from torch.utils._python_dispatch import TorchDispatchMode
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_VIEW_TRACKING = torch._C.DispatchKey.ADInplaceOrView
 _FAKE = torch._C._TorchDispatchModeKey.FAKE
 
 
@@ -22,13 +24,21 @@ def uncompiled(function: _Function) -> _Function:
     return function
 
 
+def _is_composite(function: Any) -> bool:
+    return (
+        isinstance(function, torch._ops.OpOverload)
+        and function._can_decompose()
+        and not function.has_kernel_for_dispatch_key(_VIEW_TRACKING)
+    )
+
+
 class Deaf:
     @staticmethod
     def run_op(function: Any, args: Any, kwargs: Any, caller: Any) -> Any:
         return function(*args, **kwargs)
 
 
-class Mode(TorchDispatchMode):
+class Mode(TorchDispatchMode):  # type: ignore[misc]
     supports_higher_order_operators = True
 
     def __init__(self, listener: Any) -> None:
@@ -49,35 +59,52 @@ class Mode(TorchDispatchMode):
     ) -> Any:
         # A subclass, such as DTensor, comes back with the ops that it is made of.
         for kind in types:
-            if kind is not torch.Tensor and kind is not torch.nn.Parameter:
+            if kind.__torch_dispatch__ is not torch._C._disabled_torch_dispatch_impl:
                 is_tracing = torch._C._get_dispatch_mode(_FAKE) is not None
                 return func(*args, **kwargs or {}) if is_tracing else NotImplemented
-        return self.listener.run_op(func, args, kwargs or {}, sys._getframe().f_back)
+        caller = sys._getframe().f_back
+        if not (torch.is_inference_mode_enabled() and _is_composite(func)):
+            return self.listener.run_op(func, args, kwargs or {}, caller)
+        # It has come whole, and its parts choose kernels by what this key tracks.
+        with torch._C._SetExcludeDispatchKeyGuard(_VIEW_TRACKING, False):
+            return self.listener.run_op(func, args, kwargs or {}, caller)
+
+
+def _list_modes() -> list[Any]:
+    count = torch._C._len_torch_dispatch_stack()
+    return [torch._C._get_dispatch_stack_at(index) for index in range(count)]
 
 
 def find_listeners() -> list[Any]:
     """Returns those of this thread. A backward pass inherits its caller's."""
-    count = torch._C._len_torch_dispatch_stack()
-    modes = [torch._C._get_dispatch_stack_at(index) for index in range(count)]
-    return [mode.listener for mode in modes if isinstance(mode, Mode)]
+    return [mode.listener for mode in _list_modes() if isinstance(mode, Mode)]
+
+
+def _replace_modes(modes: list[Any]) -> None:
+    for _ in range(torch._C._len_torch_dispatch_stack()):
+        torch._C._pop_torch_dispatch_stack(None)
+    for mode in modes:
+        torch._C._push_on_torch_dispatch_stack(mode)
+
+
+def hide() -> tuple[list[Any], Callable[[], None]]:
+    """Returns this thread's listeners, and the call that lets them hear again."""
+    modes = _list_modes()
+    listeners = [mode.listener for mode in modes if isinstance(mode, Mode)]
+    if not listeners:
+        return [], lambda: None
+    _replace_modes([mode for mode in modes if not isinstance(mode, Mode)])
+    return listeners, functools.partial(_replace_modes, modes)
 
 
 @contextmanager
 def hidden() -> Iterator[list[Any]]:
     """Yields this thread's listeners, which hear nothing during the block."""
-    listeners = find_listeners()
-    count = torch._C._len_torch_dispatch_stack() if listeners else 0
-    modes = [torch._C._pop_torch_dispatch_stack(None) for _ in range(count)][::-1]
-    others = [mode for mode in modes if not isinstance(mode, Mode)]
-    for mode in others:
-        torch._C._push_on_torch_dispatch_stack(mode)
+    listeners, show = hide()
     try:
         yield listeners
     finally:
-        for _ in others:
-            torch._C._pop_torch_dispatch_stack(None)
-        for mode in modes:
-            torch._C._push_on_torch_dispatch_stack(mode)
+        show()
 
 
 @contextmanager

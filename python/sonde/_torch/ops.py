@@ -30,6 +30,7 @@ class Op:
     is_always_view: bool = False
     #: Whether each element of its result is a copy of an operand's.
     moves: bool = False
+    is_loss: bool = False
     #: The arguments that it writes, and those whose elements it does not read.
     written: tuple[Slot, ...] = ()
     unread: tuple[Slot, ...] = ()
@@ -75,6 +76,8 @@ _IGNORE_FIRST = frozenset(
 _VIEWS = frozenset(
     ["_unsafe_view", "wait_tensor", "unsafe_split", "unsafe_chunk", "set_"]
 )
+# Nor do these say that they write their running mean and variance.
+_UPDATE_STATISTICS = "native_batch_norm", "cudnn_batch_norm", "miopen_batch_norm"
 _ELEMENTWISE = frozenset(["_to_copy", "copy_", "clone", "convert_element_type"])
 _MOVERS = frozenset(
     [
@@ -101,6 +104,7 @@ _MOVERS = frozenset(
     ]
 )
 READS_NUMBER = "aten._local_scalar_dense", "aten.item"
+COPIES = "aten._to_copy", "aten.copy_"
 TAKES_DATA = "aten.lift_fresh"
 UPDATES_SCALE = "aten._amp_update_scale_"
 
@@ -146,6 +150,8 @@ def _describe_operator(function: Any) -> Op:
             written.append(slot)
         if is_output or kind is Kind.ALLOCATES:
             unread.append(slot)
+    if name in _UPDATE_STATISTICS:
+        written += [3, 4]
     if name in _IGNORE_FIRST or name.endswith("_like"):
         unread.append(0)
     is_for_each = name.startswith(("_foreach_", "_fused_ada", "_fused_sgd", "_amp_for"))
@@ -155,11 +161,12 @@ def _describe_operator(function: Any) -> Op:
         is_elementwise=_is_elementwise(function, name),
         is_always_view=function.is_view and not function._can_decompose(),
         moves=name in _MOVERS,
+        is_loss=("_loss" in name or "cross_entropy" in name) and "backward" not in name,
         written=tuple(written),
         unread=tuple(unread),
         is_for_each=is_for_each,
         is_notable=is_for_each
-        or full_name in (*READS_NUMBER, TAKES_DATA, UPDATES_SCALE),
+        or full_name in (*READS_NUMBER, *COPIES, TAKES_DATA, UPDATES_SCALE),
         function=function,
     )
 

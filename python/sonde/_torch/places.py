@@ -8,6 +8,7 @@ import sys
 import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import get_ident
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -154,7 +155,8 @@ class Places:
         # By the depth of backward passes and the number of a node, its forward op.
         self._nodes: dict[tuple[int, int], Place] = {}
         self._older_nodes: dict[tuple[int, int], Place] = {}
-        self._last_node = _get_sequence_nr()
+        # Each thread numbers its own nodes.
+        self._last_nodes = {get_ident(): _get_sequence_nr()}
 
     @contextmanager
     def running_backward(self) -> Iterator[None]:
@@ -262,9 +264,9 @@ class Places:
         that ran hidden has all from the number `first` on.
         """
         number = _get_sequence_nr()
-        if number == self._last_node:
+        if number == self._last_nodes.get(get_ident(), 0):
             return False
-        self._last_node = number
+        self._last_nodes[get_ident()] = number
         if len(self._nodes) > _MAX_NODES:
             self.forget_old_nodes()
         for node in range(number - 1 if first is None else first, number):

@@ -13,14 +13,14 @@ from typing import Any
 import torch
 
 from . import ops
-from .listening import find_listeners, hidden, uncompiled
+from .listening import find_listeners, hidden, hide, uncompiled
 
 _COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
 
 
 def _has_one_batch(first: torch.Tensor, second: torch.Tensor) -> bool:
     sizes = first.shape[:1], second.shape[:1]
-    return first.dim() == second.dim() == 3 and sizes[0] != sizes[1]
+    return bool(first.dim() == second.dim() == 3 and sizes[0] != sizes[1])
 
 
 #: Composite operators, each with a test for the calls that differ.
@@ -46,7 +46,9 @@ _NODES = frozenset(
 
 @uncompiled
 def _run_operator(function: Any, differs: Any, *args: Any, **kwargs: Any) -> Any:
-    if not (differs(*args, **kwargs) and find_listeners()):
+    # Under `torch.func`, a plain run takes the other formulas too.
+    is_transformed = torch._C._are_functorch_transforms_active()
+    if is_transformed or not (differs(*args, **kwargs) and find_listeners()):
         return function._op_dk(_COMPOSITE, *args, **kwargs)
     with hidden() as listeners:
         op = ops.describe(function)
@@ -77,23 +79,27 @@ def override_operators(undo: ExitStack) -> None:
 
 def _hide_node(node: Any, undo: ExitStack) -> None:
     op = ops.Op(f"autograd.{node.name()}")
-    running = ExitStack()
     started: list[Any] = []
 
+    # If the node fails, the engine restores the thread's modes.
     def before(cotangents: Any) -> None:
-        for listener in running.enter_context(hidden()):
-            place = listener.begin_op(sys._getframe())
-            args = list(cotangents)
-            started.append(
-                (listener, place, args, listener.look_before(op, place, args, {}))
-            )
+        listeners, show = hide()
+        places = [listener.begin_op(sys._getframe()) for listener in listeners]
+        args = list(cotangents)
+        seen = [
+            (listener, place, listener.look_before(op, place, args, {}))
+            for listener, place in zip(listeners, places, strict=True)
+        ]
+        started[:] = show, seen
 
     def after(gradients: Any, cotangents: Any) -> None:
-        with running, torch.no_grad():
-            while started:
-                listener, place, args, seen = started.pop()
+        show, seen = started
+        started.clear()
+        with torch.no_grad():
+            for listener, place, before in seen:
                 if listener.is_on:
-                    listener.record(op, place, args, {}, gradients, seen)
+                    listener.record(op, place, list(cotangents), {}, gradients, before)
+        show()
 
     undo.callback(node.register_prehook(before).remove)
     undo.callback(node.register_hook(after).remove)

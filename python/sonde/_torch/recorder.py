@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from types import FrameType
 from typing import Any
 
@@ -18,6 +19,7 @@ from .tensors import FLOATS, View, find_storage, list_tensors, show
 
 #: What the tensors that an op writes held before it.
 Before = dict[View, Sight]
+Tensors = list[tuple[Tensor, View]]
 
 
 def _get_argument(slot: ops.Slot, args: Any, kwargs: dict[str, Any]) -> Any:
@@ -70,8 +72,11 @@ class Recorder:
     def on_full_log(self) -> None:
         """The log has more than `max_entries`."""
 
-    def on_notable_op(self, op: Op) -> None:
-        """The host has read a number, or a `GradScaler` has ended a step."""
+    def on_host_read(self) -> None:
+        """The host has read a NaN or an infinity."""
+
+    def on_scale(self, scale: Tensor) -> None:
+        """A `GradScaler` has ended a step."""
 
     # These five tell of a training loop, with the listeners hidden.
 
@@ -180,15 +185,27 @@ class Recorder:
                 self.looker.clean.discard(view)
                 self.looker.note_write(view)
                 self.log.entries.append(Arrival(view[0], "data from Python"))
-        self.record(op, place, args, kwargs, result, before)
-        if op.name == ops.UPDATES_SCALE:
-            self.on_notable_op(op)
+        event = self.record(op, place, args, kwargs, result, before)
+        if op.name in ops.COPIES:
+            self._note_download(event, args, result)
+        elif op.name == ops.UPDATES_SCALE:
+            self.on_scale(args[0])
         elif op.name in ops.READS_NUMBER and (flags := sights.to_flags(result)):
-            for _, view in list_tensors(args[0]):
-                self._log_exit(
-                    Exit(ExitKind.HOST, place, self.step, view, Sight(flags))
-                )
-            self.on_notable_op(op)
+            for tensor, view in list_tensors(args[0]):
+                self._log_exit(ExitKind.HOST, place, tensor, view, Sight(flags))
+            self.on_host_read()
+
+    def _note_download(self, event: Event, args: Any, result: Tensor) -> None:
+        """With `non_blocking`, the host's memory does not hold the result yet."""
+        source = args[1] if event.op.written else args[0]
+        if not (result.is_cpu and isinstance(source, Tensor)) or source.is_cpu:
+            return
+        for (tensor, view), own in zip(
+            list_tensors(source), event.results, strict=False
+        ):
+            sight = self.looker.look(tensor, view, Detail.FLAGS)
+            event.result_sights, event.operand_sights = [sight], {view: sight}
+            self.looker.taint(result, own)
 
     def look_before(
         self, op: Op, place: Place, args: Any, kwargs: Any
@@ -267,9 +284,19 @@ class Recorder:
             self.looker.taint(tensor, view)
 
     def _look_closely(
-        self, event: Event, operands: Any, results: Any, before: Before, detail: Detail
+        self,
+        event: Event,
+        operands: Tensors,
+        results: Tensors,
+        before: Before,
+        detail: Detail,
     ) -> None:
         looker = self.looker
+        if not (event.op.written or detail) and _are_aliases(event):
+            event.op = replace(event.op, kind=Kind.VIEWS)
+            return
+        if event.op.is_loss:
+            self.log.losses.update(view[0] for view in event.results)
         found = event.result_sights = [looker.look(*x, detail) for x in results]
         read = set(event.list_operands())
         intact = [x for x in operands if x[1] in read and x[1] not in event.results]
@@ -297,9 +324,18 @@ class Recorder:
         event.excuse = self.excuse
         self.log.notable.append(event)
 
-    def _log_exit(self, found: Exit) -> None:
+    def _log_exit(
+        self, kind: ExitKind, place: Place, tensor: Tensor, view: View, sight: Sight
+    ) -> Exit:
+        if view[0] in self.log.losses and kind in (ExitKind.HOST, ExitKind.RESULT):
+            kind = ExitKind.LOSS
+        # It may be a part of a tensor with the NaNs of several ops.
+        if sight.flags & HAS_NAN and tensor.device.type in sights.HOST_DEVICES:
+            sight = self.looker.look(tensor, view, Detail.EVIDENCE)
+        found = Exit(kind, place, self.step, view, sight)
         self.log.entries.append(found)
         self.log.exits.append(found)
+        return found
 
     def add_exit(
         self, kind: ExitKind, place: Place, item: Any, owner: Any = None
@@ -307,15 +343,13 @@ class Recorder:
         """Looks at the tensors in `item`. `owner` is a parameter."""
         added = []
         for tensor, view in list_tensors(item):
-            # These two may have been written by NumPy since an op last did.
-            if kind is ExitKind.HOST or kind is ExitKind.RESULT:
-                sight = self.looker.look(tensor, view, Detail.FLAGS)
-            else:
-                sight = self.looker.recall(tensor, view)
+            # NumPy or a raw kernel may have written these since an op last did.
+            if kind in (ExitKind.HOST, ExitKind.RESULT, ExitKind.LOSS):
+                self.looker.forget_flags(view)
+            sight = self.looker.recall(tensor, view)
             if sight is not CLEAN:
-                storages = [view[0] for _, view in list_tensors(owner)] or [None]
-                added.append(Exit(kind, place, self.step, view, sight, storages[0]))
-                self._log_exit(added[-1])
+                added.append(self._log_exit(kind, place, tensor, view, sight))
+                added[-1].owner = next((x[1][0] for x in list_tensors(owner)), None)
         return added
 
 

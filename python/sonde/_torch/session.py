@@ -1,12 +1,11 @@
 """One watch's part in a PyTorch program."""
 
 import functools
-import inspect
 import os
 import sys
 import weakref
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from types import FrameType
 from typing import Any
 
@@ -75,7 +74,7 @@ class Session:
         self._judge.step += ends_step
         training.awaits_forward = False
         error = training.judge_stretch()
-        training.parameters, training.optimizers = [], []
+        training.forget_parameters()
         # The program's own exception goes first, and the finding is its note.
         failure = sys.exception() if is_unwinding else None
         if error and failure:
@@ -87,15 +86,9 @@ class Session:
         with looking():
             self._training.judge_if_suspect()
 
-    def name_inputs(self, function: Any, args: Any, kwargs: Any) -> None:
-        named = {f"argument {index}": item for index, item in enumerate(args)} | kwargs
-        with suppress(TypeError, ValueError):
-            target = (
-                function.forward if isinstance(function, torch.nn.Module) else function
-            )
-            named = inspect.signature(target).bind(*args, **kwargs).arguments
+    def name_inputs(self, inputs: dict[str, Any]) -> None:
         with looking():
-            for name, item in named.items():
+            for name, item in inputs.items():
                 for path, tensor in find_tensors(item, name):
                     for _, view in list_tensors(tensor):
                         self._training.names.setdefault(view[0], path)
@@ -105,7 +98,7 @@ class Session:
         if not training.is_on:
             return
         with looking():
-            tensors = [tensor for _, tensor in find_tensors(result)]
+            tensors = [tensor for _, tensor in find_tensors(result, opens_objects=True)]
             training.add_exit(ExitKind.RESULT, training.places.capture(), tensors)
             nodes = list_nodes(tensors, max(self._first_node, 1))
         if nodes:

@@ -88,7 +88,7 @@ def scan(tensor: torch.Tensor, view: View) -> int:
             return 0
     if count is not None:
         return _run.find_specials(_ELEMENT_TYPES[dtype], address, count)  # type: ignore[no-any-return]
-    return max(_run.find_specials_in(_describe_elements(tensor)), 0)  # type: ignore[no-any-return]
+    return max(int(_run.find_specials_in(_describe_elements(tensor))), 0)
 
 
 def is_finite(item: Any) -> bool:
@@ -128,13 +128,27 @@ def _queue_summary(tensor: torch.Tensor) -> torch.Tensor:
     return torch.stack([field.to(wide) for field in fields])
 
 
-def _queue_bounds(tensor: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def _queue_bounds(
+    tensor: torch.Tensor, view: View
+) -> tuple[torch.Tensor, torch.Tensor]:
     """Unlike a sum, they cannot overflow, or turn two infinities into a NaN."""
+    if count := _count_if_dense(view[2], view[3]):
+        tensor = tensor.as_strided((count,), (1,))
     if tensor.is_complex():
         tensor = torch.view_as_real(tensor.resolve_conj())
     elif tensor.element_size() == 1:
         tensor = tensor.to(torch.bfloat16)
-    return tuple(torch.aminmax(tensor))
+    # `aminmax` would copy any other.
+    if tensor.is_contiguous():
+        return tuple(torch.aminmax(tensor))
+    return tensor.amin(), tensor.amax()
+
+
+def _is_capturing() -> bool:
+    """The ops of a CUDA graph do not run while it is captured."""
+    return bool(
+        torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing()
+    )
 
 
 def to_flags(number: float | complex) -> int:
@@ -158,6 +172,8 @@ class Looker:
         self._bounds: defaultdict[Any, list[Any]] = defaultdict(list)
         self._tables: defaultdict[Any, list[Any]] = defaultdict(list)
         self._copied: list[Sight] = []
+        self._streams: set[torch.Stream] = set()
+        self.has_met_capture = False
 
     def forget(self) -> None:
         self.clean.clear()
@@ -168,6 +184,10 @@ class Looker:
     def note_write(self, view: View) -> None:
         self._sights.pop(view[0], None)
         self._copies.pop(view[0], None)
+
+    def forget_flags(self, view: View) -> None:
+        self.clean.discard(view)
+        self._sights.pop(view[0], None)
 
     def remembers_any(self) -> bool:
         return bool(self._sights or self._copies)
@@ -224,6 +244,10 @@ class Looker:
     def _look_on_device(
         self, tensor: torch.Tensor, view: View, detail: Detail
     ) -> Sight:
+        if _is_capturing():
+            self.has_met_capture = True
+            return CLEAN
+        self._note_stream(tensor.device)
         if detail in (Detail.SUMMARY, Detail.COPY):
             sight = Sight()
             self.queue_table(_queue_summary(tensor), functools.partial(_fill, sight))
@@ -236,19 +260,29 @@ class Looker:
         known = self._sights.setdefault(view[0], {})
         if key not in known:
             known[key] = Sight()
-            bounds = _queue_bounds(tensor)
+            bounds = _queue_bounds(tensor, view)
             self._bounds[tensor.device, bounds[0].dtype].append((known[key], bounds))
         return known[key]
 
     def queue_table(self, numbers: torch.Tensor, take: Any) -> None:
         """`read` calls `take` with the numbers, which lie on a device."""
+        self._note_stream(numbers.device)
         self._tables[numbers.device].append((numbers, take))
+
+    def _note_stream(self, device: torch.device) -> None:
+        if device.type != "cpu":
+            self._streams.add(torch.accelerator.current_stream(device))
 
     def has_queue(self) -> bool:
         return bool(self._bounds or self._tables)
 
     def read(self) -> None:
         """Waits once for each device, and completes the sights of its tensors."""
+        if _is_capturing():
+            return
+        while self._streams:
+            stream = self._streams.pop()
+            torch.accelerator.current_stream(stream.device).wait_stream(stream)
         for queued in self._bounds.values():
             bounds = torch.stack([bound for _, pair in queued for bound in pair])
             flags = bounds.isnan() * HAS_NAN + bounds.isinf() * HAS_INFINITY

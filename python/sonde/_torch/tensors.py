@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
+from types import ModuleType
 from typing import Any
 
 import torch
@@ -52,6 +53,8 @@ def unwrap(tensor: Any) -> list[torch.Tensor]:
             return [tensor._values()]
         if tensor.is_nested or tensor.layout is not torch.strided:
             return [tensor.detach().values()]
+        if not torch._C._has_storage(tensor):
+            return []
         if type(tensor) in PLAIN:
             return [tensor]
         if torch._C._dispatch_keys(tensor).has(torch._C.DispatchKey.Python):
@@ -109,20 +112,29 @@ def has_memory(tensor: torch.Tensor) -> bool:
     return bool(tensor.numel() and tensor.untyped_storage().nbytes())
 
 
+def _list_parts(item: Any, opens_objects: bool) -> Iterator[tuple[str, Any]]:
+    if isinstance(item, Mapping):
+        yield from ((f"[{key!r}]", part) for key, part in item.items())
+    elif isinstance(item, list | tuple):
+        yield from ((f"[{index}]", part) for index, part in enumerate(item))
+    elif isinstance(item, type | ModuleType):
+        return
+    elif is_dataclass(item):
+        yield from ((f".{x.name}", getattr(item, x.name, None)) for x in fields(item))
+    elif opens_objects and hasattr(item, "__dict__"):
+        yield from ((f".{name}", part) for name, part in vars(item).items())
+
+
 def find_tensors(
-    item: Any, path: str = "", depth: int = 0
+    item: Any, path: str = "", opens_objects: bool = False
 ) -> Iterator[tuple[str, Any]]:
     """Yields the tensors in a structure, each with the way to it."""
-    if isinstance(item, torch.Tensor):
-        yield path, item
-        return
-    parts: Any = ()
-    if isinstance(item, Mapping):
-        parts = ((f"[{key!r}]", part) for key, part in item.items())
-    elif isinstance(item, list | tuple):
-        parts = ((f"[{index}]", part) for index, part in enumerate(item))
-    elif is_dataclass(item) and not isinstance(item, type):
-        parts = ((f".{x.name}", getattr(item, x.name, None)) for x in fields(item))
-    # A structure may hold itself.
-    for step, part in parts if depth < 16 else ():
-        yield from find_tensors(part, path + step, depth + 1)
+    pending, seen = [(path, item)], {id(item)}
+    for way, whole in pending:
+        if isinstance(whole, torch.Tensor):
+            yield way, whole
+            continue
+        for step, part in _list_parts(whole, opens_objects):
+            if id(part) not in seen:
+                seen.add(id(part))
+                pending.append((way + step, part))

@@ -22,7 +22,9 @@ def _find_module(frames: list[Any]) -> str | None:
     modules = [owner for owner in owners if isinstance(owner, torch.nn.Module)]
     if not modules:
         return None
-    paths = {id(module): path for path, module in modules[0].named_modules()}
+    paths: dict[int, str] = {
+        id(module): path for path, module in modules[0].named_modules()
+    }
     return next(paths[id(x)] for x in reversed(modules) if id(x) in paths)
 
 

@@ -12,10 +12,9 @@ import torch
 
 from .._judge import Judge
 from .._site import NanError
-from . import ops, sights
+from . import sights
 from .events import Excuse, ExitKind
 from .nodes import list_leaves
-from .ops import Op
 from .places import Place
 from .tensors import unwrap
 from .watcher import Watcher, list_parameters
@@ -54,12 +53,13 @@ class Training(Watcher):
         self._update: FrameType | None = None
         self._backup: list[tuple[torch.Tensor, torch.Tensor]] = []
         self._step_of_last_scale = 0
+        self._has_scaler_failed = False
 
     def end_step(self) -> None:
         self.judge.step += 1
         self.awaits_forward = False
         error = self.judge_stretch()
-        self.parameters, self.optimizers = [], []
+        self.forget_parameters()
         self.announce(error)
 
     def judge_if_suspect(self) -> None:
@@ -69,7 +69,7 @@ class Training(Watcher):
     def see_parameters(self, place: Place) -> None:
         """Looks at those that the user's own code may have updated."""
         if not self._has_optimizer:
-            for parameter in self.parameters:
+            for parameter in list(self.parameters.values()):
                 self.add_exit(ExitKind.PARAMETER, place, parameter, parameter)
 
     def on_forward(self) -> None:
@@ -78,20 +78,22 @@ class Training(Watcher):
             return
         self.awaits_forward = False
         if self._has_optimizer is None:
-            self._has_optimizer = _find_optimizer(self.parameters)
+            self._has_optimizer = _find_optimizer(list(self.parameters.values()))
         if not self._has_optimizer:
             self.see_parameters(self.places.capture())
             self.end_step()
 
-    def on_notable_op(self, op: Op) -> None:
-        if op.name != ops.UPDATES_SCALE:
-            self.judge_if_suspect()
-            return
+    def on_host_read(self) -> None:
+        self.judge_if_suspect()
+
+    def on_scale(self, scale: torch.Tensor) -> None:
         self._has_optimizer = True
         was_skipped = self._step_of_last_scale == self.judge.step
         self._step_of_last_scale = self.judge.step + was_skipped
         if was_skipped:
             self.end_step()
+        # It would skip every step from here on, as no scale is too large.
+        self._has_scaler_failed = was_skipped and scale.item() < 1
 
     def see_host_read(self, tensor: torch.Tensor) -> None:
         if self.is_on and self.add_exit(ExitKind.HOST, self.places.capture(), tensor):
@@ -107,8 +109,7 @@ class Training(Watcher):
         if is_outermost and self.is_on:
             for root in roots:
                 self._see_loss(root, place)
-        known = set(map(id, self.parameters))
-        self.parameters += [x for x in list_leaves(nodes) if id(x) not in known]
+        self.parameters.update({id(x): x for x in list_leaves(nodes)})
         try:
             with places.running_backward():
                 yield
@@ -121,7 +122,7 @@ class Training(Watcher):
             return
         maker = self.places.find_forward(root.grad_fn) if root.grad_fn else None
         is_scaled = bool(maker and maker.is_scaling)
-        if is_scaled:
+        if is_scaled and not self._has_scaler_failed:
             self.excuse = Excuse.SCALED
         # With a cotangent it is no loss, and may hold a mask's infinities.
         kind = ExitKind.LOSS if root.numel() == 1 else ExitKind.RESULT
@@ -134,7 +135,7 @@ class Training(Watcher):
         place = self.places.capture()._replace(is_backward=True)
         self.add_exit(ExitKind.GRADIENT, place, gradients)
         if accumulates:
-            for parameter in self.parameters:
+            for parameter in list(self.parameters.values()):
                 self.add_exit(ExitKind.GRADIENT, place, parameter.grad, parameter)
         self.awaits_forward = accumulates and not self._has_optimizer
         # Otherwise the optimizer's hook is early enough.

@@ -1,6 +1,8 @@
 """Cuts a run into stretches, and has those judged that have something to show."""
 
+import gc
 from typing import Any
+from weakref import WeakValueDictionary
 
 import torch
 
@@ -14,7 +16,7 @@ from .ops import Kind, Op
 from .places import Place, clean_path
 from .recorder import Recorder
 from .sights import Detail
-from .tensors import list_tensors
+from .tensors import find_storage, list_tensors
 
 #: At most this many ops are carried from one stretch into the next.
 _MAX_CARRIED = 2000
@@ -30,7 +32,7 @@ class Watcher(Recorder):
         self.judge = judge
         #: What the user calls some storages, and what else may name some.
         self.names: dict[Any, str] = {}
-        self.parameters: list[torch.Tensor] = []
+        self.parameters: WeakValueDictionary[int, torch.Tensor] = WeakValueDictionary()
         self.optimizers: list[Any] = []
         self.is_own_process = True
         #: The discarded NaNs, and whether any infinity, that the run has listed.
@@ -40,7 +42,7 @@ class Watcher(Recorder):
 
     def start_step(self) -> None:
         self.step = self.judge.step
-        measures = self.judge.measures_step()
+        measures = self.judge.measures_step(self.step)
         self.choose_detail = self._choose_detail if measures else None
         self.logs_views = measures or not self.judge.has_seen_ops
         self.is_on = (measures or self.judge.looks_for_nan()) and self.is_own_process
@@ -49,6 +51,10 @@ class Watcher(Recorder):
         if not self.judge.selects(op.name, place.module):
             return Detail.FLAGS
         return Detail.COPY if self.judge.store.run.can_dump() else Detail.SUMMARY
+
+    def forget_parameters(self) -> None:
+        self.parameters.clear()
+        self.optimizers = []
 
     def on_full_log(self) -> None:
         if not self.places.backward_calls:
@@ -72,7 +78,7 @@ class Watcher(Recorder):
             for name, tensor in (*model.named_parameters(), *model.named_buffers()):
                 add(tensor, clean_path(name))
         names = self.names | names
-        parameters = list(self.parameters)
+        parameters = list(self.parameters.values())
         for optimizer in self.optimizers:
             parameters = [*list_parameters(optimizer), *parameters]
         for index, parameter in enumerate(parameters):
@@ -93,6 +99,13 @@ class Watcher(Recorder):
         found = {(x.op.name, x.place) for x in events if x.get_flags() & HAS_NAN}
         return found - self._listed
 
+    def _see_any_parameter(self) -> None:
+        """Code of the user's may write those of any model, such as an average."""
+        tainted = {x for x, ref in self.looker.tainted.items() if not ref.expired()}
+        for item in gc.get_objects() if tainted else ():
+            if type(item) is torch.nn.Parameter and find_storage(item) in tainted:
+                self.add_exit(ExitKind.PARAMETER, self.places.capture(), item, item)
+
     def is_suspect(self) -> bool:
         self.looker.read()
         return self.judge.looks_for_nan() and any(
@@ -111,7 +124,9 @@ class Watcher(Recorder):
 
     def _judge_log(self) -> NanError | None:
         judge, log = self.judge, self.log
-        may_have_finding = self.is_suspect()
+        self.looker.read()
+        if self.looker.has_met_capture:
+            judge.note_gap("the ops of a CUDA graph")
         if not log.entries:
             return None
         is_first = not judge.has_seen_ops and judge.options.folder is not None
@@ -119,6 +134,9 @@ class Watcher(Recorder):
         judge.store.run.set_step(self._get_last_step())
         is_listing = "nan" in judge.options.probes and not judge.has_finding
         news = self._find_news() if is_listing else set()
+        if news:
+            self._see_any_parameter()
+        may_have_finding = self.is_suspect()
         has_infinity = is_listing and not self._has_listed_infinity
         has_infinity &= any(x.sight.flags & HAS_INFINITY for x in log.exits)
         is_measured = any(entry.is_measured for entry in log.notable)
@@ -139,7 +157,8 @@ class Watcher(Recorder):
 
         def name_exit(found: Exit) -> str:
             name = names.get(found.owner)
-            return str(found.kind.value.format(f"'{name}'" if name else "an input"))
+            unnamed = "a parameter" if found.kind is ExitKind.PARAMETER else "an input"
+            return str(found.kind.value.format(f"'{name}'" if name else unnamed))
 
         return hand_over(judge, flow, name_exit, is_suspect, is_whole)
 

@@ -4,9 +4,9 @@
 // StableHLO's loops and branches carry the table too, in generic form.
 // CHECK-LABEL: func.func @stablehlo
 // CHECK: %[[LOOP:.*]]:2 = "stablehlo.while"(%arg0, %{{.*}}) ({
-// CHECK-NEXT: ^bb0(%{{.*}}: tensor<f32>, %{{.*}}: tensor<2x3x24xf64>):
+// CHECK-NEXT: ^bb0(%{{.*}}: tensor<f32>, %{{.*}}: tensor<2x3x25xf64>):
 // CHECK-NEXT: "stablehlo.return"(%arg1) : (tensor<i1>) -> ()
-// CHECK: "stablehlo.return"(%{{.*}}, %{{.*}}) : (tensor<f32>, tensor<2x3x24xf64>) -> ()
+// CHECK: "stablehlo.return"(%{{.*}}, %{{.*}}) : (tensor<f32>, tensor<2x3x25xf64>) -> ()
 // CHECK: tensor.collapse_shape %[[LOOP]]#1
 func.func @stablehlo(%x: tensor<f32>, %more: tensor<i1>) -> tensor<f32> {
   %0 = "stablehlo.while"(%x) ({
@@ -23,14 +23,13 @@ func.func @stablehlo(%x: tensor<f32>, %more: tensor<i1>) -> tensor<f32> {
 // -----
 
 func.func private @callee(%x: f32) {
-  // expected-warning @+1 {{probe 'in callee' and 1 more will record nothing}}
+  // expected-error @+1 {{probe 'in callee' and 1 more cannot reach the table}}
   trace.debug pre "in callee" of "a.b" operands(%x) : f32
   return
 }
 
-// CHECK-LABEL: func.func @parallel(%arg0: f32) {
 func.func @parallel(%x: f32) {
-  // expected-note @+1 {{the table cannot pass through this 'scf.forall'}}
+  // expected-note @+1 {{it cannot pass through this 'scf.forall'; trace-insert-debug{outermost=parallel}}}
   scf.forall (%i) in (4) {
     trace.debug pre "in loop" of "a.b" operands(%x) : f32
     func.call @callee(%x) : (f32) -> ()
@@ -41,7 +40,7 @@ func.func @parallel(%x: f32) {
 // -----
 
 // Its hits are still counted.
-// CHECK-LABEL: func.func @no_data(%arg0: tensor<*xf32>) -> (tensor<2x72xf64>
+// CHECK-LABEL: func.func @no_data(%arg0: tensor<*xf32>) -> (tensor<2x75xf64>
 func.func @no_data(%x: tensor<*xf32>) {
   // expected-warning @+1 {{probe 'a' passes no data for value #0: tensor ops cannot read this 'tensor<*xf32>'}}
   trace.debug pre "a" of "a.b" operands(%x) : tensor<*xf32>

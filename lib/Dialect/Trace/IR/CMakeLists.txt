@@ -5,6 +5,7 @@ sonde_add_library(SondeTraceDialect
   ProbeName.cpp
   PythonTypes.cpp
   Scope.cpp
+  NameStack.cpp
   TraceAttrs.cpp
   TraceBytecode.cpp
   TraceDialect.cpp

@@ -4,3 +4,4 @@
 
 #include "sonde/Dialect/Trace/IR/TraceInterfaceEnums.cpp.inc"
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.cpp.inc"
+#include "sonde/Dialect/Trace/IR/TraceTypeInterfaces.cpp.inc"

@@ -4,6 +4,7 @@ sonde_add_library(SondeTraceTransforms
   BufferizableOpInterfaceImpl.cpp
   CheckHostSync.cpp
   ExportPlan.cpp
+  InlineCalls.cpp
   InsertDebug.cpp
   LostOperands.cpp
   ProbeNames.cpp
@@ -13,9 +14,11 @@ sonde_add_library(SondeTraceTransforms
   Snapshots.cpp
   StoredHeaders.cpp
   StripDebug.cpp
+  WholeLoops.cpp
 
   LINK SondeAnalysis
-  MLIR_LIBS MLIRAnalysis MLIRArithDialect MLIRBufferizationDialect
+  MLIR_LIBS MLIRTransformUtils
+    MLIRAnalysis MLIRArithDialect MLIRBufferizationDialect
     MLIRFuncDialect MLIRFunctionInterfaces MLIRIR MLIRLinalgDialect
     MLIRLoopLikeInterface MLIRMemRefDialect MLIRPass MLIRSCFDialect
     MLIRSideEffectInterfaces MLIRTensorDialect MLIRViewLikeInterface

@@ -2,6 +2,7 @@
 
 #include "Analysis/Plan/PlanJson.h"
 #include "Analysis/Plan/Planner.h"
+#include "Analysis/Plan/StaleProbes.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
 
 namespace sonde::trace {
@@ -48,6 +49,7 @@ LogicalResult ExportPlanPass::exportPlan() {
       rules::RuleSet::load(&getContext(), ruleFiles);
   if (failed(ruleSet))
     return failure();
+  plan::dropStaleProbes(getOperation());
   std::vector<plan::ModulePlan> plans = plan::groupProbes(getOperation());
   if (plans.empty())
     return emitError(loc, "there are no probes; run trace-insert-debug first");

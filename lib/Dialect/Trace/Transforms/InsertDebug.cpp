@@ -1,6 +1,7 @@
 //===- InsertDebug.cpp - Puts probes around ops ---------------------------===//
 
 #include "Analysis/Plan/ForwardLines.h"
+#include "Analysis/Plan/ProbeData.h"
 #include "Analysis/Plan/Probes.h"
 #include "Analysis/Rules/RuleMatcher.h"
 #include "Dialect/Trace/IR/Expressions.h"
@@ -8,6 +9,7 @@
 #include "Dialect/Trace/Transforms/LostOperands.h"
 #include "Dialect/Trace/Transforms/ProbeNames.h"
 #include "Dialect/Trace/Transforms/ProbeSelector.h"
+#include "Dialect/Trace/Transforms/WholeLoops.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
@@ -57,12 +59,15 @@ public:
     }
   };
 
-  Candidates(Operation *root, RuleMatcher &rules) : rules(rules) {
+  Candidates(Operation *root, RuleMatcher &rules, WholeLoops outermost)
+      : rules(rules), outermost(outermost) {
     collect(root, {});
   }
 
   std::map<Level, std::vector<Operation *>> byLevel;
   SmallVector<DebugOp> existingProbes;
+  /// The loops that are probed from outside, and the ops in them.
+  DenseSet<Operation *> wholeLoops, enclosed;
   uint32_t size = 0;
 
 private:
@@ -71,11 +76,17 @@ private:
       return;
     level.isInKernel |= rules.hasDeviceRegions(parent);
     level.depth += isa<SymbolOp>(parent);
+    bool encloses = enclosed.contains(parent);
+    if (!encloses && isWholeLoop(parent, outermost))
+      encloses = wholeLoops.insert(parent).second;
     for (Region &region : parent->getRegions()) {
       for (Operation &op : region.getOps()) {
+        if (encloses)
+          enclosed.insert(&op);
         if (auto probe = dyn_cast<DebugOp>(op)) {
           existingProbes.push_back(probe);
-        } else if (!isTerminator(&op) && rules.isComputing(&op)) {
+        } else if (!isTerminator(&op) && !plan::isPartOfProbe(&op) &&
+                   rules.isComputing(&op)) {
           if (!isDeclaration(&op)) {
             byLevel[level].push_back(&op);
             ++size;
@@ -88,14 +99,17 @@ private:
   }
 
   RuleMatcher &rules;
+  WholeLoops outermost;
 };
 } // namespace
 
 static DebugOp createProbe(Operation *op, Location loc, Phase phase,
-                           ProbeName name, LostOperands &lost) {
+                           ProbeName name, ValueRange captured,
+                           LostOperands &lost) {
   ValueRange outputs;
   ArrayAttr outputExprs, inputExprs;
   SmallVector<Value, 4> inputs(op->getOperands());
+  llvm::append_range(inputs, captured);
   auto symbol = dyn_cast<SymbolOp>(op);
   if (symbol)
     inputExprs = symbol.getArgumentsAttr();
@@ -166,7 +180,7 @@ LogicalResult InsertDebugPass::insertProbes() {
     return failure();
 
   RuleMatcher rules(*ruleSet);
-  Candidates candidates(getOperation(), rules);
+  Candidates candidates(getOperation(), rules, outermost);
   std::vector<std::pair<Operation *, uint32_t>> selected;
   uint32_t number = 0;
   bool hasNested = false, hasKernels = false;
@@ -177,7 +191,8 @@ LogicalResult InsertDebugPass::insertProbes() {
     for (Operation *op : levelOps) {
       // Every op counts, so that a name does not depend on the selection.
       ++number;
-      if (isInScope && selector->selects(op))
+      if (isInScope && !candidates.enclosed.contains(op) &&
+          selector->selects(op))
         selected.emplace_back(op, number);
     }
   }
@@ -200,11 +215,20 @@ LogicalResult InsertDebugPass::insertProbes() {
       parent = parent->getParentOp();
     auto [preName, postName] = namer.getNames(op, opNumber);
     Location probeLoc = forwardLines.getProbeLoc(op);
+    SmallVector<Value> captured;
+    if (candidates.wholeLoops.contains(op))
+      captured = findCapturedArrays(op);
     if (pre && preName)
-      added.push_back(createProbe(op, probeLoc, Phase::Pre, preName, lost));
+      added.push_back(
+          createProbe(op, probeLoc, Phase::Pre, preName, captured, lost));
     if (post && postName)
-      added.push_back(createProbe(op, probeLoc, Phase::Post, postName, lost));
+      added.push_back(
+          createProbe(op, probeLoc, Phase::Post, postName, captured, lost));
   }
   removeRefusedProbes(getOperation(), hosts, added);
+  plan::ProbeData data(rules);
+  if (getContext().getLoadedDialect("sparse_tensor"))
+    getOperation().walk(
+        [&](DebugOp probe) { data.convertSparseOperands(probe); });
   return success();
 }

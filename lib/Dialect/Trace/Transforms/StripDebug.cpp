@@ -1,5 +1,6 @@
 //===- StripDebug.cpp - Removes probes ------------------------------------===//
 
+#include "Analysis/Plan/ProbeData.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
@@ -17,6 +18,10 @@ namespace {
 struct StripDebugPass : trace::impl::StripDebugPassBase<StripDebugPass> {
   void runOnOperation() override {
     getOperation().walk([](DebugOp probe) { probe.erase(); });
+    getOperation().walk([](Operation *op) {
+      if (plan::isPartOfProbe(op) && op->use_empty())
+        op->erase();
+    });
   }
 };
 } // namespace

@@ -62,4 +62,23 @@ def Trace_HostSyncOpInterface : OpInterface<"HostSyncOpInterface"> {
   ];
 }
 
+def Trace_ProbeDataTypeInterface : TypeInterface<"ProbeDataTypeInterface"> {
+  let cppNamespace = "::sonde::trace";
+  let description = [{
+    Gives probes the elements of a value of a custom type. `trace-lower-debug`
+    asks for them, so the ops that it builds have to be lowered after that.
+  }];
+
+  let methods = [
+    InterfaceMethod<
+      "Returns the type of tensor that holds the elements, or null if none can.",
+      "::mlir::TensorType", "getDataType">,
+    InterfaceMethod<
+      "Builds that tensor from a value of this type, and changes nothing else.",
+      "::mlir::Value", "buildData",
+      (ins "::mlir::OpBuilder &":$builder, "::mlir::Location":$loc,
+           "::mlir::Value":$value)>
+  ];
+}
+
 #endif // SONDE_DIALECT_TRACE_IR_TRACEINTERFACES_TD

@@ -8,6 +8,9 @@
 
 namespace sonde::trace {
 
+/// The loops that get probes around them, and none inside.
+enum class WholeLoops : uint8_t { None, All, Scalar, Parallel };
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "sonde/Dialect/Trace/Transforms/Passes.h.inc"

@@ -44,6 +44,16 @@ def InsertDebugPass : Trace_Pass<"trace-insert-debug"> {
     Option<"kernels", "kernels", "bool", "false",
            "Also probe the bodies of linalg ops and kernels">,
     RulesOption,
+    Option<"outermost", "outermost", "::sonde::trace::WholeLoops",
+           "::sonde::trace::WholeLoops::None",
+           "Loops to probe from outside, with the buffers that they use",
+           [{::llvm::cl::values(
+             clEnumValN(::sonde::trace::WholeLoops::None, "none", "No loop"),
+             clEnumValN(::sonde::trace::WholeLoops::All, "all", "Every loop"),
+             clEnumValN(::sonde::trace::WholeLoops::Scalar, "scalar",
+                        "Nests that take large arrays an element at a time"),
+             clEnumValN(::sonde::trace::WholeLoops::Parallel, "parallel",
+                        "Loops whose iterations have no order"))}]>,
   ];
 }
 
@@ -51,6 +61,18 @@ def StripDebugPass : Trace_Pass<"trace-strip-debug"> {
   let summary = "Remove every probe";
   let description = [{
     After `trace-insert-debug`, this gives back the module exactly as it was.
+  }];
+}
+
+def InlineCallsPass : Trace_Pass<"trace-inline-calls"> {
+  let summary = "Inline calls in a program of any dialect, registered or not";
+  let description = [{
+    Run it before `trace-insert-debug` on a program from JAX, which shares one
+    function among all the calls of a library routine. Each op then has the
+    line, the scope and the phase of its own call, and its own probes.
+
+    It inlines each `func.call` of a function with one block, unless that is
+    recursive. MLIR's `inline` refuses functions that hold unregistered ops.
   }];
 }
 

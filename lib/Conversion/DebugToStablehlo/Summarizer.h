@@ -1,0 +1,18 @@
+//===- Summarizer.h - Reduces a tensor to a row of cells --------*- C++ -*-===//
+
+#ifndef SONDE_CONVERSION_DEBUGTOSTABLEHLO_SUMMARIZER_H
+#define SONDE_CONVERSION_DEBUGTOSTABLEHLO_SUMMARIZER_H
+
+#include "Conversion/DebugToStablehlo/HloBuilder.h"
+
+namespace sonde::debug_to_stablehlo {
+
+/// Returns null unless `type` is a tensor that StableHLO can reduce.
+mlir::RankedTensorType getSummarizedType(mlir::Type type);
+
+/// Returns one row with the columns from `state::Nans` on.
+mlir::Value summarize(HloBuilder &builder, mlir::Value tensor, size_t numSizes);
+
+} // namespace sonde::debug_to_stablehlo
+
+#endif // SONDE_CONVERSION_DEBUGTOSTABLEHLO_SUMMARIZER_H

@@ -1,0 +1,82 @@
+"""Looks at the arrays that a call has given."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from .. import _run
+from .._run import HAS_INFINITY, HAS_NAN, SeenValue
+
+#: The platforms whose memory the host can read.
+HOST_PLATFORMS = frozenset({"cpu"})
+
+_NAMES = {"i1": "bool", "bf16": "bfloat16"}
+_NAMES |= {"complex<f32>": "complex64", "complex<f64>": "complex128"}
+_SCANNED = {
+    np.dtype(jnp.dtype(dtype)): _run.get_element_type(name)
+    for dtype, name in (("float32", b"f32"), ("bfloat16", b"bf16"), ("float16", b"f16"))
+}
+
+
+def to_dtype(element_type: str) -> Any:
+    """Takes the MLIR type of an element."""
+    name = _NAMES.get(element_type, element_type.lower())
+    for short, long in ("f", "float"), ("i", "int"), ("ui", "uint"):
+        name = re.sub(rf"^{short}(?=\d)", long, name)
+    return jnp.dtype(re.sub(r"(?<=\d)e", "_e", name))
+
+
+def describe(element_type: str, elements: Any) -> SeenValue:
+    """The NumPy array has to outlive what this returns."""
+    address = elements.ctypes.data
+    return _run.describe_value(
+        element_type, elements.shape, None, address, elements.strides
+    )
+
+
+def is_concrete(item: Any) -> bool:
+    return isinstance(item, jax.Array) and not isinstance(item, jax.core.Tracer)
+
+
+@jax.jit
+def _bound(values: Any) -> Any:
+    """Unlike a plain sum, it cannot overflow, or turn two infinities into a NaN."""
+    wide = (
+        jnp.promote_types(jnp.finfo(values.dtype).dtype, "float32")
+        if values.dtype.itemsize > 1
+        else "float32"
+    )
+    return (jnp.abs(values).astype(wide) * 2.0**-40).sum()
+
+
+def _scan(values: Any) -> int:
+    flags = 0
+    values.block_until_ready()
+    for shard in values.addressable_shards:
+        part = shard.data
+        if part.size and shard.replica_id == 0:
+            address = part.unsafe_buffer_pointer()
+            flags |= _run.find_specials(_SCANNED[values.dtype], address, part.size)
+    return flags
+
+
+def find_flags(items: Sequence[Any]) -> list[int]:
+    """Returns `HAS_NAN` and `HAS_INFINITY` for each, and waits for a device once."""
+    flags, bounds = [0] * len(items), {}
+    for index, item in enumerate(items):
+        if not is_concrete(item) or not jnp.issubdtype(item.dtype, jnp.inexact):
+            continue
+        is_on_host = next(iter(item.devices())).platform in HOST_PLATFORMS
+        if is_on_host and item.dtype in _SCANNED and item.is_fully_addressable:
+            flags[index] = _scan(item)
+        else:
+            bounds[index] = _bound(item)
+    for index, bound in jax.device_get(bounds).items():
+        flags[index] = (
+            HAS_NAN if np.isnan(bound) else HAS_INFINITY * int(np.isinf(bound))
+        )
+    return flags

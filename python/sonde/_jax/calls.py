@@ -1,0 +1,135 @@
+"""Calls that may have to run again, and how they feed one another."""
+
+import itertools
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import jax
+from jax._src import pjit, source_info_util
+
+from . import jaxprs
+from .arrays import is_concrete
+
+#: A chain of calls is cut at this length, as each keeps its arguments alive.
+_MAX_DEPTH = 200
+_numbers = itertools.count()
+
+
+class Output(NamedTuple):
+    call: "Call"
+    position: int
+
+
+@dataclass(eq=False)
+class Call:
+    """One call of a jitted function. Outside `jit`, each op is one."""
+
+    params: dict[str, Any]
+    args: list[Any]
+    #: By position, where the arguments came from that hold a NaN or an infinity.
+    parents: dict[int, Output]
+    #: Its traceback and its name stack.
+    source: Any
+    number: int = field(default_factory=_numbers.__next__)
+    depth: int = 0
+
+    def __post_init__(self) -> None:
+        self.parents = {
+            k: x for k, x in self.parents.items() if x.call.depth < _MAX_DEPTH
+        }
+        self.depth = max((x.call.depth + 1 for x in self.parents.values()), default=0)
+
+    def can_run(self) -> bool:
+        """A later call may have been donated one of its arguments."""
+        return not any(is_concrete(x) and x.is_deleted() for x in self.args)
+
+
+class Makers:
+    """Knows the call that made each of some arrays, for as long as that lives."""
+
+    def __init__(self) -> None:
+        self._outputs: dict[int, tuple[Any, Output]] = {}
+
+    def add(self, array: Any, output: Output) -> None:
+        outputs, key = self._outputs, id(array)
+        outputs[key] = weakref.ref(array, lambda _: outputs.pop(key, None)), output
+
+    def find(self, array: Any) -> Output | None:
+        found = self._outputs.get(id(array))
+        return found[1] if found and found[1].call.can_run() else None
+
+    def clear(self) -> None:
+        self._outputs.clear()
+
+
+class Chain:
+    """Some calls and those behind them, as one function of arrays.
+
+    Each target is an `Output`, or an array that no known call has made.
+    """
+
+    def __init__(self, targets: Sequence[Any], *needed: Call) -> None:
+        made = [x.call for x in targets if isinstance(x, Output)]
+        calls = list(dict.fromkeys([*needed, *made]))
+        known = set(calls)
+        for call in calls:
+            for parent, _ in call.parents.values():
+                if parent not in known and parent.can_run():
+                    known.add(parent)
+                    calls.append(parent)
+        self.calls = sorted(calls, key=lambda call: call.number)
+        self.inputs: list[Any] = []
+        positions = {call: index for index, call in enumerate(self.calls)}
+
+        def wire(output: Any, array: Any) -> tuple[int, int]:
+            """The inputs count as the results of call -1."""
+            if isinstance(output, Output) and output.call in positions:
+                return positions[output.call], output.position
+            self.inputs.append(array)
+            return -1, len(self.inputs) - 1
+
+        self._wires = [
+            tuple(wire(call.parents.get(i), x) for i, x in enumerate(call.args))
+            for call in self.calls
+        ]
+        self._ends = tuple(wire(target, target) for target in targets)
+
+    def get_key(self) -> Any:
+        """Chains with one key, and inputs of the same kinds, are one program."""
+        sites = [
+            (
+                x.params["jaxpr"],
+                source_info_util.summarize(x.source),
+                str(x.source.name_stack),
+            )
+            for x in self.calls
+        ]
+        return *sites, *self._wires, self._ends
+
+    def trace(self, inputs: Sequence[Any], is_second: bool, unrolls: bool) -> list[Any]:
+        values: dict[int, Sequence[Any]] = {-1: inputs}
+        for index, (call, wires) in enumerate(
+            zip(self.calls, self._wires, strict=True)
+        ):
+            caller = call.source.traceback
+            jaxpr = jaxprs.prepare(call.params["jaxpr"], caller, is_second, unrolls)
+            params = call.params | {"jaxpr": jaxpr}
+            with source_info_util.user_context(
+                caller, name_stack=call.source.name_stack
+            ):
+                results = pjit.jit_p.bind(*(values[x][y] for x, y in wires), **params)
+                given = set(map(id, jaxpr.jaxpr.invars))
+                values[index] = [
+                    _read(result) if id(variable) in given else result
+                    for result, variable in zip(
+                        results, jaxpr.jaxpr.outvars, strict=True
+                    )
+                ]
+        return [_read(inputs[y]) if x < 0 else values[x][y] for x, y in self._ends]
+
+
+def _read(array: Any) -> Any:
+    """An input that only passes through needs an op to be blamed at."""
+    return jax.lax.optimization_barrier(array)

@@ -1,0 +1,96 @@
+"""Runs a chain of calls with probes, and has its table judged."""
+
+import functools
+import weakref
+from typing import Any
+
+import jax
+
+from .._judge import Judge, Store
+from .._run import SeenValue
+from .._site import NanError, Site
+from .arrays import describe
+from .calls import Chain
+from .program import Findings, Ports, Program
+
+#: A watch keeps this many programs with probes.
+_MAX_PROGRAMS = 16
+
+
+class Prober:
+    def __init__(self, judge: Judge) -> None:
+        self._judge = judge
+        self._programs: dict[Any, Program] = {}
+        self._numbers: weakref.WeakKeyDictionary[Program, int] = (
+            weakref.WeakKeyDictionary()
+        )
+
+    def _compile(
+        self, chain: Chain, ports: Ports, is_second: bool, dumps: bool
+    ) -> Program:
+        kinds = [(jax.typeof(x), getattr(x, "sharding", None)) for x in chain.inputs]
+        key = chain.get_key(), *kinds, ports, is_second, dumps
+        program = self._programs.pop(key, None)
+        if program is None:
+            function = functools.partial(
+                chain.trace, is_second=is_second, unrolls=dumps
+            )
+            program = Program(function, chain.inputs, ports, keeps_values=dumps)
+        self._programs[key] = program
+        if len(self._programs) > _MAX_PROGRAMS:
+            del self._programs[next(iter(self._programs))]
+        return program
+
+    def run(
+        self, chain: Chain, ports: Ports, step: int, has_nan: bool | None
+    ) -> tuple[list[Any], NanError | None]:
+        """`has_nan` says what the plain run gave, or is None if there was none."""
+        judge = self._judge
+        is_measured = judge.measures_step(step)
+        dumps = is_measured and judge.store.run.can_dump()
+        program = self._compile(chain, ports, has_nan is not None, dumps)
+        results, findings = program.run(chain.inputs)
+
+        store = judge.choose_store(
+            bool(has_nan) or has_nan is None and judge.looks_for_nan()
+        )
+        had_nan = store.run.has_nan()
+        store.run.set_step(step)
+        self._add_table(store, program, findings, is_measured)
+        if has_nan and not store.run.has_nan():
+            store.run.add_vanished_nan()
+        if had_nan or not store.run.has_nan():
+            return results, None
+        return results, self._accuse(store, program, step)
+
+    def _add_table(
+        self, store: Store, program: Program, findings: Findings, is_measured: bool
+    ) -> None:
+        if store is not self._judge.store:
+            number = store.run.add_manifest(program.plan.text)
+        elif (known := self._numbers.get(program)) is None:
+            number = self._numbers[program] = store.run.add_manifest(program.plan.text)
+        else:
+            number = known
+        rows = [SeenValue()] * program.num_rows
+        for row, (kind, elements) in findings.values.items():
+            rows[row] = describe(kind, elements)
+        chosen = [
+            is_measured
+            and "exit" not in x
+            and self._judge.selects(x["op"], x.get("module_path"))
+            for x in program.plan.probes
+        ]
+        store.run.add_table(number, describe("f32", findings.table), rows, chosen)
+
+    def _accuse(self, store: Store, program: Program, step: int) -> NanError:
+        store.run.pause()
+        report = store.read_report()
+        site = Site.read(report["first_nan"])
+        if report["vanished_nan"]:
+            site = Site.without_op("vanished", step)
+        error = self._judge.accuse(store, site or Site.without_op("unprobed", step))
+        store.run.resume()
+        if store is self._judge.store:
+            store.run.add_file("step.mlir", program.plan.program)
+        return error

@@ -1,0 +1,74 @@
+"""Prepares a traced function for a second run."""
+
+import functools
+import sysconfig
+from typing import Any
+
+from jax._src import core, source_info_util
+from jax._src.util import weakref_lru_cache
+
+_PRINTS = "debug_callback", "debug_print"
+
+
+@functools.cache
+def _is_users(file: str) -> bool:
+    is_installed = "site-packages" in file or "dist-packages" in file
+    is_python = file.startswith((sysconfig.get_path("stdlib"), "<frozen "))
+    return source_info_util.is_user_filename(file) and not (is_installed or is_python)
+
+
+def _has_users_line(traceback: Any) -> bool:
+    """The frames outside the traced function are those of its first call ever."""
+    for code in traceback.raw_frames()[0] if traceback else ():
+        if code.co_name.startswith("trace_to_jaxpr"):
+            break
+        if _is_users(code.co_filename):
+            return True
+    return False
+
+
+def _holds_users_line(jaxpr: Any) -> bool:
+    own = any(_has_users_line(x.source_info.traceback) for x in jaxpr.eqns)
+    return own or any(map(_holds_users_line, core.subjaxprs(jaxpr)))
+
+
+@weakref_lru_cache  # type: ignore[untyped-decorator]
+def is_written_by_user(closed: Any, name: str) -> bool:
+    """Returns false for what JAX jits by itself, such as `jnp.where` or one `scan`."""
+    is_one_op = [x.primitive.name for x in closed.jaxpr.eqns] == [name]
+    return not is_one_op and _holds_users_line(closed.jaxpr)
+
+
+def list_lasting_effects(closed: Any) -> list[Any]:
+    """Returns those that a second run cannot leave out."""
+    return [x for x in closed.effects if "Debug" not in type(x).__name__]
+
+
+def prepare(item: Any, caller: Any, is_second: bool, unrolls: bool) -> Any:
+    """Takes a jaxpr, or any parameter of an op that may hold some.
+
+    An op of a library's function gets the traceback `caller`, of its own call.
+    """
+    options = is_second, unrolls
+    if type(item) in (tuple, list):
+        return type(item)(prepare(part, caller, *options) for part in item)
+    if not isinstance(item, core.Jaxpr):
+        # Before JAX 0.12, a class of its own holds a jaxpr with its constants.
+        if type(item).__name__ == "ClosedJaxpr":
+            return item.replace(jaxpr=prepare(item.jaxpr, caller, *options))
+        return item
+    equations = []
+    for equation in item.eqns:
+        if is_second and equation.primitive.name in _PRINTS:
+            continue
+        source = equation.source_info
+        if not _has_users_line(source.traceback):
+            source = source.replace(traceback=caller)
+        params = {
+            name: prepare(value, source.traceback, *options)
+            for name, value in equation.params.items()
+        }
+        if unrolls and equation.primitive.name == "scan":
+            params["unroll"] = max(params["length"], 1)
+        equations.append(equation.replace(params=params, source_info=source))
+    return item.replace(eqns=equations)

@@ -35,7 +35,14 @@ struct LowerNpuPass : PassWrapper<LowerNpuPass, OperationPass<>> {
                                                 rewriter.getIndexAttr(0));
         rewriter.replaceOpWithNewOp<tensor::ExtractOp>(op, fetch.getTensor(),
                                                        first);
+      } else if (auto unpack = dyn_cast<npu::UnpackOp>(op)) {
+        if (auto pack = unpack.getPacked().getDefiningOp<npu::PackOp>())
+          rewriter.replaceOp(op, pack.getTensor());
       }
+    });
+    getOperation()->walk([](npu::PackOp pack) {
+      if (pack->use_empty())
+        pack.erase();
     });
   }
 };

@@ -10,6 +10,8 @@
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
 
 #include "NpuDialect.h.inc"
+#define GET_TYPEDEF_CLASSES
+#include "NpuTypes.h.inc"
 #define GET_OP_CLASSES
 #include "NpuOps.h.inc"
 

@@ -39,6 +39,9 @@ inline constexpr llvm::StringLiteral kRowAttrName = "sonde.row";
 /// its arguments and one to room for those of its results.
 inline constexpr llvm::StringLiteral kPackedAttrName = "sonde.packed";
 
+/// On an op that is there only to give a probe its data.
+inline constexpr llvm::StringLiteral kForProbeAttrName = "sonde.for_probe";
+
 /// On a post probe, the prim that computed each of the call's results.
 inline constexpr llvm::StringLiteral kPrimsAttrName = "sonde.prims";
 

@@ -44,6 +44,9 @@ def ConvertTraceToLinalgPass
     Option<"denseLimit", "dense-limit", "int64_t", "4194304",
            "The most steps that an embedding's gradient may take as a "
            "reduction, in place of loops over elements">,
+    Option<"avoidLoops", "avoid-loops", "bool", "false",
+           "Past that limit, sum it in a tree, which other compilers run well "
+           "but which rounds otherwise than PyTorch">,
   ];
 }
 #endif // SONDE_PASSES_ONLY
@@ -99,7 +102,7 @@ def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
     Option<"manifest", "manifest", "std::string", [{""}],
            "For a table, a file to write the manifest to">,
     Option<"tracePipeline", "trace-pipeline", "std::string",
-           [{"convert-trace-to-linalg"}],
+           [{"convert-trace-to-linalg{avoid-loops}"}],
            "With to=results, the passes that lower any traces that are left">,
     Option<"values", "values", "bool", "false",
            "For a table, also return each probed tensor that is outside control "

@@ -1,6 +1,7 @@
 //===- ProbeData.cpp - The elements of values that are no arrays ----------===//
 
 #include "Analysis/Plan/ProbeData.h"
+#include "Support/Signature.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/Diagnostics.h"
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
@@ -9,8 +10,6 @@
 using namespace mlir;
 using namespace sonde;
 using namespace sonde::plan;
-
-static constexpr StringLiteral kForProbeAttrName = "trace.for_probe";
 
 /// Reads `!a.b<4x?xf32, ...>` and `!a.b<[4,?],si64>`.
 static std::string spellAsTensor(Type type) {

@@ -24,7 +24,7 @@ static SetVector<Operation *> findUnused(Operation *root) {
     auto isUnneeded = [&](Operation *user) {
       return isPartOfProbe(user) || unused.contains(user);
     };
-    if (!op->use_empty() && llvm::all_of(op->getUsers(), isUnneeded) &&
+    if (op->getNumResults() > 0 && llvm::all_of(op->getUsers(), isUnneeded) &&
         isMemoryEffectFree(op))
       unused.insert(op);
   });

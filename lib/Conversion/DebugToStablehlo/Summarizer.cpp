@@ -137,16 +137,23 @@ SmallVector<Value> Summarizer::run(Value numElements) {
       b.map("multiply",
             {roughMean, b.map("divide", {all, b.convert(numFinite, f32)})});
   centre = b.map("clamp", {b.map("negate", negatedMin), centre, max});
-  // Halving first avoids an overflow.
-  auto halve = [&](Value number) {
-    return b.map("multiply", {number, b.fillLike(number, 0.5)});
+  // Scaling keeps the range from overflowing, and its reciprocal from
+  // vanishing.
+  Value isHuge = b.compare(b.map("maximum", {max, negatedMin}), "GT",
+                           b.fillLike(max, 0x1p64));
+  Value scale =
+      b.select(isHuge, b.fillLike(max, 0x1p-64), b.fillLike(max, 0.5));
+  auto shrink = [&](Value number) {
+    return b.map("multiply", {number, scale});
   };
-  Value halfRange = b.map("add", {halve(max), halve(negatedMin)});
-  halfRange = b.map("maximum", {halfRange, b.fillLike(max, 0x1p-125)});
+  Value range = b.map("add", {shrink(max), shrink(negatedMin)});
+  range = b.map("maximum", {range, b.fillLike(max, 0x1p-125)});
   Value distance =
-      b.map("subtract", {halve(x), b.spreadLike(x, halve(centre))});
-  distance =
-      onlyFinite(b.map("divide", {distance, b.spreadLike(x, halfRange)}), 0);
+      b.map("subtract", {b.map("multiply", {x, b.spreadLike(x, scale)}),
+                         b.spreadLike(x, shrink(centre))});
+  distance = onlyFinite(b.map("divide", {distance, b.spreadLike(x, range)}), 0);
+  Value halfRange = b.select(
+      isHuge, b.map("multiply", {range, b.fillLike(max, 0x1p63)}), range);
   // XLA sums in a tree, and so accurately, only if a reduction has one operand.
   cells.append(
       {centre, halfRange, b.reduce("add", distance, 0, axes),

@@ -110,6 +110,7 @@ public:
 
   /// The most steps that are spent to do without `update`.
   int64_t denseLimit = 0;
+  bool avoidsLoops = false;
 
 private:
   mlir::Value remember(mlir::Value tensor, llvm::ArrayRef<Scalar> shape);

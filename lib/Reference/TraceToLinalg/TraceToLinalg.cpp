@@ -303,6 +303,7 @@ void ConvertTraceToLinalgPass::runOnOperation() {
   for (func::FuncOp function : functions) {
     Evaluator evaluator(&getContext(), lowerings, random);
     evaluator.builder.denseLimit = denseLimit;
+    evaluator.builder.avoidsLoops = avoidLoops;
     if (hasPythonSignature(function)) {
       TraceLowering(evaluator, function).run(backwards.lookup(function));
     } else if (sonde::trace::holdsStatements(function)) {

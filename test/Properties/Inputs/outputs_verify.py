@@ -15,6 +15,7 @@ TO_LINALG = "convert-trace-to-linalg"
 ON_ANY_PROGRAM = [
     ["trace-annotate-unpack", "trace-check-host-sync{level=1 show-placement}"],
     ["trace-reduce-host-sync"],
+    ["trace-inline-calls", INSERT + "{outermost=all}"],
     [INSERT + "{depth=2 kernels}", "trace-annotate-unpack", "trace-reduce-host-sync"],
     [INSERT, "trace-strip-debug"],
     [INSERT, "trace-export-plan{output=/dev/null}"],

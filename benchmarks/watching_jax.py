@@ -13,6 +13,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import sonde
+from jax import Array
 from jax.experimental import checkify
 
 WIDTH, HEADS, LAYERS, WORDS = 256, 4, 4, 512
@@ -28,7 +29,7 @@ def make_weights() -> dict[str, Any]:
     return {"words": jax.random.normal(key, (WORDS, WIDTH)) / 50, "layers": layers}
 
 
-def run_layer(x: Any, weights: dict[str, Any]) -> tuple[Any, None]:
+def run_layer(x: Array, weights: dict[str, Any]) -> tuple[Any, None]:
     parts = jnp.split(jax.nn.standardize(x) @ weights["qkv"], 3, -1)
     heads = [part.reshape(*x.shape[:2], HEADS, -1) for part in parts]
     seen = jax.nn.dot_product_attention(*heads, is_causal=True)
@@ -37,7 +38,7 @@ def run_layer(x: Any, weights: dict[str, Any]) -> tuple[Any, None]:
     return x + hidden @ weights["down"], None
 
 
-def compute_loss(weights: dict[str, Any], tokens: Any) -> Any:
+def compute_loss(weights: dict[str, Any], tokens: Array) -> Array:
     x, _ = jax.lax.scan(run_layer, weights["words"][tokens], weights["layers"])
     scores = jax.nn.log_softmax(x @ weights["words"].T)
     return -jnp.take_along_axis(scores, tokens[..., None], -1).mean()
@@ -46,7 +47,7 @@ def compute_loss(weights: dict[str, Any], tokens: Any) -> Any:
 def make_step() -> Callable[..., Any]:
     """Returns a new function, for which JAX has compiled nothing."""
 
-    def step(weights: dict[str, Any], tokens: Any) -> Any:
+    def step(weights: dict[str, Any], tokens: Array) -> object:
         gradients = jax.grad(compute_loss)(weights, tokens)
         return jax.tree.map(lambda x, y: x - 1e-3 * y, weights, gradients)
 
@@ -57,12 +58,12 @@ def make_steps() -> dict[str, Callable[..., Any]]:
     checked = jax.jit(checkify.checkify(make_step(), checkify.float_checks))
     debugged = jax.jit(make_step())
 
-    def with_checkify(*args: Any) -> Any:
+    def with_checkify(*args: object) -> object:
         error, weights = checked(*args)
         error.get()
         return weights
 
-    def with_debug_nans(*args: Any) -> Any:
+    def with_debug_nans(*args: object) -> object:
         with jax.debug_nans(True):
             return debugged(*args)
 
@@ -89,9 +90,8 @@ def main() -> None:
             weights[name] = jax.block_until_ready(step(weights[name], tokens))
             times[name].append(time.perf_counter() - start)
     plain = times["plain"]
-    print(
-        f"A step takes {statistics.median(plain) * 1e3:.0f} ms, the first {plain[0]:.1f} s"
-    )
+    usual = statistics.median(plain) * 1e3
+    print(f"A step takes {usual:.0f} ms, the first {plain[0]:.1f} s")
     for name, own in times.items():
         ratio = statistics.median(
             x / y for x, y in zip(own[2:], plain[2:], strict=True)

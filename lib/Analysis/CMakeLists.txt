@@ -14,10 +14,13 @@ sonde_add_library(SondeAnalysis
   Flow/ControlContext.cpp
   Flow/ValueFlow.cpp
   Frames.cpp
+  HostSync/Buffers.cpp
+  HostSync/Coverage.cpp
   HostSync/Explanations.cpp
   HostSync/HostSync.cpp
   HostSync/HostSyncDiagnostics.cpp
   HostSync/Placement.cpp
+  HostSync/PlacementOfBuffers.cpp
   HostSync/ReadUses.cpp
   HostSync/SyncSites.cpp
   HostSync/WaiverIndex.cpp
@@ -35,6 +38,7 @@ sonde_add_library(SondeAnalysis
   Plan/StaleProbes.cpp
   Rules/RuleFile.cpp
   Rules/RuleMatcher.cpp
+  Rules/TorchCalls.cpp
   Sequences/ElementTypes.cpp
   Sequences/SequenceAnalysis.cpp
   Yaml.cpp

@@ -5,7 +5,9 @@ sonde_add_library(SondeCommands
   Compile.cpp
   DefaultProbes.cpp
   Diff.cpp
+  GenericForm.cpp
   LoadProgram.cpp
+  Stages.cpp
   PastedMlir.cpp
   Report.cpp
   Run.cpp

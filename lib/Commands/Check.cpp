@@ -22,18 +22,21 @@ static void checkInputs(const CheckOptions &options, Workspace &workspace,
       HostSyncChecker::create(&context, options.analysis);
   if (failed(checker))
     return;
+  LoadOptions loading{options.tool, options.stage, options.splitsInput,
+                      /*refusesPython=*/true};
   for (const std::string &input : options.inputs) {
-    OwningOpRef<ModuleOp> module = loadProgram(input, workspace);
-    if (!module)
-      continue;
-    ++report.numInputs;
-    if (options.level == SyncLevel::Off)
-      continue;
-    for (HostSync &sync :
-         checker->check(*module).value_or(std::vector<HostSync>())) {
-      std::string code = findCode(sync.frame, workspace.sources);
-      report.findings.push_back({std::move(sync), input, std::move(code)});
-    }
+    bool wasRead = false;
+    loadEach(input, workspace, loading, [&](ModuleOp module) {
+      wasRead = true;
+      if (options.level == SyncLevel::Off)
+        return;
+      for (HostSync &sync : checker->check(module, report.coverage)
+                                .value_or(std::vector<HostSync>())) {
+        std::string code = findCode(sync.frame, workspace.sources);
+        report.findings.push_back({std::move(sync), input, std::move(code)});
+      }
+    });
+    report.numInputs += wasRead;
   }
   if (options.level == SyncLevel::Off)
     return;
@@ -56,12 +59,14 @@ static void printDiagnostics(const SyncReport &report, Workspace &workspace,
   if (report.level == SyncLevel::Off)
     return;
   DiagnosticPrinter printer(&context, workspace.sources, out);
+  auto severity = report.level == SyncLevel::Error
+                      ? DiagnosticSeverity::Error
+                      : DiagnosticSeverity::Warning;
   for (const SyncReport::Finding &finding : report.findings)
     if (finding.counts())
-      emitHostSync(&context, finding.sync,
-                   report.level == SyncLevel::Error
-                       ? DiagnosticSeverity::Error
-                       : DiagnosticSeverity::Warning);
+      emitHostSync(&context, finding.sync, severity);
+  for (const SyncCoverage::Gap &gap : report.coverage.gaps)
+    emitCoverageGap(&context, gap, severity);
   for (const Waiver &waiver : report.staleWaivers)
     emitStaleWaiver(&context, waiver);
   printSummary(report, out);
@@ -94,7 +99,7 @@ ExitStatus commands::runCheck(const CheckOptions &options, raw_ostream &out,
   else
     printDiagnostics(report, workspace, out);
 
-  if (!report.errors.empty())
+  if (!report.isComplete())
     return ExitStatus::Failure;
   // Writing a baseline accepts what is there.
   bool fails = options.level == SyncLevel::Error &&

@@ -18,6 +18,9 @@ struct CheckOptions {
   HostSyncOptions analysis;
   /// The baseline to compare with, and the one to write. Either may be empty.
   std::string baseline, newBaseline;
+  /// As in `LoadOptions`.
+  std::string tool, stage;
+  bool splitsInput = false;
 };
 
 /// Checks each input for host syncs. Prints the report to `out`, and to `err`

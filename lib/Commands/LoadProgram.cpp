@@ -1,7 +1,9 @@
 //===- LoadProgram.cpp - Reads a program of any kind ----------------------===//
 
 #include "Commands/LoadProgram.h"
+#include "Commands/GenericForm.h"
 #include "Commands/PastedMlir.h"
+#include "Commands/Stages.h"
 #include "Support/Nesting.h"
 #include "Support/TextFile.h"
 #include "Target/Thunder/Link.h"
@@ -10,14 +12,17 @@
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "sonde/Target/Thunder/Thunder.h"
+#include "llvm/Support/Endian.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 using namespace sonde::commands;
 using llvm::MemoryBuffer;
 
-/// MLIR can read a dialect that it does not know only in generic form.
-static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
+/// MLIR can read a dialect that it does not know only in generic form. Returns
+/// true if `diag` is about that.
+static bool explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
   std::string text = diag.str();
   StringRef message = text;
   bool isUnknownOp =
@@ -26,7 +31,7 @@ static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
   bool isUnknownEncoding =
       isBytecode && message.contains("dialect") && !message.contains("trace");
   if (!isUnknownOp && !isUnknownEncoding)
-    return;
+    return false;
   // Any word parses as the name of an op, but only a dialect's has a dot.
   if (isUnknownOp &&
       !message.rsplit("custom op '").second.split('\'').first.contains('.')) {
@@ -34,64 +39,207 @@ static void explainUnknownDialect(Diagnostic &diag, bool isBytecode) {
       diag.attachNote()
           << "if this is not MLIR but a title or a tool's output, "
              "take it out of the file";
-    return;
+    return false;
   }
   diag.attachNote()
       << "Sonde reads other projects' dialects as text in generic "
-         "form; print the program again with its locations:";
+         "form. `sonde check --opt TOOL` has a tool such as stablehlo-opt or "
+         "iree-opt convert it. Or print the program again with its locations:";
   diag.attachNote() << "from a tool such as iree-opt or torch-mlir-opt: "
                        "--mlir-print-op-generic --mlir-print-debuginfo";
   diag.attachNote()
       << "from Python, where JAX's module is lowered.compiler_ir(): "
          "module.operation.get_asm(print_generic_op_form=True, "
          "enable_debug_info=True)";
+  return true;
 }
 
-static OwningOpRef<ModuleOp> parseMlir(std::unique_ptr<MemoryBuffer> file,
-                                       MLIRContext *context) {
-  Location start =
-      FileLineColLoc::get(context, file->getBufferIdentifier(), 1, 1);
-  ScopedDiagnosticHandler explainer(
-      context, [isBinary = isBytecode(*file)](Diagnostic &diag) {
-        explainUnknownDialect(diag, isBinary);
-        return failure();
-      });
+namespace {
+class Loader {
+public:
+  Loader(Workspace &workspace, const LoadOptions &options)
+      : workspace(workspace), context(&workspace.context), options(options) {}
+
+  void load(StringRef path, function_ref<void(OwningOpRef<ModuleOp>)> take);
+
+private:
+  llvm::MemoryBufferRef keep(StringRef text) {
+    return workspace.sources.add(MemoryBuffer::getMemBufferCopy(text, name));
+  }
+  InFlightDiagnostic refuse() {
+    return emitError(FileLineColLoc::get(context, name, 1, 1));
+  }
+  OwningOpRef<ModuleOp> parse(StringRef content, bool verifies,
+                              bool *needsTool);
+  OwningOpRef<ModuleOp> read(StringRef content, bool verifies = true);
+  OwningOpRef<ModuleOp> readLog(const std::vector<Dump> &dumps);
+  OwningOpRef<ModuleOp> readTrace(StringRef text);
+
+  Workspace &workspace;
+  MLIRContext *context;
+  const LoadOptions &options;
+  std::string name;
+};
+} // namespace
+
+/// With `needsTool`, it sets that and says nothing if a dialect is unknown.
+OwningOpRef<ModuleOp> Loader::parse(StringRef content, bool verifies,
+                                    bool *needsTool) {
+  llvm::MemoryBufferRef file(content, name);
+  bool isBinary = isBytecode(file);
+  if (!isBinary &&
+      failed(sonde::checkNesting(file, sonde::Syntax::Mlir, context)))
+    return nullptr;
+  ScopedDiagnosticHandler explainer(context, [&](Diagnostic &diag) {
+    if (explainUnknownDialect(diag, isBinary) && needsTool)
+      *needsTool = true;
+    return success(needsTool && *needsTool);
+  });
   auto input = std::make_shared<llvm::SourceMgr>();
-  input->AddNewSourceBuffer(std::move(file), SMLoc());
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(input, context);
+  input->AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(content, name),
+                            SMLoc());
+  auto module =
+      parseSourceFile<ModuleOp>(input, ParserConfig(context, verifies));
   // An export that failed must not pass for a clean program.
   if (module && module->getBody()->empty()) {
-    emitError(start, "the file holds no program");
+    refuse() << "the file holds no program";
     return nullptr;
   }
   return module;
 }
 
-OwningOpRef<ModuleOp> sonde::commands::loadProgram(StringRef path,
-                                                   Workspace &workspace) {
-  MLIRContext *context = &workspace.context;
-  std::unique_ptr<MemoryBuffer> file = openFile(path, "program", context);
-  if (!file)
-    return nullptr;
-  if (isBytecode(*file))
-    return parseMlir(std::move(file), context);
+/// It is StableHLO in a form that only its own tools can upgrade.
+static bool isVersioned(ModuleOp module) {
+  return llvm::any_of(module.getOps(), [](Operation &op) {
+    return op.getName().getDialectNamespace() == "vhlo";
+  });
+}
 
-  StringRef name = file->getBufferIdentifier();
-  auto keep = [&](StringRef text) {
-    return workspace.sources.add(MemoryBuffer::getMemBufferCopy(text, name));
-  };
-  FailureOr<StringRef> text = decodeText(*file, context);
-  if (failed(text))
+OwningOpRef<ModuleOp> Loader::read(StringRef content, bool verifies) {
+  std::vector<std::string> converter = findConverter(options.tool);
+  bool needsTool = !options.tool.empty();
+  if (!needsTool) {
+    OwningOpRef<ModuleOp> module =
+        parse(content, verifies, converter.empty() ? nullptr : &needsTool);
+    if (!needsTool && !(module && !converter.empty() && isVersioned(*module)))
+      return module;
+  }
+  FailureOr<std::string> generic =
+      convertToGeneric(converter, {content, name}, context);
+  return failed(generic) ? nullptr : parse(*generic, verifies, nullptr);
+}
+
+OwningOpRef<ModuleOp> Loader::readLog(const std::vector<Dump> &dumps) {
+  std::vector<Dump> chosen = selectStage(dumps, options.stage);
+  if (chosen.empty()) {
+    refuse() << "the log has no stage '" << options.stage << "'; its last is '"
+             << dumps.back().title << "'";
     return nullptr;
-  if (looksLikeThunder(*text))
-    return importThunder(keep(thunder::cleanTrace(*text)), context);
+  }
+  // A function alone may call others that were not printed.
+  OwningOpRef<ModuleOp> whole =
+      read(chosen.front().program.pad(), chosen.front().function.empty());
+  for (const Dump &dump : llvm::drop_begin(chosen)) {
+    OwningOpRef<ModuleOp> part =
+        whole ? read(dump.program.pad(), /*verifies=*/false) : nullptr;
+    if (!part)
+      return nullptr;
+    Operation *newer = &part->getBody()->front(), *older = nullptr;
+    whole->walk([&](Operation *op) {
+      if (op->getName() == newer->getName() &&
+          op->getAttr("sym_name") == newer->getAttr("sym_name"))
+        older = op;
+    });
+    newer->moveAfter(older ? older : &whole->getBody()->back());
+    if (older)
+      older->erase();
+  }
+  return whole;
+}
+
+/// A function that a person wrote has none of what Thunder prints.
+static bool hasMarksOfThunder(StringRef text) {
+  static const llvm::Regex marks(
+      "# Constructed by|no_autocast|(prims|ltorch)\\.|# *[A-Za-z0-9_]+: "
+      "\"[a-zA-Z]|"
+      "def (computation|backward_fn|augmented_forward_fn|prologue|epilogue)");
+  return marks.match(text);
+}
+
+OwningOpRef<ModuleOp> Loader::readTrace(StringRef text) {
+  std::string cleaned = sonde::thunder::cleanTrace(text);
+  if (!options.refusesPython || hasMarksOfThunder(cleaned))
+    return sonde::importThunder(keep(cleaned), context);
+  refuse()
+      << "this is Python, but not a trace that Thunder has printed. To check "
+         "a function, call `sonde.check(function, *inputs)` in Python";
+  return nullptr;
+}
+
+/// `jax.export` serializes to a FlatBuffer, which has the bytecode after its
+/// size.
+static StringRef findBytecode(StringRef bytes) {
+  size_t start = bytes.find("ML\xEFR");
+  if (start == 0)
+    return bytes;
+  if (start == StringRef::npos || start < sizeof(uint32_t))
+    return "";
+  uint32_t size =
+      llvm::support::endian::read32le(bytes.data() + start - sizeof(uint32_t));
+  return size <= bytes.size() - start ? bytes.substr(start, size) : "";
+}
+
+void Loader::load(StringRef path,
+                  function_ref<void(OwningOpRef<ModuleOp>)> take) {
+  std::unique_ptr<MemoryBuffer> file =
+      sonde::openFile(path, "program", context);
+  if (!file)
+    return;
+  name = file->getBufferIdentifier();
+  if (StringRef bytes = findBytecode(file->getBuffer()); !bytes.empty())
+    return take(read(bytes));
+  FailureOr<StringRef> text = sonde::decodeText(*file, context);
+  if (failed(text))
+    return;
+  if (sonde::looksLikeThunder(*text) ||
+      (options.refusesPython && path.ends_with(".py") &&
+       !text->contains("func.func")))
+    return take(readTrace(*text));
   FailureOr<std::string> unwrapped = unwrapMlir({*text, name}, context);
   if (failed(unwrapped))
-    return nullptr;
-  llvm::MemoryBufferRef kept = keep(*unwrapped);
-  if (failed(checkNesting(kept, Syntax::Mlir, context)))
-    return nullptr;
-  return parseMlir(MemoryBuffer::getMemBuffer(kept), context);
+    return;
+  StringRef kept = keep(*unwrapped).getBuffer();
+  if (std::vector<Dump> dumps = findDumps(kept); !dumps.empty())
+    return take(readLog(dumps));
+  if (!options.stage.empty())
+    return (
+        void)(refuse() << "--stage needs a log of --mlir-print-ir-after-all");
+  std::vector<Excerpt> parts;
+  if (options.splitsInput)
+    parts = splitAtMarkers(kept);
+  if (parts.empty())
+    return take(read(kept));
+  for (const Excerpt &part : parts)
+    take(read(part.pad()));
+}
+
+void sonde::commands::loadEach(StringRef path, Workspace &workspace,
+                               const LoadOptions &options,
+                               function_ref<void(ModuleOp)> visit) {
+  Loader(workspace, options).load(path, [&](OwningOpRef<ModuleOp> module) {
+    if (module)
+      visit(*module);
+  });
+}
+
+OwningOpRef<ModuleOp> sonde::commands::loadProgram(StringRef path,
+                                                   Workspace &workspace) {
+  OwningOpRef<ModuleOp> only;
+  LoadOptions options;
+  Loader(workspace, options).load(path, [&](OwningOpRef<ModuleOp> module) {
+    only = std::move(module);
+  });
+  return only;
 }
 
 OwningOpRef<ModuleOp> sonde::commands::loadPrograms(ArrayRef<std::string> paths,

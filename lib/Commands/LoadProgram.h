@@ -19,6 +19,21 @@ mlir::OwningOpRef<mlir::ModuleOp> loadProgram(llvm::StringRef path,
 mlir::OwningOpRef<mlir::ModuleOp>
 loadPrograms(llvm::ArrayRef<std::string> paths, Workspace &workspace);
 
+struct LoadOptions {
+  /// A program like `mlir-opt` that knows the file's dialects, or nothing.
+  std::string tool;
+  /// For a log of passes, a part of the name of one. By default it is the last.
+  std::string stage;
+  bool splitsInput = false;
+  /// Whether Python has to show that Thunder has printed it.
+  bool refusesPython = false;
+};
+
+/// Calls `visit` on each program of the file that can be read.
+void loadEach(llvm::StringRef path, Workspace &workspace,
+              const LoadOptions &options,
+              llvm::function_ref<void(mlir::ModuleOp)> visit);
+
 } // namespace sonde::commands
 
 #endif // SONDE_COMMANDS_LOADPROGRAM_H

@@ -26,6 +26,9 @@ public:
   bool matches(std::string_view name) const;
   /// Returns the text that every match starts with.
   std::string_view getPrefix() const { return prefix; }
+  const std::vector<std::string> &getAlternatives() const {
+    return alternatives;
+  }
 
 private:
   std::string prefix;

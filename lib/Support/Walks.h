@@ -17,6 +17,10 @@ bool containsOp(Root &&root, Predicate predicate) {
   return root->walk(visit).wasInterrupted();
 }
 
+inline bool isBuffer(mlir::Value value) {
+  return llvm::isa<mlir::BaseMemRefType>(value.getType());
+}
+
 /// Returns the buffer that `buffer` is a view of, or else `buffer`.
 inline mlir::Value skipViews(mlir::Value buffer) {
   while (auto view = buffer.getDefiningOp<mlir::ViewLikeOpInterface>())

@@ -12,6 +12,8 @@ def main() -> None:
 
         sys.exit(watch_script(sys.argv[2:]))
     tool = find_tool()
+    # It asks this interpreter to read the dialects of other projects.
+    os.environ.setdefault("SONDE_PYTHON", sys.executable)
     os.execv(tool, [tool, *sys.argv[1:]])
 
 

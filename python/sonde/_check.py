@@ -25,7 +25,7 @@ from ._syncs import (
     merge_repeats,
     read_sync,
 )
-from ._tools import run_tool
+from ._tools import ToolError, run_tool
 from ._waivers import find_reason
 
 _Params = ParamSpec("_Params")
@@ -149,6 +149,10 @@ class Check:
         report = json.loads(
             run_tool("check", "--format=json", *flags, "-", text=program)
         )
+        for gap in report["not_judged"]:
+            if self._level == 2:
+                raise ToolError(gap["text"])
+            warnings.warn(gap["text"], RuntimeWarning, stacklevel=3)
         found = [read_sync(sync) for sync in report["syncs"] + report["waived"]]
         if is_recording:
             found = merge_repeats(found)

@@ -33,7 +33,7 @@ class Site(SimpleNamespace):
 
     def __str__(self) -> str:
         if self.origin == "vanished":
-            return f"a NaN that is gone once the program has probes, step {self.step}"
+            return f"a NaN that no run with probes shows, step {self.step}"
         if not self.op:
             return f"a NaN from a constant, step {self.step}"
         text = f"'{self.op}'"

@@ -2,6 +2,7 @@
 """A watch of JAX."""
 
 import functools
+import types
 
 import jax
 import jax.numpy as jnp
@@ -97,7 +98,7 @@ def test_the_iteration_of_a_scan():
         def body(carry, _):
             return carry - 1, jnp.log(carry)  # nan
 
-        return jax.lax.scan(body, x, length=6)[1]
+        return jax.lax.scan(body, x, length=6, unroll=2)[1]
 
     assert_blamed(call(jax.jit(descend), 2.5), "stablehlo.log", iteration=3)
 
@@ -105,7 +106,11 @@ def test_the_iteration_of_a_scan():
 def test_branches_and_conditions(tmp_path):
     def halve(x):
         x = jax.lax.while_loop(lambda x: jnp.linalg.norm(x) > 1, lambda x: x / 2, x)
-        return jax.lax.cond(x[0] < 0, lambda: jnp.sqrt(x), lambda: x)  # nan
+
+        def root():
+            return jnp.sqrt(x)  # nan
+
+        return jax.lax.cond(x[0] < 0, root, lambda: x)
 
     site = call(
         jax.jit(halve), jnp.array([-7.0, 0]), probes=["nan", "stats"], run=tmp_path
@@ -243,3 +248,60 @@ def test_level_2_raises_and_undoes_everything():
         root(-1.0)
     assert jax._src.pjit._pjit_call_impl_python is execute
     assert jnp.isnan(root(-1.0))
+
+
+def test_any_function_that_the_user_jits_is_judged():
+    @jax.jit
+    def log(x):
+        return jnp.log(x)  # nan
+
+    assert_blamed(find_nan(log, -1.0), "stablehlo.log")
+
+
+def test_gradients_outside_jit():
+    @jax.jit
+    def loss(weight):
+        return jnp.sqrt(weight)  # nan
+
+    def descend(weight):
+        for _ in range(5):
+            weight = weight - 1 - 0 * jax.grad(loss)(weight)
+
+    site = find_nan(descend, jnp.float32(2.5))
+    assert_blamed(site, "stablehlo.sqrt", step=3, reached="a gradient")
+
+
+def test_a_result_inside_an_object_and_a_numpy_input():
+    def step(buffer):
+        logs = jnp.log(buffer)  # nan
+        buffer[:] = 1
+        return types.SimpleNamespace(logs=logs)
+
+    assert_blamed(call(step, np.float32([-1])), "stablehlo.log", reached="result.logs")
+
+
+def test_a_moved_array_is_judged():
+    def step():
+        float(jax.device_put(jnp.log(-1.0), jax.devices()[1]))
+
+    assert find_nan(step).reached == "the host"
+
+
+def test_the_settings_of_the_user_do_not_stop_it():
+    def step():
+        with jax.disable_jit(), jax.numpy_dtype_promotion("strict"):
+            float(jnp.log(jnp.float32(-1)))  # nan
+
+    assert_blamed(find_nan(step), "stablehlo.log")
+
+
+def test_a_function_with_no_op():
+    assert call(jax.jit(lambda: jnp.nan)) is not None
+
+
+def test_what_it_cannot_judge_is_said():
+    with pytest.warns(RuntimeWarning, match="watch the transformed one"):
+        jax.grad(sonde.watch(jnp.sqrt))(0.0)
+    first, second = (jax.device_put(1.0, device) for device in jax.devices()[:2])
+    with pytest.warns(RuntimeWarning, match="fails with probes"):
+        call(lambda: (first + 1, second + 1), probes=["stats"])

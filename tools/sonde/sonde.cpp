@@ -31,7 +31,10 @@ struct CheckFlags {
             {rules, waivers, cases, libraryPaths, moveCpuTraces,
              externalResults, readSources, sourceRoot},
             baseline,
-            newBaseline};
+            newBaseline,
+            tool,
+            stage,
+            splitsInput};
   }
 
   cl::SubCommand command{"check", "Report where the host waits for the device"};
@@ -54,6 +57,16 @@ struct CheckFlags {
   cl::opt<std::string> newBaseline{
       "write-baseline", sub, cl::value_desc("file"),
       cl::desc("Accept the syncs found, into this file")};
+  cl::opt<std::string> tool{
+      "opt", sub, cl::value_desc("tool"),
+      cl::desc("A program like mlir-opt that can read the files' dialects")};
+  cl::opt<std::string> stage{
+      "stage", sub, cl::value_desc("pass"),
+      cl::desc(
+          "In a log of passes, the one to check after (default: the last)")};
+  cl::opt<bool> splitsInput{
+      "split-input-file", sub,
+      cl::desc("Check each part between lines of // ----- by itself")};
   cl::list<std::string> waivers{"waivers", sub, cl::value_desc("file"),
                                 cl::desc("A list of intended syncs")};
   cl::list<std::string> rules{"rules", sub, cl::value_desc("file"),

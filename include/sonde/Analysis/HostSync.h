@@ -56,6 +56,27 @@ struct Waiver {
   Frame frame;
 };
 
+/// How much of a program was judged.
+struct SyncCoverage {
+  /// A dialect that no rule or interface covers, and whose ops touch a device's
+  /// value or an unknown type. Any of those may be a sync.
+  struct Gap {
+    std::string dialect;
+    /// The first such op.
+    std::string op;
+    Frame frame;
+    size_t numOps = 0;
+
+    std::string getMessage() const;
+  };
+
+  /// Adds another program's. A dialect keeps one gap.
+  void add(const SyncCoverage &other);
+
+  size_t numJudgedOps = 0, numDeviceValues = 0;
+  std::vector<Gap> gaps;
+};
+
 /// Checks any number of programs under one set of rules and waivers.
 class HostSyncChecker {
 public:
@@ -68,6 +89,11 @@ public:
   /// Returns the syncs in `root` in program order, waived ones too. Fails if a
   /// waiver in the program or its source gives no reason.
   mlir::FailureOr<std::vector<HostSync>> check(mlir::Operation *root);
+
+  /// The same, and adds to `coverage`. With no sync and no gap, a program
+  /// passes.
+  mlir::FailureOr<std::vector<HostSync>> check(mlir::Operation *root,
+                                               SyncCoverage &coverage);
 
   /// Returns the waivers that no sync has needed so far.
   std::vector<Waiver> getStaleWaivers() const;
@@ -83,6 +109,10 @@ mlir::InFlightDiagnostic emitHostSync(mlir::MLIRContext *context,
                                       const HostSync &sync,
                                       mlir::DiagnosticSeverity severity,
                                       bool notes = true);
+
+/// Emits one diagnostic for `gap`, with the rule that would close it.
+void emitCoverageGap(mlir::MLIRContext *context, const SyncCoverage::Gap &gap,
+                     mlir::DiagnosticSeverity severity);
 
 /// Emits a warning that `waiver` is not needed.
 void emitStaleWaiver(mlir::MLIRContext *context, const Waiver &waiver);

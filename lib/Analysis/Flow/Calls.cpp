@@ -46,7 +46,8 @@ CallIndex::CallIndex(Operation *root) {
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (isFunction(op)) {
       auto visibility = op->getAttrOfType<StringAttr>("sym_visibility");
-      functions[op].hasUnknownCallers = !visibility || visibility == "public";
+      functions[op].hasUnknownCallers =
+          op == root || !visibility || visibility == "public";
     } else if (!op->isRegistered() ||
                isa<SymbolUserOpInterface, CallOpInterface>(op)) {
       symbolUsers.push_back(op);
@@ -59,7 +60,10 @@ CallIndex::CallIndex(Operation *root) {
     // that is a symbol table.
     Operation *table = op->getParentWithTrait<OpTrait::SymbolTable>();
     auto lookupFunction = [&](SymbolRefAttr name) -> Operation * {
-      Operation *symbol = table ? tables.lookupSymbolIn(table, name) : nullptr;
+      // Another thread may be at work on what lies outside the root.
+      Operation *symbol = table && root->isAncestor(table)
+                              ? tables.lookupSymbolIn(table, name)
+                              : nullptr;
       return functions.contains(symbol) ? symbol : nullptr;
     };
     SymbolRefAttr calleeName = getCalleeName(op);

@@ -169,8 +169,12 @@ HostSync Explainer::explain(const SyncSite &site) const {
                                          getDisplayName(producer).getValue()),
                            producer->getLoc());
   if (origin)
-    sync.origin = remark("it is on the device from " + describeOrigin(origin),
-                         origin.getLoc());
+    sync.origin =
+        remark("it is on the device from " + describeOrigin(origin) +
+                   (analysis.getPlacement().isInferred(origin)
+                        ? ", a buffer that stands for a device's tensor"
+                        : ""),
+               origin.getLoc());
   return sync;
 }
 

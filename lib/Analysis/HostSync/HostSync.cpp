@@ -1,9 +1,9 @@
 //===- HostSync.cpp - Finds where the host waits for the device -----------===//
 
 #include "sonde/Analysis/HostSync.h"
+#include "Analysis/HostSync/Coverage.h"
 #include "Analysis/HostSync/Explanations.h"
 #include "Analysis/HostSync/Waivers.h"
-#include "Support/Walks.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -32,19 +32,17 @@ HostSyncChecker::create(MLIRContext *context, const HostSyncOptions &options) {
       Impl{options, std::move(*rules), std::move(*waivers)}));
 }
 
-/// Returns false if there is no need to work out where the values are.
-static bool hasPossibleSync(Operation *root, const RuleSet &ruleSet) {
-  RuleMatcher rules(ruleSet);
-  return containsOp(root, [&](Operation *op) { return rules.maySync(op); });
+FailureOr<std::vector<HostSync>> HostSyncChecker::check(Operation *root) {
+  SyncCoverage ignored;
+  return check(root, ignored);
 }
 
-FailureOr<std::vector<HostSync>> HostSyncChecker::check(Operation *root) {
+FailureOr<std::vector<HostSync>>
+HostSyncChecker::check(Operation *root, SyncCoverage &coverage) {
   if (failed(impl->waivers.addProgram(root)))
     return failure();
-  if (!hasPossibleSync(root, impl->rules))
-    return std::vector<HostSync>();
-
   SyncAnalysis analysis(root, impl->rules, impl->options);
+  coverage.add(measureCoverage(root, analysis, impl->options.libraryPaths));
   SmallVector<SyncSite> sites = analysis.findSites();
   std::vector<HostSync> syncs =
       explainSyncs(sites, analysis, impl->options.libraryPaths);

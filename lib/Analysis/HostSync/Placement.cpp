@@ -173,6 +173,7 @@ void PlacementAnalysis::seedDeviceWork(ArrayRef<Operation *> work) {
 LogicalResult PlacementAnalysis::initialize(Operation *root) {
   if (root->getContext()->getLoadedDialect<TraceDialect>())
     findAcceleratedTraces();
+  buffers.emplace(root, flow, rules);
   SmallVector<Operation *> work;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
     for (Value result : op->getResults())
@@ -185,6 +186,7 @@ LogicalResult PlacementAnalysis::initialize(Operation *root) {
       work.push_back(op);
   });
   seedDeviceWork(work);
+  seedBuffers();
   return success();
 }
 
@@ -230,12 +232,15 @@ void PlacementAnalysis::passToUser(OpOperand &use) {
   if (isa<DebugOp>(user) || !rules.decidesPlacement(use))
     return;
 
+  passToBuffers(use);
   auto unpack = dyn_cast<UnpackSequenceOp>(user);
   if (flow.getEdges(use).empty() && !(unpack && hasKnownContents(unpack))) {
     for (Value result : flow.getComputedResults(user))
       join(result, value);
     for (Value container : rules.getContainers(user))
-      join(container, value);
+      if (container != value)
+        store(container, *lookup(value), user);
+    passToGlobal(user, *lookup(value));
     for (Region &region : user->getRegions())
       for (Value argument : region.getArguments())
         if (!flow.isForwardedTo(argument))

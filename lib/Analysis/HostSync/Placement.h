@@ -4,6 +4,7 @@
 #define SONDE_ANALYSIS_HOSTSYNC_PLACEMENT_H
 
 #include "Analysis/Flow/ControlContext.h"
+#include "Analysis/HostSync/Buffers.h"
 #include "Analysis/Sequences/SequenceAnalysis.h"
 #include "sonde/Analysis/HostSyncOptions.h"
 #include "llvm/ADT/SmallBitVector.h"
@@ -57,6 +58,16 @@ public:
   /// `onHost` is not. Each may be on the device in other calls.
   bool canBeApart(mlir::Value onDevice, mlir::Value onHost) const;
 
+  /// Returns true for a buffer that is on the device only as its tensor was,
+  /// and not by its type or its allocation.
+  bool isInferred(mlir::Value value) const {
+    return inferredOrigins.contains(getOrigin(value));
+  }
+  /// Returns true if `reader` sees such a buffer while it is still the host's.
+  bool isNotYetOnDevice(mlir::Value buffer, mlir::Operation *reader) const;
+  /// Returns true if `buffer` is, on some path, one that is on the host.
+  bool mayBeHostBuffer(mlir::Value buffer) const;
+
 private:
   /// Returns where `value` is regardless of what it is computed from.
   std::optional<trace::Placement> getFixedPlacement(mlir::Value value);
@@ -73,6 +84,15 @@ private:
   void passToUser(mlir::OpOperand &use);
   void passToCallee(mlir::OpOperand &use, mlir::BlockArgument argument);
   void passToCaller(const PlacementFact &fact, mlir::OpResult result);
+  void seedBuffers();
+  void seedUsedArguments(llvm::SetVector<mlir::Value> used);
+  void passToBuffers(mlir::OpOperand &use);
+  void passToGlobal(mlir::Operation *op, const PlacementFact &fact);
+  /// Says that `writer` puts what `fact` describes into `buffer`, and so into
+  /// all that it is a view of, here and in the callers.
+  void store(mlir::Value buffer, const PlacementFact &fact,
+             mlir::Operation *writer);
+  void storeInCallers(mlir::BlockArgument argument, const PlacementFact &fact);
   bool hasKnownContents(trace::UnpackSequenceOp unpack) const;
 
   const flow::ValueFlow &flow;
@@ -81,6 +101,16 @@ private:
   flow::ControlContext &control;
   rules::RuleMatcher &rules;
   const HostSyncOptions &options;
+  std::optional<Buffers> buffers;
+  llvm::DenseSet<mlir::Value> inferredOrigins;
+  struct Stored {
+    PlacementFact fact;
+    llvm::SmallSetVector<mlir::Operation *, 2> writers;
+  };
+  llvm::DenseMap<mlir::Value, Stored> stored;
+  /// The buffers of its call that an operand has turned out to be stored in.
+  llvm::DenseMap<mlir::OpOperand *, llvm::SmallSetVector<mlir::Value, 1>>
+      storeEdges;
   llvm::DenseSet<mlir::Operation *> acceleratedTraces;
   /// The results of its call that an operand has turned out to reach.
   llvm::DenseMap<mlir::OpOperand *, llvm::SmallSetVector<mlir::Value, 1>>

@@ -1,6 +1,7 @@
 //===- SyncSites.cpp - The ops at which the host waits --------------------===//
 
 #include "Analysis/HostSync/SyncSites.h"
+#include "Analysis/Rules/TorchCalls.h"
 #include "Support/Walks.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -27,9 +28,17 @@ SyncAnalysis::SyncAnalysis(Operation *root, const RuleSet &ruleSet,
   (void)placementSolver.initializeAndRun(root);
 }
 
-Value SyncAnalysis::findOnDevice(ValueRange values) const {
+Value SyncAnalysis::findOnDevice(Operation *op, ValueRange values) {
+  auto isInParallelLoop = [&] {
+    Operation *parent = op->getParentOp();
+    while (parent && !isUnmappedParallel(parent, rules))
+      parent = parent->getParentOp();
+    return parent != nullptr;
+  };
   for (Value value : values)
-    if (placement->getOrigin(value))
+    if (placement->getOrigin(value) &&
+        !(placement->isInferred(value) &&
+          (isInParallelLoop() || placement->isNotYetOnDevice(value, op))))
       return value;
   return nullptr;
 }
@@ -46,7 +55,7 @@ static void warnOfMissingOperands(Operation *op, const OpRule &rule) {
   for (const Selector &selector :
        llvm::concat<const Selector>(rule.device, rule.host, rule.someHost))
     if (selector.kind == Selector::Operand && !isa<SymbolOp>(op) &&
-        selectValues(op, selector).empty())
+        !getTorchCallee(op) && selectValues(op, selector).empty())
       emitWarning(op->getLoc())
           << "a rule names operand " << selector.index << " of '"
           << op->getName() << "', which has " << op->getNumOperands();
@@ -71,10 +80,11 @@ std::optional<SyncSite> SyncAnalysis::getSite(Operation *op) {
     if (!rule->sync)
       continue;
     warnOfMissingOperands(op, *rule);
-    Value value = findOnDevice(selectValues(op, rule->device));
+    Value value = findOnDevice(op, selectValues(op, rule->device));
     SmallVector<Value> onHost = selectValues(op, rule->host);
     auto isOnHost = [&](Value other) {
-      return value ? placement->canBeApart(value, other)
+      return value ? placement->canBeApart(value, other) ||
+                         placement->mayBeHostBuffer(other)
                    : !placement->getOrigin(other);
     };
     if ((!rule->device.empty() && !value) ||

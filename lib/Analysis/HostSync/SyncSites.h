@@ -34,7 +34,7 @@ public:
 
 private:
   std::optional<SyncSite> getSite(mlir::Operation *op);
-  mlir::Value findOnDevice(mlir::ValueRange values) const;
+  mlir::Value findOnDevice(mlir::Operation *op, mlir::ValueRange values);
 
   mlir::Operation *root;
   mlir::DataFlowSolver sequenceSolver, placementSolver;

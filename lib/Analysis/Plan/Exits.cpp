@@ -27,10 +27,6 @@ static bool mayHoldNan(Value value) {
           !cast<OpaqueType>(element).getTypeData().contains("token"));
 }
 
-static bool isBuffer(Value value) {
-  return isa<BaseMemRefType>(value.getType());
-}
-
 namespace {
 class ExitFinder {
 public:

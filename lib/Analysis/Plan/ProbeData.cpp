@@ -1,35 +1,22 @@
 //===- ProbeData.cpp - The elements of values that are no arrays ----------===//
 
 #include "Analysis/Plan/ProbeData.h"
+#include "Analysis/Rules/TorchCalls.h"
 #include "Support/Signature.h"
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/Diagnostics.h"
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
-#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace sonde;
 using namespace sonde::plan;
 
-/// Reads `!a.b<4x?xf32, ...>` and `!a.b<[4,?],si64>`.
-static std::string spellAsTensor(Type type) {
-  std::string text;
-  llvm::raw_string_ostream(text) << type;
-  static const llvm::Regex listed(
-      "<\\[([0-9?, ]*)\\], *s?([a-zA-Z0-9]+(<f[0-9]+>)?)");
-  static const llvm::Regex joined("<(([0-9?]+x)*[a-zA-Z0-9]+(<f[0-9]+>)?)");
-  SmallVector<StringRef> groups;
-  if (!listed.match(text, &groups))
-    return joined.match(text, &groups) ? "tensor<" + groups[1].str() + ">" : "";
-  std::string spelled = "tensor<";
-  for (StringRef size : llvm::split(groups[1], ','))
-    if (!size.trim().empty())
-      spelled += size.trim().str() + "x";
-  return spelled + groups[2].str() + ">";
-}
-
 static TensorType applyRule(const rules::TypeRule &rule, Type type) {
-  std::string text = rule.as.empty() ? spellAsTensor(type) : rule.as;
+  std::string text = rule.as;
+  if (text.empty()) {
+    llvm::raw_string_ostream(text) << type;
+    text = rules::spellAsTensor(text);
+  }
   // With no such type the value has no data, of which the lowering warns.
   ScopedDiagnosticHandler quiet(type.getContext(), [](Diagnostic &) {});
   return dyn_cast_or_null<TensorType>(parseType(text, type.getContext()));

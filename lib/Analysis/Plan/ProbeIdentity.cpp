@@ -65,7 +65,8 @@ void plan::describeIdentity(trace::DebugOp probe, ProbeInfo &info) {
       value.prim = findPrim(op);
   }
   // StableHLO's interpreter knows a value by the name of its location.
-  if (auto named = dyn_cast<NameLoc>(probe.getLoc()); named && !prims)
+  if (auto named = dyn_cast<NameLoc>(probe.getLoc());
+      named && !prims && !named.getName().getValue().starts_with("jit("))
     for (size_t index = 0; index < info.numResults; ++index)
       if (std::string &variable = info.values[index].variable; variable.empty())
         variable = named.getName().getValue().split('@').first;

@@ -85,6 +85,9 @@ struct MappingTraits<Condition> {
     io.mapOptional("inside", condition.inside);
     io.mapOptional("after", condition.after);
     io.mapOptional("source", condition.source);
+    io.mapOptional("holds", condition.holds);
+    io.mapOptional("count", condition.count);
+    io.mapOptional("counted", condition.isCounted);
   }
   static std::string validate(IO &, Condition &condition) {
     if (condition.value)
@@ -102,6 +105,7 @@ struct MappingTraits<OpRule> {
   static void mapping(IO &io, OpRule &rule) {
     io.mapOptional("names", rule.names);
     io.mapOptional("symbols", rule.symbols);
+    io.mapOptional("calls", rule.calls);
     io.mapOptional("when", rule.when);
     io.mapOptional("unless", rule.unless);
     io.mapOptional("case", rule.targetCase);
@@ -110,6 +114,7 @@ struct MappingTraits<OpRule> {
     io.mapOptional("results", rule.results);
     io.mapOptional("follows", rule.follows);
     io.mapOptional("stores", rule.stores);
+    io.mapOptional("global", rule.global);
     io.mapOptional("sync", rule.sync);
     io.mapOptional("device", rule.device);
     io.mapOptional("host", rule.host);
@@ -119,10 +124,10 @@ struct MappingTraits<OpRule> {
     io.mapOptional("operands", rule.operands);
   }
   static std::string validate(IO &, OpRule &rule) {
-    if (rule.names.empty() && rule.symbols.empty())
+    if (rule.names.empty() && rule.symbols.empty() && rule.calls.empty())
       return "a rule needs 'names' or 'symbols'";
     if (!rule.probe && !rule.regions && !rule.results && rule.follows.empty() &&
-        rule.stores.empty() && !rule.sync && !rule.uses)
+        rule.stores.empty() && rule.global.empty() && !rule.sync && !rule.uses)
       return "the rule says nothing about its ops";
     if (!rule.sync &&
         (!rule.device.empty() || !rule.host.empty() || !rule.hint.empty()))
@@ -159,6 +164,7 @@ template <>
 struct MappingTraits<RuleFile> {
   static void mapping(IO &io, RuleFile &file) {
     mapVersion(io, 1);
+    io.mapOptional("dialects", file.dialects);
     io.mapOptional("types", file.types);
     io.mapOptional("ops", file.ops);
   }
@@ -172,9 +178,22 @@ static LogicalResult appendRules(llvm::MemoryBufferRef text,
   if (failed(readYaml(text, context,
                       [&](llvm::yaml::Input &input) { input >> file; })))
     return failure();
+  llvm::move(file.dialects, std::back_inserter(rules.dialects));
   llvm::move(file.types, std::back_inserter(rules.types));
   llvm::move(file.ops, std::back_inserter(rules.ops));
   return success();
+}
+
+bool RuleSet::covers(StringRef dialect) const {
+  if (matchesAny(rules.dialects, dialect))
+    return true;
+  for (const OpRule &rule : rules.ops)
+    for (const Glob &name : rule.names)
+      for (StringRef pattern : name.getAlternatives())
+        if (std::optional<Glob> first = Glob::parse(pattern.split('.').first);
+            first && first->matches(dialect))
+          return true;
+  return false;
 }
 
 FailureOr<RuleSet> RuleSet::load(MLIRContext *context,

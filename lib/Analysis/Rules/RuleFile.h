@@ -32,8 +32,11 @@ struct Selector {
 
 struct Condition {
   std::optional<Selector> value;
-  std::vector<Glob> type, definedBy, is, inside, after, source;
+  std::vector<Glob> type, definedBy, is, inside, after, source, holds;
   std::string attribute;
+  /// How many of the values have to meet the other keys.
+  unsigned count = 1;
+  bool isCounted = false;
 };
 
 enum class RegionRole : uint8_t {
@@ -46,7 +49,7 @@ enum class RegionRole : uint8_t {
 };
 
 struct OpRule {
-  std::vector<Glob> names, symbols;
+  std::vector<Glob> names, symbols, calls;
   std::vector<Condition> when, unless;
   /// The target-dependent case that has to be included for the rule to apply.
   std::string targetCase;
@@ -58,6 +61,8 @@ struct OpRule {
   std::vector<Selector> follows;
   /// Containers that the op puts its other operands into.
   std::vector<Selector> stores;
+  /// The attribute that names a global, which holds its operands and results.
+  std::string global;
 
   std::optional<trace::SyncKind> sync;
   std::vector<Selector> device, host, someHost;
@@ -87,6 +92,8 @@ struct TypeRule {
 };
 
 struct RuleFile {
+  /// Those whose ops are no syncs, except as the rules say.
+  std::vector<Glob> dialects;
   std::vector<TypeRule> types;
   std::vector<OpRule> ops;
 };
@@ -99,6 +106,8 @@ public:
   load(mlir::MLIRContext *context, llvm::ArrayRef<std::string> paths = {},
        llvm::ArrayRef<std::string> targetCases = {});
 
+  /// Returns true if `dialects` lists it, or a rule names any of its ops.
+  bool covers(llvm::StringRef dialect) const;
   llvm::ArrayRef<TypeRule> getTypeRules() const { return rules.types; }
   llvm::ArrayRef<OpRule> getOpRules() const { return rules.ops; }
 

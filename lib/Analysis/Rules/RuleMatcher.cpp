@@ -1,8 +1,12 @@
 //===- RuleMatcher.cpp - Applies rules to ops and types -------------------===//
 
 #include "Analysis/Rules/RuleMatcher.h"
+#include "Analysis/Flow/Calls.h"
+#include "Analysis/Rules/TorchCalls.h"
 #include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Locations.h"
+#include "Support/Walks.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 
@@ -93,7 +97,12 @@ SmallVector<Value> rules::selectValues(Operation *op,
                                        ArrayRef<Selector> selectors) {
   SmallVector<Value> values;
   for (const Selector &selector : selectors) {
-    if (!selectsArguments(op, selector))
+    if (selector.kind != Selector::Results &&
+        selector.kind != Selector::Elements &&
+        op->getName().getDialectNamespace() == "torch" && getTorchCallee(op))
+      for (Value argument : selectRange(op, selector))
+        llvm::append_range(values, flattenTorchArgument(argument));
+    else if (!selectsArguments(op, selector))
       llvm::append_range(values, selectRange(op, selector));
     else
       for (BoundExpr argument : selectArguments(cast<SymbolOp>(op), selector))
@@ -145,7 +154,9 @@ StringRef RuleMatcher::getText(Type type) {
 bool RuleMatcher::holds(const Condition &condition, Value value) {
   Operation *definition = value.getDefiningOp();
   if (!condition.type.empty() &&
-      !matchesAny(condition.type, getText(value.getType())))
+      !matchesAny(condition.type, getText(value.getType())) &&
+      !(getText(value.getType()).starts_with("!torch.") &&
+        matchesAny(condition.type, spellAsTensor(getText(value.getType())))))
     return false;
   if (!condition.definedBy.empty() &&
       !(definition &&
@@ -155,7 +166,7 @@ bool RuleMatcher::holds(const Condition &condition, Value value) {
 }
 
 bool RuleMatcher::follows(Operation *op, const Condition &condition) {
-  for (; op->getBlock(); op = op->getParentOp()) {
+  for (; op->getBlock() && !flow::isFunction(op); op = op->getParentOp()) {
     auto [first, isNew] =
         firstMatches.try_emplace({op->getBlock(), &condition});
     if (isNew) {
@@ -170,7 +181,42 @@ bool RuleMatcher::follows(Operation *op, const Condition &condition) {
   return false;
 }
 
+/// Returns true if a loop's condition compares an integer that its body steps.
+static bool isCountedLoop(Operation *loop) {
+  auto getYielded = [&](int region) {
+    return selectRange(loop, {Selector::Yield, region, ""});
+  };
+  auto getMaker = [](Value value, ArrayRef<StringRef> names) -> Operation * {
+    Operation *maker = value.getDefiningOp();
+    return maker && llvm::is_contained(names, maker->getName().stripDialect())
+               ? maker
+               : nullptr;
+  };
+  ValueRange tests = getYielded(0), next = getYielded(1);
+  Operation *test = tests.empty() ? nullptr : getMaker(tests[0], {"compare"});
+  return test && llvm::any_of(test->getOperands(), [&](Value operand) {
+           auto counter = dyn_cast<BlockArgument>(operand);
+           if (!counter || !getElementTypeOrSelf(counter).isInteger() ||
+               counter.getArgNumber() >=
+                   std::min<size_t>(next.size(),
+                                    loop->getRegion(1).getNumArguments()))
+             return false;
+           Operation *step =
+               getMaker(next[counter.getArgNumber()], {"add", "subtract"});
+           return step && llvm::is_contained(step->getOperands(),
+                                             loop->getRegion(1).getArgument(
+                                                 counter.getArgNumber()));
+         });
+}
+
 bool RuleMatcher::holds(const Condition &condition, Operation *op) {
+  if (condition.isCounted && (op->getNumRegions() != 2 || !isCountedLoop(op)))
+    return false;
+  if (!condition.holds.empty() && !containsOp(op, [&](Operation *inner) {
+        return inner != op &&
+               matchesAny(condition.holds, getDisplayName(inner).getValue());
+      }))
+    return false;
   if (!condition.inside.empty()) {
     Operation *parent = op->getParentOp();
     while (parent &&
@@ -190,15 +236,22 @@ bool RuleMatcher::holds(const Condition &condition, Operation *op) {
     return hasAttribute(op, condition);
 
   // With no attribute to look at, `is` tests a symbol's literal arguments.
-  if (!condition.is.empty() && condition.attribute.empty())
+  bool testsLiterals = !condition.is.empty() && condition.attribute.empty();
+  if (testsLiterals && getTorchCallee(op))
+    return llvm::any_of(selectRange(op, *condition.value), [&](Value argument) {
+      Attribute literal = getTorchLiteral(argument);
+      return literal && matchesAny(condition.is, getAttrText(literal));
+    });
+  if (testsLiterals)
     return selectsArguments(op, *condition.value) &&
            llvm::any_of(selectArguments(cast<SymbolOp>(op), *condition.value),
                         [&](BoundExpr argument) {
                           return matchesAny(condition.is,
                                             getAttrText(argument.expr));
                         });
-  return llvm::any_of(selectValues(op, *condition.value),
-                      [&](Value value) { return holds(condition, value); });
+  return llvm::count_if(selectValues(op, *condition.value), [&](Value value) {
+           return holds(condition, value);
+         }) >= condition.count;
 }
 
 //===----------------------------------------------------------------------===//
@@ -207,14 +260,22 @@ bool RuleMatcher::holds(const Condition &condition, Operation *op) {
 
 ArrayRef<const OpRule *> RuleMatcher::getCandidates(Operation *op) {
   auto symbol = dyn_cast<SymbolOp>(op);
-  auto [entry, isNew] = candidates.try_emplace(
-      {op->getName(), symbol ? symbol.getCalleeAttr() : nullptr});
+  // Only these two kinds of op have more to their name.
+  StringAttr callee = symbol ? symbol.getCalleeAttr() : nullptr;
+  if (op->getName().getStringRef() == "torch.operator")
+    callee = getTorchCallee(op);
+  auto [entry, isNew] = candidates.try_emplace({op->getName(), callee});
   if (!isNew)
     return entry->second;
+  if (!callee)
+    callee = getTorchCallee(op);
+  auto isCalled = [&](const std::vector<Glob> &names) {
+    return callee && (matchesAny(names, callee.getValue()) ||
+                      matchesAny(names, dropModule(callee.getValue())));
+  };
   for (const OpRule &rule : rules.getOpRules())
     if (matchesAny(rule.names, op->getName().getStringRef()) ||
-        (symbol && (matchesAny(rule.symbols, symbol.getCallee()) ||
-                    matchesAny(rule.symbols, dropModule(symbol.getCallee())))))
+        isCalled(rule.calls) || (symbol && isCalled(rule.symbols)))
       entry->second.push_back(&rule);
   return entry->second;
 }
@@ -314,6 +375,36 @@ bool RuleMatcher::decidesPlacement(OpOperand &use) {
 SmallVector<Value> RuleMatcher::getContainers(Operation *op) {
   const OpRule *rule = findWith(op, &OpRule::stores);
   return rule ? selectValues(op, rule->stores) : SmallVector<Value>();
+}
+
+Attribute RuleMatcher::getGlobal(Operation *op) {
+  for (const OpRule *rule : getCandidates(op))
+    if (!rule->global.empty() && llvm::is_contained(match(op), rule))
+      return op->getAttr(rule->global);
+  return nullptr;
+}
+
+bool RuleMatcher::isCovered(MLIRContext *context, StringRef dialect) {
+  auto [entry, isNew] = coveredDialects.try_emplace(dialect);
+  if (isNew)
+    entry->second =
+        rules.covers(dialect) ||
+        llvm::any_of(context->getRegisteredOperations(),
+                     [&](RegisteredOperationName name) {
+                       return name.getDialectNamespace() == dialect &&
+                              name.hasInterface<HostSyncOpInterface>();
+                     });
+  return entry->second;
+}
+
+bool RuleMatcher::isKnown(Type type) {
+  auto opaque = dyn_cast<OpaqueType>(type);
+  StringRef dialect =
+      opaque ? opaque.getDialectNamespace() : type.getDialect().getNamespace();
+  return isCovered(type.getContext(), dialect) ||
+         llvm::any_of(rules.getTypeRules(), [&](const TypeRule &rule) {
+           return rule.holds && matchesAny(rule.names, getText(type));
+         });
 }
 
 bool RuleMatcher::maySync(Operation *op) {

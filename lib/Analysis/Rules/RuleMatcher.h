@@ -4,6 +4,7 @@
 #define SONDE_ANALYSIS_RULES_RULEMATCHER_H
 
 #include "Analysis/Rules/RuleFile.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace sonde::rules {
 
@@ -37,6 +38,11 @@ public:
   /// Returns the operands into which `op` puts its other operands.
   llvm::SmallVector<mlir::Value> getContainers(mlir::Operation *op);
 
+  /// Returns the name of the global that `op` reads or writes, or null.
+  mlir::Attribute getGlobal(mlir::Operation *op);
+  /// Returns true if a rule or an op's interface vouches for the dialect.
+  bool isCovered(mlir::MLIRContext *context, llvm::StringRef dialect);
+  bool isKnown(mlir::Type type);
   /// Returns false if `op` is no sync wherever its operands are.
   bool maySync(mlir::Operation *op);
 
@@ -62,6 +68,7 @@ private:
   /// An op is asked once for each of its operands, and can have thousands.
   llvm::DenseMap<mlir::Operation *, std::optional<llvm::DenseSet<mlir::Value>>>
       followed;
+  llvm::StringMap<bool> coveredDialects;
   llvm::DenseMap<mlir::Type, std::string> typeTexts;
   llvm::DenseMap<mlir::Type, TypeRole> typeRoles;
 };

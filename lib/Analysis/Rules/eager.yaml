@@ -1,5 +1,5 @@
 # A recorded run of PyTorch: Python's calls, with their ATen kernels inside.
-# These add to trace.yaml, which has the names that Thunder also prints.
+# These add to pytorch.yaml and trace.yaml, which have what Thunder also prints.
 version: 1
 ops:
   # A device that came from a tensor is recorded as that tensor.
@@ -55,57 +55,6 @@ ops:
     sync: d2h-copy
     device: [0]
     host: [results]
-
-  - symbols: [aten.index]
-    when: [{value: 1, type: ["tensor<*x{i1,ui8}[,>]*"]}]
-    sync: dynamic-shape
-    device: [1]
-  # Putting one host number under a mask is a masked fill.
-  - symbols: ["aten.{index_put,index_put_,_index_put_impl_}"]
-    when: [{value: 1, type: ["tensor<*x{i1,ui8}[,>]*"]}]
-    sync: dynamic-shape
-    device: [2]
-  - symbols: ["aten.{index,index_put,index_put_,_index_put_impl_}"]
-    sync: h2d-copy
-    device: [0]
-    some-host: [1]
-    hint: index with a slice, or with a tensor that is on the device
-  - symbols: ["aten.{index_put,index_put_,_index_put_impl_}"]
-    unless: [{value: 1, type: ["tensor<*x{i1,ui8}[,>]*"]}]
-    sync: h2d-copy
-    device: [0]
-    host: [2]
-    hint: use index_fill_ or scatter_, which take a number
-
-  # These kernels read on the host, below what a recording can see.
-  - symbols: ["aten.masked_fill{,_}"]
-    sync: scalar-read
-    device: [2]
-    hint: use torch.where
-  - {symbols: ["aten.index_fill{,_}"], sync: scalar-read, device: [3]}
-  - {symbols: [aten.fill_], sync: scalar-read, device: [1], host: [0]}
-  - {symbols: ["aten.{linspace,logspace}"], sync: scalar-read, device: [0, 1]}
-  - {symbols: [aten._nested_tensor_from_mask_left_aligned], sync: scalar-read, device: [1]}
-  - symbols: [aten.histc]
-    unless: [{value: "2..", is: ["*[1-9]*"]}]
-    sync: scalar-read
-    device: [0]
-    hint: pass min and max
-  - symbols: [aten.normal]
-    sync: error-check
-    device: [1]
-    hint: scale and shift the result of torch.randn_like
-  - symbols: ["aten.{_linalg_svd,_linalg_eigh,_linalg_eigvals,linalg_lstsq}"]
-    sync: error-check
-    device: [0]
-  - {symbols: [aten.linalg_matrix_exp], sync: d2h-copy, device: [0]}
-  - symbols: ["aten.{_unique,_to_sparse,_to_sparse_csr,_to_sparse_csc,_coalesce}"]
-    sync: dynamic-shape
-    device: [0]
-  - symbols: ["torch.{,nn.functional.}ctc_loss"]
-    sync: d2h-copy
-    device: [2, 3]
-    hint: keep the lengths on the host
 
   # A step of backward takes its forward call's result, and then its operands.
   - {symbols: ["autograd.{View,ToCopy}Backward0"], sync: h2d-copy, device: [1], host: [0]}

@@ -1,17 +1,26 @@
 version: 1
 types:
   # 1 and 3 are global and shared memory to both NVVM and AMDGPU.
-  - names: ["memref<*#gpu.address_space<*", "memref<*, [13]>", "!gpu.async.token"]
+  - names:
+      - "memref<*#{gpu.address_space,amdgpu.address_space,nvvm.memory_space,spirv.storage_class}<*"
+      - "{memref<*, ,!llvm.ptr<}[13]>"
+      - "!gpu.async.token"
     holds: device
 ops:
   - {names: [gpu.launch], regions: kernel, results: device}
-  - {names: [gpu.module, gpu.func], regions: kernel}
+  - {names: [gpu.module, gpu.func, spirv.module], regions: kernel}
+  - {names: ["{func,llvm}.func"], when: [{attribute: gpu.kernel}], regions: kernel}
+  - {names: ["{func,llvm}.func"], when: [{attribute: nvvm.kernel}], regions: kernel}
+  - {names: ["{func,llvm}.func"], when: [{attribute: rocdl.kernel}], regions: kernel}
+  - {names: [func.func], when: [{attribute: spirv.entry_point_abi}], regions: kernel}
   - names: [gpu.alloc]
     when: [{attribute: hostShared}]
     case: shared-memory
     results: device
-  - {names: [gpu.alloc], when: [{attribute: hostShared}], results: host}
+  # It is the host's, until a kernel writes it.
+  - {names: [gpu.alloc], when: [{attribute: hostShared}], follows: [results]}
   - names: [gpu.alloc, gpu.launch_func, gpu.memcpy, gpu.memset]
+    unless: [{attribute: hostShared}]
     results: device
 
   # An op without a token blocks. The operands follow the tokens it waits for.

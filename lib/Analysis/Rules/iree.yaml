@@ -1,5 +1,6 @@
 # IREE's flow, stream, hal and util dialects, which share their types.
 version: 1
+dialects: ["{flow,stream,hal,util}", "{hal_*,iree_*,io_parameters}"]
 types:
   - names: ["!hal.{buffer,buffer_view,fence}", "!stream.timepoint"]
     holds: tensor
@@ -18,6 +19,7 @@ ops:
       - "{flow,stream.tensor,stream.async}.dispatch"
       - "stream.resource.{alloc,alloca}"
     results: device
+  - {names: ["util.global.{load,store}"], global: global}
   - names: [util.global.load]
     when: [{value: results, type: ["tensor<*", "!stream.resource<*"]}]
     results: device

@@ -11,3 +11,4 @@ ops:
   - names: [llvm.call]
     when: [{attribute: TailCallKind, is: ["*musttail*"]}]
     probe: false
+  - {names: [llvm.load], when: [{value: 0, type: ["!llvm.ptr<[13]>"]}], sync: scalar-read, device: [0]}

@@ -1,6 +1,7 @@
 version: 1
 ops:
   - names: [memref.load, memref.generic_atomic_rmw]
+    unless: [{value: results, type: ["{memref,tensor}<*"]}]
     sync: scalar-read
     device: [0]
   - {names: [memref.atomic_rmw], sync: scalar-read, device: [1]}
@@ -20,3 +21,5 @@ ops:
     operands: [segment 2]
   - {names: [memref.expand_shape], uses: dynamic-shape, operands: ["1.."]}
   - {names: [memref.dim, memref.rank], follows: [results]}
+  - {names: [memref.store], when: [{value: 0, type: ["{memref,tensor}<*"]}], stores: [1]}
+  - {names: [memref.get_global], global: name}

@@ -1,4 +1,5 @@
 version: 1
+dialects: [stablehlo, mhlo, chlo, sdy]
 ops:
   - {names: ["{stablehlo,mhlo,chlo,sdy}.constant"], probe: false}
   - names:
@@ -37,8 +38,25 @@ ops:
     sync: dynamic-shape
     device: ["1.."]
 
-  # XLA's GPU back end fetches these predicates. A condition that is computed
-  # from constants alone is a known trip count.
+  - names: ["{stablehlo,mhlo}.{dynamic_gather,dynamic_conv}"]
+    sync: dynamic-shape
+    device: [2]
+
+  # These solvers copy their operands to the host, and call LAPACK there.
+  - names: ["{stablehlo,mhlo}.custom_call"]
+    when: [{attribute: call_target_name, is: ["{cu,hip}hybrid_*", "HostExecute"]}]
+    sync: callback
+    device: [all]
+    hint: use a decomposition that runs on the device, such as eigh, or QR with no pivoting
+  - names: [func.call, "{stablehlo,mhlo}.*"]
+    when: [{attribute: mhlo.frontend_attributes, is: ["*_xla_compute_type = \"host\"*"]}]
+    unless: [{attribute: call_target_name, is: [annotate_device_placement]}]
+    sync: callback
+    device: [all]
+    hint: leave the computation on the device, unless its operands live in the host's memory
+
+  # XLA's GPU back end fetches these predicates, except that of a loop which counts
+  # to a bound that the host knows.
   - names: ["{stablehlo,mhlo}.{if,case}"]
     case: xla-control-flow
     sync: branch
@@ -47,6 +65,10 @@ ops:
     case: xla-control-flow
     sync: loop-bound
     device: [yield 0]
+  - names: ["{stablehlo,mhlo}.while"]
+    unless: [{counted: true}]
+    case: xla-control-flow
+    sync: loop-bound
 
   - names: ["{stablehlo,mhlo}.custom_call"]
     when:

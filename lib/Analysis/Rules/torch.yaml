@@ -1,4 +1,6 @@
+# What only torch-mlir has. pytorch.yaml has the ops themselves.
 version: 1
+dialects: [torch, torch_c, tm_tensor]
 types:
   - {names: ["!torch.vtensor<*"], data: torch_c.to_builtin_tensor}
   - {names: ["!torch.vtensor*", "!torch.tensor*"], holds: tensor}
@@ -22,7 +24,7 @@ ops:
   - {names: [torch.prim.Loop.condition], uses: loop-bound, operands: [0]}
 
   - names:
-      - "torch.aten.{item,_local_scalar_dense,equal,allclose,is_nonzero}"
+      - torch.aten.is_nonzero
       - "torch.aten.{Int,Float,Bool}.Tensor"
       - "torch.aten.{Int,Float,Scalar}Implicit"
     sync: scalar-read
@@ -112,61 +114,14 @@ ops:
     device: [0]
     host: [1]
 
-  - names:
-      - "torch.aten.{nonzero,nonzero_numpy,argwhere,masked_select,bincount}"
-      - "torch.aten.{_unique2,unique_dim,unique_consecutive}"
-      - torch.torchvision.nms
+  - {names: [torch.torchvision.nms], sync: dynamic-shape, device: [all]}
+  - names: [torch.operator]
+    when: [{attribute: name, is: ["torch.onnx.{NonZero,Unique,Compress,NonMaxSuppression}"]}]
     sync: dynamic-shape
     device: [all]
-  - names: [torch.aten.repeat_interleave.Tensor]
-    when: [{value: 1, type: ["!torch.none"]}]
-    sync: dynamic-shape
-    device: [0]
-    hint: pass output_size
-  - names: ["torch.aten.index.Tensor{,_hacked_twin}"]
-    when: [{value: elements 1, type: ["!torch.*tensor<*[, ]i1>"]}]
-    sync: dynamic-shape
-    device: [elements 1]
-  # Putting one host number under a mask is a masked fill.
-  - names: ["torch.aten.{index_put*,_index_put_impl*}"]
-    when: [{value: elements 1, type: ["!torch.*tensor<*[, ]i1>"]}]
-    sync: dynamic-shape
-    device: [2]
-  - names: [torch.aten.one_hot]
-    when: [{value: 1, attribute: value, is: ["-1"]}]
-    sync: dynamic-shape
-    device: [0]
-    hint: pass num_classes
-
-  # torch.operator holds the ops that the dialect does not define.
   - names: [torch.operator]
-    when:
-      - attribute: name
-        is: ["torch.aten.{_local_scalar_dense,equal,allclose,is_nonzero}"]
+    when: [{attribute: name, is: [torch.aten.is_nonzero]}]
     sync: scalar-read
-    device: [all]
-  - names: [torch.operator]
-    when:
-      - attribute: name
-        is:
-          - "torch.aten.{argwhere,_unique,_unique2,unique_*,repeat_interleave.self_Tensor}"
-          - "torch.onnx.{NonZero,Unique,Compress,NonMaxSuppression}"
-    sync: dynamic-shape
-    device: [all]
-  - names: [torch.operator]
-    when:
-      - attribute: name
-        is:
-          - "torch.aten.linalg_{cholesky,inv,solve,lu_factor,pinv*,matrix_rank*,cond*}"
-          - "torch.aten.linalg_{eig,eigh,eigvals,eigvalsh,svd,svdvals}"
-          - "torch.aten._linalg_{check_errors,eigh,svd}"
-    sync: error-check
-    device: [all]
-  - names: [torch.operator]
-    when:
-      - {attribute: name, is: ["torch.aten.*linalg_*_ex"]}
-      - {value: -1, attribute: value, is: ["true"]} # check_errors
-    sync: error-check
     device: [all]
 
   - names: ["torch.aten.{arange*,zeros,ones,empty.*,rand,randn,eye*}"]

@@ -1,4 +1,5 @@
 version: 1
+dialects: [trace]
 types:
   - {names: ["!trace.any", "!trace.collection"], holds: tensor}
   - {names: ["!trace.none"], holds: scalar}
@@ -19,16 +20,11 @@ ops:
       - "{assert_tensor_metadata,assert_compare,print,python_print}"
     probe: false
 
-  - symbols: ["{item,_local_scalar_dense,equal,allclose,__int__,__float__,__contains__}"]
-    # These check their values on the CPU alone.
-    unless: [{inside: ["torch.nn.functional.one_hot", "torch.*quantile"]}]
-    sync: scalar-read
-    device: [all]
-    results: host
   - {symbols: [is_nonzero, __bool__], sync: branch, device: [0], results: host}
   - {symbols: [tolist, numpy], sync: d2h-copy, device: [0], results: host}
   - {symbols: [print, python_print], sync: print, device: [all]}
-  - {symbols: ["*cuda*.synchronize", "*{accelerator,Stream,Event}.synchronize"], sync: wait}
+  - symbols: ["*cuda*.synchronize", "*{accelerator,Stream,Event}.synchronize", "{*.distributed,c10d}.barrier"]
+    sync: wait
   - symbols: [torch_xla.sync]
     when: [{value: keyword wait, is: ["true"]}]
     sync: wait
@@ -42,6 +38,8 @@ ops:
     results: host
   - symbols: [to]
     when: [{value: all, is: ["*evice(cpu)"], source: ["*[\"']cpu[\"']*"]}]
+    # Under thunderfx the source is FX's, which prints any device in this way.
+    unless: [{source: ["*device(type=*"]}]
     results: host
   - symbols: [to]
     when:
@@ -91,61 +89,6 @@ ops:
     sync: h2d-copy
     device: [1]
     host: [0]
-
-  - symbols:
-      - "{nonzero,argwhere,masked_select,bincount,nms}"
-      - "{unique,_unique2,unique_dim,unique_consecutive}"
-    sync: dynamic-shape
-    device: [all]
-  - symbols: [where]
-    unless: [{value: "1..", is: ["*"]}]
-    sync: dynamic-shape
-    device: [0]
-  - symbols: [getitem, __getitem__]
-    when: [{value: 1, type: ["tensor<*xi1[,>]*"]}]
-    sync: dynamic-shape
-    device: [1]
-  - symbols: [getitem, __getitem__]
-    when: [{value: 1, type: ["tensor<i{32,64}[,>]*"]}]
-    sync: scalar-read
-    device: [1]
-    hint: index with a 1-d tensor, which is not read on the host
-  # Putting one host number under a mask is a masked fill.
-  - symbols: ["{setitem,setitem_,__setitem__,index_put,index_put_,copy_with_setitem*}"]
-    when: [{value: 1, type: ["tensor<*xi1[,>]*"]}]
-    sync: dynamic-shape
-    device: [2]
-  - symbols: ["{arange,zeros,ones,empty,rand,randn,eye}"]
-    sync: dynamic-shape
-    device: [0, 1, 2]
-  - symbols: [repeat_interleave]
-    unless: [{value: "1..", is: ["*"]}]
-    sync: dynamic-shape
-    device: [0]
-    hint: pass output_size
-  - symbols: [repeat_interleave]
-    unless: [{value: keyword output_size, is: ["[0-9]*", "#trace.value"]}]
-    sync: dynamic-shape
-    device: [1, keyword repeats]
-    hint: pass output_size
-  - symbols: [one_hot]
-    unless:
-      - {value: 1, is: ["[0-9]*", "#trace.value"]}
-      - {value: keyword num_classes, is: ["[0-9]*", "#trace.value"]}
-    sync: dynamic-shape
-    device: [0]
-    hint: pass num_classes
-
-  - symbols:
-      - "{,linalg_}{cholesky,inv,solve,lu_factor,pinv,matrix_rank}"
-      - "{,linalg_}{eig,eigh,eigvals,eigvalsh,svd,svdvals}"
-      - "{inverse,pinverse,linalg_cond,*.linalg.cond,_linalg_check_errors}"
-    sync: error-check
-    device: [all]
-  - symbols: ["{,linalg_}{cholesky,inv,solve,lu_factor,ldl_factor}_ex"]
-    when: [{value: keyword check_errors, is: ["true"]}]
-    sync: error-check
-    device: [all]
 
   - symbols: ["{arange,iota,zeros,ones,empty,rand,randn,randint}"]
     uses: dynamic-shape

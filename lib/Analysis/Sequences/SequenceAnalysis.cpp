@@ -91,7 +91,9 @@ LogicalResult SequenceAnalysis::initialize(Operation *root) {
   const CallIndex &calls = flow.getCallIndex();
   SymbolTableCollection tables;
   for (Operation *function : calls.getFunctions())
-    linkBackward(function, tables);
+    // Under a nested pass, another thread may be at work on the forward.
+    if (function != root)
+      linkBackward(function, tables);
 
   root->walk([&](Operation *op) {
     if (!isa<UnpackSequenceOp>(op))

@@ -12,8 +12,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
-
-static bool isBuffer(Type type) { return isa<BaseMemRefType>(type); }
+using sonde::isBuffer;
 
 static bool givesOwnedBuffers(Operation *op) {
   return isa<memref::AllocOp, CallOpInterface>(op) &&
@@ -22,9 +21,9 @@ static bool givesOwnedBuffers(Operation *op) {
 
 static bool isStraightLine(func::FuncOp function) {
   auto isSimple = [&](Operation *op) {
-    return llvm::none_of(op->getResultTypes(), isBuffer) ||
+    return llvm::none_of(op->getResults(), isBuffer) ||
            (isa<UnrealizedConversionCastOp>(op) &&
-            llvm::none_of(op->getOperandTypes(), isBuffer)) ||
+            llvm::none_of(op->getOperands(), isBuffer)) ||
            isa<ViewLikeOpInterface, memref::AllocaOp, memref::GetGlobalOp>(
                op) ||
            (isa<memref::AllocOp, func::CallOp>(op) &&
@@ -46,7 +45,7 @@ static void insertDeallocations(Block &body) {
     });
     auto view = dyn_cast<ViewLikeOpInterface>(op);
     for (Value result : op.getResults()) {
-      if (!isBuffer(result.getType()))
+      if (!isBuffer(result))
         continue;
       Value owner = view ? owners.lookup(view.getViewSource()) : nullptr;
       if (givesOwnedBuffers(&op))
@@ -60,8 +59,7 @@ static void insertDeallocations(Block &body) {
   DenseSet<Value> returned;
   for (OpOperand &operand : end->getOpOperands()) {
     Value owner = owners.lookup(operand.get());
-    if (isBuffer(operand.get().getType()) &&
-        (!owner || !returned.insert(owner).second))
+    if (isBuffer(operand.get()) && (!owner || !returned.insert(owner).second))
       operand.set(bufferization::CloneOp::create(builder, end->getLoc(),
                                                  operand.get()));
   }
@@ -74,10 +72,9 @@ static void insertDeallocations(Block &body) {
 }
 
 static bool needsFrees(Operation *op) {
-  return isa<func::ReturnOp>(op)
-             ? llvm::any_of(op->getOperandTypes(), isBuffer)
-             : givesOwnedBuffers(op) &&
-                   llvm::any_of(op->getResultTypes(), isBuffer);
+  return isa<func::ReturnOp>(op) ? llvm::any_of(op->getOperands(), isBuffer)
+                                 : givesOwnedBuffers(op) &&
+                                       llvm::any_of(op->getResults(), isBuffer);
 }
 
 LogicalResult sonde::codegen::freeAtLastUses(func::FuncOp function) {
@@ -95,7 +92,7 @@ void sonde::codegen::separateResults(func::FuncOp function) {
     OpBuilder builder(end);
     DenseSet<Value> returned;
     for (OpOperand &operand : end->getOpOperands()) {
-      if (!isBuffer(operand.get().getType()))
+      if (!isBuffer(operand.get()))
         continue;
       BufferViewFlowAnalysis::ValueSetT sources =
           flow.resolveReverse(operand.get());

@@ -96,7 +96,8 @@ static void printNoBlame(const RunReport &report, raw_ostream &os) {
     return part.run.remarks.hasVanishedNan;
   });
   if (hasVanished)
-    os << "A NaN leaves the program, but not once it has probes. It depends on "
+    os << "A NaN leaves the program, but no run with probes shows it. It may "
+          "depend on "
           "how the compiler fuses or orders the ops\n";
   else if (report.hasNan())
     os << "A NaN leaves the program, from an input, a constant or an op with "

@@ -56,14 +56,17 @@ static Object toResult(const SyncReport &report,
   Array related, frames;
   for (const auto *remark :
        {&sync.producer, &sync.origin, &sync.feeds, &sync.loop}) {
-    if (!*remark)
+    // GitHub rejects a whole file for one location that has no file.
+    if (!*remark || (*remark)->frame.file.empty())
       continue;
     Object location = toLocation((*remark)->frame);
+    location["id"] = related.size();
     location["message"] = toMessage((*remark)->text);
     related.push_back(std::move(location));
   }
   for (const Frame &frame : sync.frames)
-    frames.push_back(Object{{"location", toLocation(frame)}});
+    if (!frame.file.empty())
+      frames.push_back(Object{{"location", toLocation(frame)}});
 
   bool isError = report.level == SyncLevel::Error && finding.counts();
   Object result{
@@ -72,28 +75,34 @@ static Object toResult(const SyncReport &report,
       {"message", toMessage(sync.getMessage() + ". Hint: " + sync.hint + ".")},
       {"locations", Array{toLocation(sync.frame, finding.input)}},
       {"relatedLocations", std::move(related)},
-      {"stacks", Array{Object{{"frames", std::move(frames)}}}},
-      {"suppressions", Array()}};
-  if (sync.waiver)
-    result["suppressions"] = Array{Object{
-        {"kind", "external"}, {"justification", toJsonText(*sync.waiver)}}};
+      {"stacks", Array{Object{{"frames", std::move(frames)}}}}};
   if (report.hasBaseline)
     result["baselineState"] = finding.counts() ? "new" : "unchanged";
   return result;
+}
+
+static Object toRule(StringRef id, StringRef title, StringRef description,
+                     StringRef help) {
+  return Object{{"id", id},
+                {"shortDescription", toMessage(title)},
+                {"fullDescription", toMessage(description)},
+                {"help", toMessage(help)}};
 }
 
 static Array getRules() {
   Array rules;
   for (uint32_t i = 0; i <= trace::getMaxEnumValForSyncKind(); ++i) {
     StringRef name = stringifySyncKind(trace::SyncKind(i));
-    rules.push_back(
-        Object{{"id", name},
-               {"shortDescription",
-                toMessage(("The host waits for the device: " + name).str())}});
+    rules.push_back(toRule(
+        name, ("The host waits for the device: " + name).str(),
+        "The host stops here until the accelerator has done all its work, and "
+        "the accelerator then idles until the host gives it more.",
+        "Each result has a hint. If the wait is intended, add the comment "
+        "'sonde: allow(REASON)' to its line."));
   }
-  rules.push_back(
-      Object{{"id", kStaleWaiverRule},
-             {"shortDescription", toMessage("No sync needs this waiver")}});
+  rules.push_back(toRule(kStaleWaiverRule, "No sync needs this waiver",
+                         "The waiver accepts a sync that is no longer there.",
+                         "Delete the waiver."));
   return rules;
 }
 
@@ -101,8 +110,7 @@ static Object toResult(const SyncReport &report, const Waiver &stale) {
   Object result{{"ruleId", kStaleWaiverRule},
                 {"level", "warning"},
                 {"message", toMessage("stale waiver: " + stale.reason)},
-                {"locations", Array{toLocation(stale.frame)}},
-                {"suppressions", Array()}};
+                {"locations", Array{toLocation(stale.frame, "-")}}};
   if (report.hasBaseline)
     result["baselineState"] = "new";
   return result;
@@ -114,8 +122,13 @@ static Object toInvocation(const SyncReport &report) {
     notifications.push_back(
         Object{{"level", "error"},
                {"message", toMessage(error.text)},
-               {"locations", Array{toLocation(error.frame)}}});
-  return Object{{"executionSuccessful", report.errors.empty()},
+               {"locations", Array{toLocation(error.frame, "-")}}});
+  for (const SyncCoverage::Gap &gap : report.coverage.gaps)
+    notifications.push_back(Object{
+        {"level", report.level == SyncLevel::Error ? "error" : "warning"},
+        {"message", toMessage(gap.getMessage())},
+        {"locations", Array{toLocation(gap.frame, "-")}}});
+  return Object{{"executionSuccessful", report.isComplete()},
                 {"toolExecutionNotifications", std::move(notifications)}};
 }
 
@@ -123,8 +136,10 @@ static Object toInvocation(const SyncReport &report) {
 static void printRun(const SyncReport &report, json::OStream &json) {
   json.attribute("invocations", Array{toInvocation(report)});
   json.attributeArray("results", [&] {
+    // GitHub ignores suppressions, and would show a waived sync as open.
     for (const SyncReport::Finding &finding : report.findings)
-      json.value(toResult(report, finding));
+      if (!finding.sync.waiver)
+        json.value(toResult(report, finding));
     for (const Waiver &waiver : report.staleWaivers)
       json.value(toResult(report, waiver));
   });
@@ -136,6 +151,7 @@ static void printRun(const SyncReport &report, json::OStream &json) {
 void report::printSarif(const SyncReport &report, raw_ostream &os) {
   json::OStream json(os, /*IndentSize=*/2);
   json.object([&] {
+    json.attribute("$schema", "https://json.schemastore.org/sarif-2.1.0.json");
     json.attributeArray("runs",
                         [&] { json.object([&] { printRun(report, json); }); });
     json.attribute("version", "2.1.0");

@@ -16,6 +16,10 @@ static std::string pluralize(size_t count, StringRef noun) {
 }
 
 void report::printSummary(const SyncReport &report, raw_ostream &os) {
+  const SyncCoverage &coverage = report.coverage;
+  if (report.numInputs > 0)
+    os << "Judged " << pluralize(coverage.numJudgedOps, "op") << ", with "
+       << pluralize(coverage.numDeviceValues, "value") << " on the device\n";
   os << pluralize(report.countSyncs(),
                   report.hasBaseline ? "new host sync" : "host sync")
      << " in " << pluralize(report.numInputs, "file");
@@ -30,6 +34,11 @@ void report::printSummary(const SyncReport &report, raw_ostream &os) {
     os << ", " << report.numFixed << " gone since the baseline";
   if (!report.staleWaivers.empty())
     os << ", " << pluralize(report.staleWaivers.size(), "stale waiver");
+  size_t numUnjudged = 0;
+  for (const SyncCoverage::Gap &gap : coverage.gaps)
+    numUnjudged += gap.numOps;
+  if (numUnjudged > 0)
+    os << "; " << pluralize(numUnjudged, "op") << " could not be judged";
   if (!report.errors.empty())
     os << "; the check is incomplete, after "
        << pluralize(report.errors.size(), "error");
@@ -53,6 +62,15 @@ static json::Object toJson(const HostSync::Remark &remark) {
 static json::Object toJson(const Waiver &waiver) {
   json::Object object = toJson(waiver.frame);
   object["reason"] = toJsonText(waiver.reason);
+  return object;
+}
+
+static json::Object toJson(const SyncCoverage::Gap &gap) {
+  json::Object object = toJson(gap.frame);
+  object["dialect"] = toJsonText(gap.dialect);
+  object["op"] = toJsonText(gap.op);
+  object["ops"] = gap.numOps;
+  object["text"] = toJsonText(gap.getMessage());
   return object;
 }
 
@@ -104,10 +122,13 @@ void report::printJson(const SyncReport &report, raw_ostream &os) {
     });
   };
   json.object([&] {
+    json.attribute("device_values", report.coverage.numDeviceValues);
     json.attribute("errors", toJson(report.errors));
     json.attribute("format_version", 1);
     list("in_baseline",
          [](const Finding &finding) { return finding.isInBaseline; });
+    json.attribute("judged_ops", report.coverage.numJudgedOps);
+    json.attribute("not_judged", toJson(report.coverage.gaps));
     json.attribute("stale_waivers", toJson(report.staleWaivers));
     list("syncs", [](const Finding &finding) { return finding.counts(); });
     list("waived", [](const Finding &finding) {

@@ -22,9 +22,15 @@ struct SyncReport {
   };
 
   size_t countSyncs() const;
+  /// Only level 2 asks that every op is judged.
+  bool isComplete() const {
+    return errors.empty() &&
+           (level != SyncLevel::Error || coverage.gaps.empty());
+  }
 
   SyncLevel level = SyncLevel::Warn;
   size_t numInputs = 0;
+  SyncCoverage coverage;
   std::vector<Finding> findings;
   std::vector<Waiver> staleWaivers;
   bool hasBaseline = false;
@@ -34,7 +40,8 @@ struct SyncReport {
   std::vector<HostSync::Remark> errors;
 };
 
-/// Prints the last line of a text report, which counts the findings.
+/// Prints the last lines of a text report, which count what was judged and
+/// found.
 void printSummary(const SyncReport &report, llvm::raw_ostream &os);
 void printJson(const SyncReport &report, llvm::raw_ostream &os);
 void printSarif(const SyncReport &report, llvm::raw_ostream &os);

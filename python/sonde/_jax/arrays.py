@@ -1,7 +1,8 @@
 """Looks at the arrays that a call has given."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import jax
@@ -42,15 +43,12 @@ def is_concrete(item: Any) -> bool:
     return isinstance(item, jax.Array) and not isinstance(item, jax.core.Tracer)
 
 
-@jax.jit
+@jax.jit  # type: ignore[untyped-decorator]
 def _bound(values: Any) -> Any:
     """Unlike a plain sum, it cannot overflow, or turn two infinities into a NaN."""
-    wide = (
-        jnp.promote_types(jnp.finfo(values.dtype).dtype, "float32")
-        if values.dtype.itemsize > 1
-        else "float32"
-    )
-    return (jnp.abs(values).astype(wide) * 2.0**-40).sum()
+    sizes = jnp.abs(values)
+    wide = sizes if sizes.dtype == "float64" else sizes.astype("float32")
+    return (wide * 2.0**-40).sum()
 
 
 def _scan(values: Any) -> int:
@@ -64,6 +62,19 @@ def _scan(values: Any) -> int:
     return flags
 
 
+@contextmanager
+def with_usual_settings() -> Iterator[None]:
+    """The user's aids for debugging would stop Sonde's own programs."""
+    with (
+        jax.disable_jit(False),
+        jax.debug_nans(False),
+        jax.debug_infs(False),
+        jax.transfer_guard("allow"),
+    ):
+        yield
+
+
+@with_usual_settings()
 def find_flags(items: Sequence[Any]) -> list[int]:
     """Returns `HAS_NAN` and `HAS_INFINITY` for each, and waits for a device once."""
     flags, bounds = [0] * len(items), {}

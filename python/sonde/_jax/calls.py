@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import jax
+import numpy as np
 from jax._src import pjit, source_info_util
 
 from . import jaxprs
@@ -32,6 +33,7 @@ class Call:
     parents: dict[int, Output]
     #: Its traceback and its name stack.
     source: Any
+    step: int
     number: int = field(default_factory=_numbers.__next__)
     depth: int = 0
 
@@ -40,6 +42,14 @@ class Call:
             k: x for k, x in self.parents.items() if x.call.depth < _MAX_DEPTH
         }
         self.depth = max((x.call.depth + 1 for x in self.parents.values()), default=0)
+
+    @property
+    def is_backward(self) -> bool:
+        return "transpose(" in str(self.source.name_stack)
+
+    def keep_arguments(self) -> None:
+        """The caller may write to its NumPy arrays."""
+        self.args = [x.copy() if isinstance(x, np.ndarray) else x for x in self.args]
 
     def can_run(self) -> bool:
         """A later call may have been donated one of its arguments."""
@@ -59,6 +69,9 @@ class Makers:
     def find(self, array: Any) -> Output | None:
         found = self._outputs.get(id(array))
         return found[1] if found and found[1].call.can_run() else None
+
+    def list_arrays(self) -> list[Any]:
+        return [reference() for reference, _ in list(self._outputs.values())]
 
     def clear(self) -> None:
         self._outputs.clear()

@@ -8,8 +8,8 @@ import jax
 
 from .._judge import Judge, Store
 from .._run import SeenValue
-from .._site import NanError, Site
-from .arrays import describe
+from .._site import Site
+from .arrays import describe, with_usual_settings
 from .calls import Chain
 from .program import Findings, Ports, Program
 
@@ -41,31 +41,44 @@ class Prober:
             del self._programs[next(iter(self._programs))]
         return program
 
-    def run(
-        self, chain: Chain, ports: Ports, step: int, has_nan: bool | None
-    ) -> tuple[list[Any], NanError | None]:
-        """`has_nan` says what the plain run gave, or is None if there was none."""
+    @with_usual_settings()
+    def _run(self, chain: Chain, ports: Ports, step: int, is_second: bool) -> Any:
         judge = self._judge
-        is_measured = judge.measures_step(step)
-        dumps = is_measured and judge.store.run.can_dump()
-        program = self._compile(chain, ports, has_nan is not None, dumps)
-        results, findings = program.run(chain.inputs)
+        dumps = judge.measures_step(step) and judge.store.run.can_dump()
+        program = self._compile(chain, ports, is_second, dumps)
+        return program, *program.run(chain.inputs)
 
-        store = judge.choose_store(
-            bool(has_nan) or has_nan is None and judge.looks_for_nan()
-        )
+    def run_first(self, chain: Chain, ports: Ports, step: int) -> list[Any]:
+        """Runs the calls, which have not run yet, and returns their results."""
+        program, results, findings = self._run(chain, ports, step, is_second=False)
+        store = self._judge.choose_store(self._judge.looks_for_nan())
         had_nan = store.run.has_nan()
-        store.run.set_step(step)
-        self._add_table(store, program, findings, is_measured)
+        self._add_table(store, program, findings, step)
+        if store.run.has_nan() and not had_nan:
+            self._accuse(store, program, step)
+        return list(results)
+
+    def run_again(self, chain: Chain, ports: Ports, step: int, has_nan: bool) -> None:
+        """`has_nan` says what the user's own run gave."""
+        store = self._judge.choose_store(has_nan)
+        had_nan, program = store.run.has_nan(), None
+        try:
+            program, _, findings = self._run(chain, ports, step, is_second=True)
+        except Exception as error:  # The user's run has gone well, and goes on.
+            reason = str(error).partition("\n")[0]
+            self._judge.note_gap(f"a call that fails with probes: {reason}")
+        else:
+            self._add_table(store, program, findings, step)
         if has_nan and not store.run.has_nan():
             store.run.add_vanished_nan()
-        if had_nan or not store.run.has_nan():
-            return results, None
-        return results, self._accuse(store, program, step)
+        if store.run.has_nan() and not had_nan:
+            self._accuse(store, program, step)
 
     def _add_table(
-        self, store: Store, program: Program, findings: Findings, is_measured: bool
+        self, store: Store, program: Program, findings: Findings, step: int
     ) -> None:
+        is_measured = self._judge.measures_step(step)
+        store.run.set_step(step)
         if store is not self._judge.store:
             number = store.run.add_manifest(program.plan.text)
         elif (known := self._numbers.get(program)) is None:
@@ -83,7 +96,7 @@ class Prober:
         ]
         store.run.add_table(number, describe("f32", findings.table), rows, chosen)
 
-    def _accuse(self, store: Store, program: Program, step: int) -> NanError:
+    def _accuse(self, store: Store, program: Program | None, step: int) -> None:
         store.run.pause()
         report = store.read_report()
         site = Site.read(report["first_nan"])
@@ -91,6 +104,6 @@ class Prober:
             site = Site.without_op("vanished", step)
         error = self._judge.accuse(store, site or Site.without_op("unprobed", step))
         store.run.resume()
-        if store is self._judge.store:
+        if program and store is self._judge.store:
             store.run.add_file("step.mlir", program.plan.program)
-        return error
+        self._judge.announce(error)

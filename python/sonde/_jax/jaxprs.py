@@ -33,10 +33,17 @@ def _holds_users_line(jaxpr: Any) -> bool:
 
 
 @weakref_lru_cache  # type: ignore[untyped-decorator]
-def is_written_by_user(closed: Any, name: str) -> bool:
-    """Returns false for what JAX jits by itself, such as `jnp.where` or one `scan`."""
-    is_one_op = [x.primitive.name for x in closed.jaxpr.eqns] == [name]
-    return not is_one_op and _holds_users_line(closed.jaxpr)
+def _is_written_by_user(closed: Any) -> bool:
+    return _holds_users_line(closed.jaxpr)
+
+
+def is_users_function(closed: Any, caller: Any) -> bool:
+    """Returns false for what JAX jits, such as `jnp.where`, and a library's helpers."""
+    file = closed.jaxpr.debug_info.func_filename
+    if file and not source_info_util.is_user_filename(file):
+        return False
+    frame = source_info_util.user_frame(caller)
+    return bool(frame and _is_users(frame.file_name) or _is_written_by_user(closed))
 
 
 def list_lasting_effects(closed: Any) -> list[Any]:
@@ -68,7 +75,8 @@ def prepare(item: Any, caller: Any, is_second: bool, unrolls: bool) -> Any:
             name: prepare(value, source.traceback, *options)
             for name, value in equation.params.items()
         }
-        if unrolls and equation.primitive.name == "scan":
-            params["unroll"] = max(params["length"], 1)
+        # A table counts the iterations of a loop, but keeps no values from inside it.
+        if equation.primitive.name == "scan":
+            params["unroll"] = max(params["length"], 1) if unrolls else 1
         equations.append(equation.replace(params=params, source_info=source))
     return item.replace(eqns=equations)

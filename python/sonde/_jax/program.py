@@ -19,6 +19,9 @@ from .._plan import Plan, run_passes
 from .arrays import to_dtype
 
 _WITH_BODIES = {
+    primitives.cond_p,
+    primitives.while_p,
+    primitives.scan_p,
     primitives.remat_p,
     primitives.custom_jvp_call_p,
     primitives.custom_vjp_call_p,
@@ -30,7 +33,8 @@ class Ports:
     """What the function's inputs and results are called, and which are donated."""
 
     inputs: tuple[str, ...]
-    results: tuple[str, ...]
+    #: None is for a result that does not leave the program, and is only measured.
+    results: tuple[str | None, ...]
     donated: tuple[int, ...] = ()
 
 
@@ -60,9 +64,11 @@ def _get_type(main: Any) -> Any:
 
 def _print(module: Any, ports: Ports) -> str:
     main = _find_main(module)
+    # Sonde knows such a name from the values that a forward saves.
+    results = ["saved_" if name is None else name for name in ports.results]
     with module.context:
         _name(main, "arg_attrs", len(_get_type(main).inputs), ports.inputs)
-        _name(main, "res_attrs", len(_get_type(main).results), [*ports.results, "end"])
+        _name(main, "res_attrs", len(_get_type(main).results), [*results, "end"])
     return str(
         module.operation.get_asm(print_generic_op_form=True, enable_debug_info=True)
     )
@@ -120,8 +126,11 @@ class Program:
     def _lower(self, inputs: Sequence[Any], added: list[tuple[Any, str]]) -> Any:
         # For a function that it knows, JAX would hand back what it compiled before.
         def watched(*args: Any) -> Any:
-            # With no float that leaves it, any NaN that it makes would count.
-            results = [*self._function(args), jnp.float32(0)]
+            # Blame needs an op, and a float that leaves. The function may have none.
+            results = [
+                *self._function(args),
+                jax.lax.optimization_barrier(jnp.float32(0)),
+            ]
             with jax.enable_x64(True):
                 return results, [
                     jnp.zeros(shape, to_dtype(kind)) for shape, kind in added

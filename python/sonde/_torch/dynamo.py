@@ -70,7 +70,7 @@ def _make_guards(*args: Any, **kwargs: Any) -> Any:
         return guards.CheckFunctionManager(*args, **kwargs)
 
 
-class _Callback(convert_frame.CatchErrorsWrapper):  # type: ignore[misc]
+class _Callback(convert_frame.CatchErrorsWrapper):
     def __call__(self, frame: Any, *args: Any, **kwargs: Any) -> Any:
         # What was compiled without probes counts against the limit too.
         with (

@@ -81,7 +81,7 @@ def _find_next_op(node: Node) -> Node:
     return node
 
 
-class _ProbedGraph(OutputCode):  # type: ignore[misc]
+class _ProbedGraph(OutputCode):
     """It takes the probes' outputs off again, watched or not."""
 
     def __init__(self, compiled: Any, info: GraphInfo, keeps_values: bool) -> None:

@@ -38,7 +38,7 @@ class Deaf:
         return function(*args, **kwargs)
 
 
-class Mode(TorchDispatchMode):  # type: ignore[misc]
+class Mode(TorchDispatchMode):
     supports_higher_order_operators = True
 
     def __init__(self, listener: Any) -> None:

@@ -12,13 +12,14 @@ from typing import Any
 import torch
 
 from .._judge import Judge
+from .._structures import find_in
 from . import plain_paths
 from .events import ExitKind
 from .hooks import patches
 from .listening import Mode, find_listeners, looking, uncompiled
 from .nodes import is_leaf, list_nodes
 from .places import ROLES, Role
-from .tensors import find_tensors, list_tensors
+from .tensors import list_tensors
 from .training import Training
 
 _trainings: weakref.WeakSet[Training] = weakref.WeakSet()
@@ -89,7 +90,7 @@ class Session:
     def name_inputs(self, inputs: dict[str, Any]) -> None:
         with looking():
             for name, item in inputs.items():
-                for path, tensor in find_tensors(item, name):
+                for path, tensor in find_in(item, torch.Tensor, name):
                     for _, view in list_tensors(tensor):
                         self._training.names.setdefault(view[0], path)
 
@@ -98,7 +99,10 @@ class Session:
         if not training.is_on:
             return
         with looking():
-            tensors = [tensor for _, tensor in find_tensors(result, opens_objects=True)]
+            tensors = [
+                tensor
+                for _, tensor in find_in(result, torch.Tensor, opens_objects=True)
+            ]
             training.add_exit(ExitKind.RESULT, training.places.capture(), tensors)
             nodes = list_nodes(tensors, max(self._first_node, 1))
         if nodes:

@@ -1,8 +1,5 @@
 """Tells tensors apart, and finds their elements."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import fields, is_dataclass
-from types import ModuleType
 from typing import Any
 
 import torch
@@ -110,31 +107,3 @@ def list_tensors(item: Any) -> list[tuple[torch.Tensor, View]]:
 def has_memory(tensor: torch.Tensor) -> bool:
     """FSDP frees the memory of tensors that it keeps."""
     return bool(tensor.numel() and tensor.untyped_storage().nbytes())
-
-
-def _list_parts(item: Any, opens_objects: bool) -> Iterator[tuple[str, Any]]:
-    if isinstance(item, Mapping):
-        yield from ((f"[{key!r}]", part) for key, part in item.items())
-    elif isinstance(item, list | tuple):
-        yield from ((f"[{index}]", part) for index, part in enumerate(item))
-    elif isinstance(item, type | ModuleType):
-        return
-    elif is_dataclass(item):
-        yield from ((f".{x.name}", getattr(item, x.name, None)) for x in fields(item))
-    elif opens_objects and hasattr(item, "__dict__"):
-        yield from ((f".{name}", part) for name, part in vars(item).items())
-
-
-def find_tensors(
-    item: Any, path: str = "", opens_objects: bool = False
-) -> Iterator[tuple[str, Any]]:
-    """Yields the tensors in a structure, each with the way to it."""
-    pending, seen = [(path, item)], {id(item)}
-    for way, whole in pending:
-        if isinstance(whole, torch.Tensor):
-            yield way, whole
-            continue
-        for step, part in _list_parts(whole, opens_objects):
-            if id(part) not in seen:
-                seen.add(id(part))
-                pending.append((way + step, part))

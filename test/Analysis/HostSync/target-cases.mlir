@@ -24,13 +24,15 @@ func.func @upstream(%host: memref<f32>, %x: tensor<f32>, %value: f32) {
 !i = tensor<i32>
 func.func @xla(%x: !i) {
   %zero = "stablehlo.constant"() <{value = dense<0> : !i}> : () -> !i
+  %one = "stablehlo.constant"() <{value = dense<1> : !i}> : () -> !i
   %known_trips:2 = "stablehlo.while"(%zero, %x) ({
   ^bb0(%n: !i, %state: !i):
     %0 = "stablehlo.compare"(%n, %zero) : (!i, !i) -> tensor<i1>
     "stablehlo.return"(%0) : (tensor<i1>) -> ()
   }, {
   ^bb0(%n: !i, %state: !i):
-    "stablehlo.return"(%n, %state) : (!i, !i) -> ()
+    %next = "stablehlo.add"(%n, %one) : (!i, !i) -> !i
+    "stablehlo.return"(%next, %state) : (!i, !i) -> ()
   }) : (!i, !i) -> (!i, !i)
   %unknown_trips:2 = "stablehlo.while"(%zero, %x) ({ // SYNC loop-bound
   ^bb0(%n: !i, %state: !i):

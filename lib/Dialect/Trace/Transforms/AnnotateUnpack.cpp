@@ -1,6 +1,7 @@
 //===- AnnotateUnpack.cpp - Attaches element types to unpacks -------------===//
 
 #include "Analysis/Sequences/ElementTypes.h"
+#include "Dialect/Trace/Transforms/PassState.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "sonde/Dialect/Trace/Transforms/Passes.h"
@@ -22,19 +23,22 @@ struct AnnotateUnpackPass
     : trace::impl::AnnotateUnpackPassBase<AnnotateUnpackPass> {
   using Base::Base;
   void runOnOperation() override;
+
+  PassState<RuleSet> loadedRules;
 };
 } // namespace
 
 void AnnotateUnpackPass::runOnOperation() {
   SmallVector<UnpackSequenceOp> unpacks;
-  getOperation().walk([&](UnpackSequenceOp op) { unpacks.push_back(op); });
+  getOperation()->walk([&](UnpackSequenceOp op) { unpacks.push_back(op); });
   // The pass sets one attribute, which no analysis reads.
   markAllAnalysesPreserved();
   if (unpacks.empty())
     return;
 
-  FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext(), ruleFiles);
-  if (failed(ruleSet))
+  RuleSet *ruleSet =
+      loadedRules.get([&] { return RuleSet::load(&getContext(), ruleFiles); });
+  if (!ruleSet)
     return signalPassFailure();
   RuleMatcher rules(*ruleSet);
   ValueFlow flow(getOperation(), rules);

@@ -2,6 +2,7 @@
 
 #include "Analysis/HostSync/HostSyncFlags.h"
 #include "Analysis/HostSync/SyncSites.h"
+#include "Dialect/Trace/Transforms/PassState.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -57,33 +58,44 @@ struct CheckHostSyncPass
   using Base::Base;
   void runOnOperation() override;
   LogicalResult report(const HostSyncOptions &options);
+
+  PassState<HostSyncChecker> loadedChecker;
 };
 } // namespace
 
 LogicalResult CheckHostSyncPass::report(const HostSyncOptions &options) {
-  FailureOr<HostSyncChecker> checker =
-      HostSyncChecker::create(&getContext(), options);
-  if (failed(checker))
+  bool isNested = flow::isFunction(getOperation());
+  if (!isNested)
+    loadedChecker.clear();
+  HostSyncChecker *checker = loadedChecker.get(
+      [&] { return HostSyncChecker::create(&getContext(), options); });
+  if (!checker)
     return failure();
-  FailureOr<std::vector<HostSync>> syncs = checker->check(getOperation());
+  SyncCoverage coverage;
+  FailureOr<std::vector<HostSync>> syncs =
+      checker->check(getOperation(), coverage);
   if (failed(syncs))
     return failure();
-  for (const Waiver &waiver : checker->getStaleWaivers())
-    emitStaleWaiver(&getContext(), waiver);
+  // Another function may need a waiver that this one does not.
+  if (!isNested)
+    for (const Waiver &waiver : checker->getStaleWaivers())
+      emitStaleWaiver(&getContext(), waiver);
 
   llvm::erase_if(*syncs, [](const HostSync &sync) { return sync.waiver; });
   bool isError = level == SyncLevel::Error;
+  auto severity =
+      isError ? DiagnosticSeverity::Error : DiagnosticSeverity::Warning;
+  for (const SyncCoverage::Gap &gap : coverage.gaps)
+    emitCoverageGap(&getContext(), gap, severity);
   for (const HostSync &sync : *syncs) {
-    InFlightDiagnostic diag = emitHostSync(
-        &getContext(), sync,
-        isError ? DiagnosticSeverity::Error : DiagnosticSeverity::Warning,
-        notes);
+    InFlightDiagnostic diag =
+        emitHostSync(&getContext(), sync, severity, notes);
     // As a note, the count has a line at which a test can expect it.
     if (notes && &sync == &syncs->back())
       diag.attachNote() << syncs->size() << " host sync"
                         << (syncs->size() == 1 ? "" : "s") << " found";
   }
-  return failure(isError && !syncs->empty());
+  return failure(isError && !(syncs->empty() && coverage.gaps.empty()));
 }
 
 void CheckHostSyncPass::runOnOperation() {

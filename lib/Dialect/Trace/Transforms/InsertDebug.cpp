@@ -1,5 +1,6 @@
 //===- InsertDebug.cpp - Puts probes around ops ---------------------------===//
 
+#include "Analysis/Flow/Calls.h"
 #include "Analysis/Plan/ForwardLines.h"
 #include "Analysis/Plan/ProbeData.h"
 #include "Analysis/Plan/Probes.h"
@@ -7,6 +8,7 @@
 #include "Dialect/Trace/IR/Expressions.h"
 #include "Dialect/Trace/IR/Variables.h"
 #include "Dialect/Trace/Transforms/LostOperands.h"
+#include "Dialect/Trace/Transforms/PassState.h"
 #include "Dialect/Trace/Transforms/ProbeNames.h"
 #include "Dialect/Trace/Transforms/ProbeSelector.h"
 #include "Dialect/Trace/Transforms/WholeLoops.h"
@@ -164,19 +166,22 @@ struct InsertDebugPass : trace::impl::InsertDebugPassBase<InsertDebugPass> {
   }
 
   LogicalResult insertProbes();
+
+  PassState<RuleSet> loadedRules;
 };
 } // namespace
 
 LogicalResult InsertDebugPass::insertProbes() {
-  Location loc = getOperation().getLoc();
+  Location loc = getOperation()->getLoc();
   if (!pre && !post)
     return emitError(loc,
                      "trace-insert-debug has nothing to insert: both 'pre' "
                      "and 'post' are off");
   FailureOr<ProbeSelector> selector =
       ProbeSelector::create(loc, ops, functions, sources);
-  FailureOr<RuleSet> ruleSet = RuleSet::load(&getContext(), ruleFiles);
-  if (failed(selector) || failed(ruleSet))
+  RuleSet *ruleSet =
+      loadedRules.get([&] { return RuleSet::load(&getContext(), ruleFiles); });
+  if (failed(selector) || !ruleSet)
     return failure();
 
   RuleMatcher rules(*ruleSet);
@@ -196,15 +201,18 @@ LogicalResult InsertDebugPass::insertProbes() {
         selected.emplace_back(op, number);
     }
   }
-  if (failed(selector->checkAllMatched(loc)))
+  // A nested pass sees only a part of the program.
+  bool isNested = flow::isFunction(getOperation());
+  if (!isNested && failed(selector->checkAllMatched(loc)))
     return failure();
-  if (depth > 0 && !hasNested)
+  if (!isNested && depth > 0 && !hasNested)
     emitWarning(loc,
                 "selector depth matches nothing: no op has a decomposition");
-  if (kernels && !hasKernels)
+  if (!isNested && kernels && !hasKernels)
     emitWarning(loc, "selector kernels matches nothing: no op has such a body");
 
-  ProbeNamer namer(candidates.existingProbes, candidates.size);
+  ProbeNamer namer(candidates.existingProbes, candidates.size,
+                   isNested ? flow::getFunctionName(getOperation()) : "");
   LostOperands lost(getOperation());
   plan::ForwardLines forwardLines;
   std::vector<DebugOp> added;
@@ -214,7 +222,7 @@ LogicalResult InsertDebugPass::insertProbes() {
     while (parent != getOperation() && hosts.insert(parent).second)
       parent = parent->getParentOp();
     auto [preName, postName] = namer.getNames(op, opNumber);
-    Location probeLoc = forwardLines.getProbeLoc(op);
+    Location probeLoc = isNested ? op->getLoc() : forwardLines.getProbeLoc(op);
     SmallVector<Value> captured;
     if (candidates.wholeLoops.contains(op))
       captured = findCapturedArrays(op);
@@ -228,7 +236,7 @@ LogicalResult InsertDebugPass::insertProbes() {
   removeRefusedProbes(getOperation(), hosts, added);
   plan::ProbeData data(rules);
   if (getContext().getLoadedDialect("sparse_tensor"))
-    getOperation().walk(
+    getOperation()->walk(
         [&](DebugOp probe) { data.convertSparseOperands(probe); });
   return success();
 }

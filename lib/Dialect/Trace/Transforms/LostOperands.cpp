@@ -12,10 +12,6 @@ using namespace sonde;
 using namespace sonde::trace;
 using namespace sonde::flow;
 
-static bool isBuffer(Value value) {
-  return isa<BaseMemRefType>(value.getType());
-}
-
 /// Returns true if `op` itself may free a buffer that was not allocated inside
 /// `scope`. Calls of the functions that `calls` knows are left aside.
 static bool freesOuterBuffer(Operation *op, Operation *scope,

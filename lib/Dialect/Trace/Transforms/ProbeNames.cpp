@@ -14,8 +14,9 @@ static StringRef getPrefix(Phase phase) {
   return phase == Phase::Pre ? "debug_pre_" : "debug_post_";
 }
 
-ProbeNamer::ProbeNamer(ArrayRef<DebugOp> existing, uint32_t numOps)
-    : lastNumber(numOps) {
+ProbeNamer::ProbeNamer(ArrayRef<DebugOp> existing, uint32_t numOps,
+                       StringRef scope)
+    : scope(scope.empty() ? "" : scope.str() + "_"), lastNumber(numOps) {
   for (DebugOp probe : existing) {
     ProbeName name = probe.getName();
     existingNames.insert({name.getStem(), name.getNumber()});
@@ -30,8 +31,9 @@ StringAttr ProbeNamer::getStem(Operation *op, Phase phase) {
     return stem;
   std::string text = getPrefix(phase).str();
   auto symbol = dyn_cast<SymbolOp>(op);
-  for (char c :
-       symbol ? dropModule(symbol.getCallee()) : op->getName().getStringRef())
+  StringRef name =
+      symbol ? dropModule(symbol.getCallee()) : op->getName().getStringRef();
+  for (char c : scope + name.str())
     text.push_back(llvm::isAlnum(c) || !llvm::isASCII(c) ? c : '_');
   if (llvm::isDigit(text.back()))
     text.push_back('_');

@@ -15,7 +15,9 @@ namespace sonde::trace {
 class ProbeNamer {
 public:
   /// `existing` are the module's probes, and its ops count up to `numOps`.
-  ProbeNamer(llvm::ArrayRef<DebugOp> existing, uint32_t numOps);
+  /// The names hold `scope`, unless that is empty.
+  ProbeNamer(llvm::ArrayRef<DebugOp> existing, uint32_t numOps,
+             llvm::StringRef scope);
 
   /// Returns the names of the pre and the post probe of `op`. Each is empty if
   /// the op has that probe already. `number` is used unless it is taken.
@@ -27,6 +29,7 @@ private:
 
   llvm::DenseSet<std::pair<llvm::StringRef, uint64_t>> existingNames;
   llvm::DenseSet<uint64_t> takenNumbers;
+  std::string scope;
   uint32_t lastNumber;
   llvm::DenseMap<std::pair<mlir::StringAttr, unsigned>, mlir::StringAttr> stems;
 };

@@ -3,6 +3,7 @@
 #include "Analysis/HostSync/Explanations.h"
 #include "Analysis/HostSync/HostSyncFlags.h"
 #include "Analysis/HostSync/Waivers.h"
+#include "Dialect/Trace/Transforms/PassState.h"
 #include "Dialect/Trace/Transforms/ReadLifting.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -69,6 +70,8 @@ struct ReduceHostSyncPass
     : trace::impl::ReduceHostSyncPassBase<ReduceHostSyncPass> {
   using Base::Base;
   void runOnOperation() override;
+
+  PassState<RuleSet> loadedRules;
 };
 } // namespace
 
@@ -76,11 +79,10 @@ void ReduceHostSyncPass::runOnOperation() {
   HostSyncOptions options{ruleFiles,    waiverFiles,   targetCases,
                           libraryPaths, moveCpuTraces, externalResults,
                           readSources,  sourceRoot};
-  FailureOr<RuleSet> rules =
-      RuleSet::load(&getContext(), ruleFiles, targetCases);
+  RuleSet *rules = loadedRules.get(
+      [&] { return RuleSet::load(&getContext(), ruleFiles, targetCases); });
   FailureOr<Waivers> waivers = Waivers::load(&getContext(), options);
-  if (failed(rules) || failed(waivers) ||
-      failed(waivers->addProgram(getOperation())))
+  if (!rules || failed(waivers) || failed(waivers->addProgram(getOperation())))
     return signalPassFailure();
 
   SyncAnalysis analysis(getOperation(), *rules, options);

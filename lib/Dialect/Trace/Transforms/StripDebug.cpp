@@ -17,8 +17,8 @@ using namespace sonde::trace;
 namespace {
 struct StripDebugPass : trace::impl::StripDebugPassBase<StripDebugPass> {
   void runOnOperation() override {
-    getOperation().walk([](DebugOp probe) { probe.erase(); });
-    getOperation().walk([](Operation *op) {
+    getOperation()->walk([](DebugOp probe) { probe.erase(); });
+    getOperation()->walk([](Operation *op) {
       if (plan::isPartOfProbe(op) && op->use_empty())
         op->erase();
     });

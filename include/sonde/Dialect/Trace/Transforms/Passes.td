@@ -6,8 +6,10 @@
 include "sonde/Analysis/Options.td"
 
 class Trace_Pass<string flag> : Pass<flag, "::mlir::ModuleOp">;
+// It runs on a module, or on any function.
+class Trace_NestablePass<string flag> : Pass<flag>;
 
-def InsertDebugPass : Trace_Pass<"trace-insert-debug"> {
+def InsertDebugPass : Trace_NestablePass<"trace-insert-debug"> {
   let summary = "Put a named probe before and after each computing op";
   let description = [{
     Works on any dialect, registered or not. It skips constants, unpacks,
@@ -16,6 +18,9 @@ def InsertDebugPass : Trace_Pass<"trace-insert-debug"> {
 
     Probes are named `debug_{pre,post}_<op><n>`. An op's number does not depend
     on the selectors, so runs with different selectors line up.
+
+    Nested on a function, it puts that function's name before `<op>`, and a
+    selector may match nothing.
 
     An op is probed if it meets every kind of selector that is given, and any
     one entry of each. An entry that matches no op is an error. Where an op's
@@ -57,7 +62,7 @@ def InsertDebugPass : Trace_Pass<"trace-insert-debug"> {
   ];
 }
 
-def StripDebugPass : Trace_Pass<"trace-strip-debug"> {
+def StripDebugPass : Trace_NestablePass<"trace-strip-debug"> {
   let summary = "Remove every probe";
   let description = [{
     After `trace-insert-debug`, this gives back the module exactly as it was.
@@ -112,7 +117,7 @@ def AttachHeadersPass : Trace_Pass<"trace-attach-headers"> {
   ];
 }
 
-def AnnotateUnpackPass : Trace_Pass<"trace-annotate-unpack"> {
+def AnnotateUnpackPass : Trace_NestablePass<"trace-annotate-unpack"> {
   let summary = "Say what each element of each unpack is";
   let description = [{
     Sets `element_types` on every `trace.unpack_sequence`. An entry is a tensor
@@ -129,12 +134,17 @@ def AnnotateUnpackPass : Trace_Pass<"trace-annotate-unpack"> {
   let options = [RulesOption];
 }
 
-def CheckHostSyncPass : Trace_Pass<"trace-check-host-sync"> {
+def CheckHostSyncPass : Trace_NestablePass<"trace-check-host-sync"> {
   let summary = "Report where the host waits for the device";
   let description = [{
     Works out where each value lives, on all paths and with no device, and
     reports each op at which the host has to wait. Level 0 does nothing, level 1
-    warns, and level 2 reports every sync as an error and then fails.
+    warns, and level 2 reports every sync as an error and then fails. It also fails
+    for the ops of a dialect that no rule covers, of which level 1 warns.
+
+    Nested on a function, it sees neither callers nor callees. It takes the
+    function for a public one in host code, and each callee for an external one,
+    and reports no stale waiver.
   }];
   let options = [
     Option<"level", "level", "::sonde::SyncLevel",
@@ -146,7 +156,7 @@ def CheckHostSyncPass : Trace_Pass<"trace-check-host-sync"> {
   ] # SyncOptions;
 }
 
-def ReduceHostSyncPass : Trace_Pass<"trace-reduce-host-sync"> {
+def ReduceHostSyncPass : Trace_NestablePass<"trace-reduce-host-sync"> {
   let summary = "Remove the host syncs that are provably safe to remove";
   let description = [{
     Removes a `tensor.extract` of a device tensor if all that is computed from

@@ -1,0 +1,8 @@
+version: 1
+ops:
+  - {names: ["acc.{parallel,kernels,serial}", omp.target], regions: kernel}
+  - {names: ["acc.{copyin,create,present,deviceptr,getdeviceptr,update_device,use_device}"], results: device}
+  - {names: [acc.wait], unless: [{attribute: async}, {value: segment 1, type: ["*"]}], sync: wait}
+  - names: ["acc.{copyout,update_host}"]
+    unless: [{attribute: asyncOnly}, {attribute: asyncOperandsDeviceType}]
+    sync: d2h-copy

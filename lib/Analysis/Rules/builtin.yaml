@@ -1,0 +1,7 @@
+# The upstream dialects. Their files say which ops wait; the others do not.
+version: 1
+dialects:
+  - "{acc,affine,amdgpu,amx,arith,arm_*,async,bufferization,builtin,cf,complex,dlti}"
+  - "{emitc,func,gpu,index,irdl,linalg,llvm,math,memref,mesh,ml_program,mpi,nvgpu,nvvm}"
+  - "{omp,pdl,pdl_interp,ptr,quant,rocdl,scf,shape,shard,smt,sparse_tensor,spirv}"
+  - "{tensor,tosa,transform,ub,vector,wasmssa,x86vector,xegpu,xevm}"

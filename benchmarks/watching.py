@@ -4,6 +4,7 @@
 It needs PyTorch and the `sonde` package.
 """
 
+import argparse
 import statistics
 import time
 import warnings
@@ -39,6 +40,8 @@ def make_step(model: torch.nn.Module, tokens: torch.Tensor) -> Step:
         optimizer.zero_grad()
         model(tokens).backward()
         optimizer.step()
+        if tokens.is_cuda:
+            torch.cuda.synchronize()
 
     return step
 
@@ -77,13 +80,18 @@ def compare(title: str, step: Step, others: dict[str, Step], rounds: int) -> Non
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="cpu")
+    device = parser.parse_args().device
     warnings.filterwarnings("ignore", "Anomaly Detection")
-    tokens = torch.randint(512, (8, 128))
-    step = make_step(Transformer(512, 256), tokens)
+    tokens = torch.randint(512, (8, 128), device=device)
+    step = make_step(Transformer(512, 256).to(device), tokens)
     compare("Width 256, eager", step, list_peers(step), 21)
-    compiled = torch.compile(Transformer(512, 256))
+    compiled = torch.compile(Transformer(512, 256).to(device))
     compare("Width 256, compiled", make_step(compiled, tokens), {}, 21)
-    step = make_step(Transformer(16, 8), torch.randint(16, (1, 4)))
+    step = make_step(
+        Transformer(16, 8).to(device), torch.randint(16, (1, 4), device=device)
+    )
     compare("Width 8, eager", step, list_peers(step), 51)
 
 

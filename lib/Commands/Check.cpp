@@ -3,7 +3,9 @@
 #include "Commands/Check.h"
 #include "Analysis/Frames.h"
 #include "Commands/LoadProgram.h"
+#include "Dialect/Trace/IR/Recording.h"
 #include "Verdict/Report/Baseline.h"
+#include "Verdict/Report/SyncOverview.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -13,6 +15,15 @@ using namespace sonde::commands;
 static std::string findCode(const Frame &frame, SourceLines &sources) {
   return normalizeCode(frame.text.empty() ? sources.get(frame.file, frame.line)
                                           : StringRef(frame.text));
+}
+
+static void reportMissingParts(ModuleOp module) {
+  if (Operation *recording = module.lookupSymbol("recording"))
+    recording->walk([](Operation *op) {
+      if (auto reason =
+              op->getAttrOfType<StringAttr>(trace::kNotJudgedAttrName))
+        emitError(op->getLoc(), reason.getValue());
+    });
 }
 
 static void checkInputs(const CheckOptions &options, Workspace &workspace,
@@ -33,8 +44,13 @@ static void checkInputs(const CheckOptions &options, Workspace &workspace,
       for (HostSync &sync : checker->check(module, report.coverage)
                                 .value_or(std::vector<HostSync>())) {
         std::string code = findCode(sync.frame, workspace.sources);
-        report.findings.push_back({std::move(sync), input, std::move(code)});
+        const Frame *library = sync.getLibraryFrame();
+        std::string libraryCode =
+            library ? findCode(*library, workspace.sources) : "";
+        report.findings.push_back(
+            {std::move(sync), input, std::move(code), std::move(libraryCode)});
       }
+      reportMissingParts(module);
     });
     report.numInputs += wasRead;
   }
@@ -53,8 +69,8 @@ static void checkInputs(const CheckOptions &options, Workspace &workspace,
     (void)writeBaseline(options.newBaseline, report, &context);
 }
 
-static void printDiagnostics(const SyncReport &report, Workspace &workspace,
-                             raw_ostream &out) {
+static void printDiagnostics(const SyncReport &report, bool showsAll,
+                             Workspace &workspace, raw_ostream &out) {
   MLIRContext &context = workspace.context;
   if (report.level == SyncLevel::Off)
     return;
@@ -63,8 +79,10 @@ static void printDiagnostics(const SyncReport &report, Workspace &workspace,
                       ? DiagnosticSeverity::Error
                       : DiagnosticSeverity::Warning;
   for (const SyncReport::Finding &finding : report.findings)
-    if (finding.counts())
+    if (finding.counts() && (showsAll || !finding.sync.run))
       emitHostSync(&context, finding.sync, severity);
+  if (!showsAll)
+    printOverview(report, workspace.sources, out);
   for (const SyncCoverage::Gap &gap : report.coverage.gaps)
     emitCoverageGap(&context, gap, severity);
   for (const Waiver &waiver : report.staleWaivers)
@@ -96,8 +114,10 @@ ExitStatus commands::runCheck(const CheckOptions &options, raw_ostream &out,
     printJson(report, out);
   else if (options.format == CheckFormat::Sarif)
     printSarif(report, out);
+  else if (options.format == CheckFormat::Html)
+    printHtml(report, workspace.sources, out);
   else
-    printDiagnostics(report, workspace, out);
+    printDiagnostics(report, options.showsAll, workspace, out);
 
   if (!report.isComplete())
     return ExitStatus::Failure;

@@ -9,7 +9,7 @@
 
 namespace sonde::commands {
 
-enum class CheckFormat : uint8_t { Text, Json, Sarif };
+enum class CheckFormat : uint8_t { Text, Json, Sarif, Html };
 
 struct CheckOptions {
   std::vector<std::string> inputs;
@@ -21,6 +21,8 @@ struct CheckOptions {
   /// As in `LoadOptions`.
   std::string tool, stage;
   bool splitsInput = false;
+  /// A recorded run gets whole diagnostics too, in place of its overview.
+  bool showsAll = false;
 };
 
 /// Checks each input for host syncs. Prints the report to `out`, and to `err`

@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
@@ -39,17 +40,15 @@ FailureOr<std::string> commands::convertToGeneric(ArrayRef<std::string> command,
   llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command[0]);
   if (!program || !llvm::sys::fs::can_execute(*program))
     return refuse() << "there is no program '" << command[0] << "'";
-  SmallString<64> folder;
-  if (std::error_code error =
-          llvm::sys::fs::createUniqueDirectory("sonde", folder))
-    return refuse() << error.message();
-  std::shared_ptr<void> removal(nullptr, [&](void *) {
-    (void)llvm::sys::fs::remove_directories(folder);
-  });
-
-  std::string input = (folder + "/input.mlir").str(),
-              output = (folder + "/output").str(),
-              log = (folder + "/log").str();
+  std::array<SmallString<64>, 3> paths;
+  std::array<llvm::FileRemover, 3> removers;
+  for (auto [path, remover] : llvm::zip_equal(paths, removers)) {
+    if (std::error_code error =
+            llvm::sys::fs::createTemporaryFile("sonde", "mlir", path))
+      return refuse() << error.message();
+    remover.setFile(path);
+  }
+  StringRef input = paths[0], output = paths[1], log = paths[2];
   if (llvm::Error error = llvm::writeToOutput(input, [&](raw_ostream &os) {
         os << file.getBuffer();
         return llvm::Error::success();
@@ -57,9 +56,8 @@ FailureOr<std::string> commands::convertToGeneric(ArrayRef<std::string> command,
     return refuse() << llvm::toString(std::move(error));
   SmallVector<StringRef> arguments(command.begin(), command.end());
   arguments.push_back(input);
-  if (llvm::sys::ExecuteAndWait(
-          *program, arguments, std::nullopt,
-          {StringRef(), StringRef(output), StringRef(log)}) != 0) {
+  if (llvm::sys::ExecuteAndWait(*program, arguments, std::nullopt,
+                                {StringRef(), output, log}) != 0) {
     std::string said = readOutput(log, input, name);
     return refuse() << printable(
                StringRef(said).trim().split('\n').first.take_front(600));
@@ -67,5 +65,8 @@ FailureOr<std::string> commands::convertToGeneric(ArrayRef<std::string> command,
   std::string quoted;
   llvm::raw_string_ostream os(quoted);
   llvm::printEscapedString(name, os);
-  return readOutput(output, input, quoted);
+  std::string generic = readOutput(output, input, quoted);
+  if (generic.empty())
+    return refuse() << "'" << command[0] << "' printed nothing";
+  return generic;
 }

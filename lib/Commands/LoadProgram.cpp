@@ -72,7 +72,7 @@ private:
   OwningOpRef<ModuleOp> parse(StringRef content, bool verifies,
                               bool *needsTool);
   OwningOpRef<ModuleOp> read(StringRef content, bool verifies = true);
-  OwningOpRef<ModuleOp> readLog(const std::vector<Dump> &dumps);
+  OwningOpRef<ModuleOp> assemble(ArrayRef<Dump> dumps);
   OwningOpRef<ModuleOp> readTrace(StringRef text);
 
   Workspace &workspace;
@@ -129,30 +129,53 @@ OwningOpRef<ModuleOp> Loader::read(StringRef content, bool verifies) {
   return failed(generic) ? nullptr : parse(*generic, verifies, nullptr);
 }
 
-OwningOpRef<ModuleOp> Loader::readLog(const std::vector<Dump> &dumps) {
-  std::vector<Dump> chosen = selectStage(dumps, options.stage);
-  if (chosen.empty()) {
-    refuse() << "the log has no stage '" << options.stage << "'; its last is '"
-             << dumps.back().title << "'";
-    return nullptr;
+/// Puts each part in the place of its older form.
+OwningOpRef<ModuleOp> Loader::assemble(ArrayRef<Dump> dumps) {
+  OwningOpRef<ModuleOp> whole;
+  if (dumps.front().part.empty()) {
+    whole = read(dumps.consume_front().program.pad());
+  } else {
+    whole = ModuleOp::create(FileLineColLoc::get(context, name, 1, 1));
+    // A launch verifies only in such a module.
+    (*whole)->setAttr("gpu.container_module", UnitAttr::get(context));
   }
-  // A function alone may call others that were not printed.
-  OwningOpRef<ModuleOp> whole =
-      read(chosen.front().program.pad(), chosen.front().function.empty());
-  for (const Dump &dump : llvm::drop_begin(chosen)) {
-    OwningOpRef<ModuleOp> part =
-        whole ? read(dump.program.pad(), /*verifies=*/false) : nullptr;
+  if (!whole)
+    return nullptr;
+
+  DenseMap<std::pair<OperationName, Attribute>, SetVector<Operation *>> symbols;
+  auto findNamesakes = [&](Operation *op) -> SetVector<Operation *> & {
+    return symbols[{op->getName(), op->getAttr("sym_name")}];
+  };
+  auto add = [&](Operation *op) {
+    if (op->hasAttr("sym_name") && op != *whole)
+      findNamesakes(op).insert(op);
+  };
+  whole->walk(add);
+  for (const Dump &dump : dumps) {
+    // A part may use symbols that were not printed, so no module is verified.
+    OwningOpRef<ModuleOp> part = read(dump.program.pad(), /*verifies=*/false);
     if (!part)
       return nullptr;
-    Operation *newer = &part->getBody()->front(), *older = nullptr;
-    whole->walk([&](Operation *op) {
-      if (op->getName() == newer->getName() &&
-          op->getAttr("sym_name") == newer->getAttr("sym_name"))
-        older = op;
-    });
-    newer->moveAfter(older ? older : &whole->getBody()->back());
-    if (older)
-      older->erase();
+    Operation *newer = StringRef(dump.part).starts_with("module ")
+                           ? part.release().getOperation()
+                           : &part->getBody()->front();
+    if (newer->getBlock())
+      newer->remove();
+    whole->push_back(newer);
+    SmallVector<Operation *> older(findNamesakes(newer).getArrayRef());
+    if (older.size() > 1) {
+      refuse() << "the log has several of '" << dump.part
+               << "'; print it with --mlir-print-ir-module-scope";
+      return nullptr;
+    }
+    if (!older.empty()) {
+      newer->moveAfter(older[0]);
+      older[0]->walk([&](Operation *op) { findNamesakes(op).remove(op); });
+      older[0]->erase();
+    }
+    newer->walk(add);
+    if (failed(verify(newer)))
+      return nullptr;
   }
   return whole;
 }
@@ -172,7 +195,8 @@ OwningOpRef<ModuleOp> Loader::readTrace(StringRef text) {
     return sonde::importThunder(keep(cleaned), context);
   refuse()
       << "this is Python, but not a trace that Thunder has printed. To check "
-         "a function, call `sonde.check(function, *inputs)` in Python";
+         "a script, run `sonde check --script FILE`; for a function, call "
+         "`sonde.check(function, *inputs)` in Python";
   return nullptr;
 }
 
@@ -209,8 +233,15 @@ void Loader::load(StringRef path,
   if (failed(unwrapped))
     return;
   StringRef kept = keep(*unwrapped).getBuffer();
-  if (std::vector<Dump> dumps = findDumps(kept); !dumps.empty())
-    return take(readLog(dumps));
+  if (std::vector<Dump> dumps = findDumps(kept); !dumps.empty()) {
+    std::vector<std::vector<Dump>> programs = selectStage(dumps, options.stage);
+    if (programs.empty())
+      refuse() << "the log has no stage '" << options.stage
+               << "'; its last is '" << dumps.back().title << "'";
+    for (const std::vector<Dump> &program : programs)
+      take(assemble(program));
+    return;
+  }
   if (!options.stage.empty())
     return (
         void)(refuse() << "--stage needs a log of --mlir-print-ir-after-all");

@@ -1,6 +1,7 @@
 //===- Stages.cpp - The programs in a file that holds several -------------===//
 
 #include "Commands/Stages.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -56,17 +57,38 @@ static StringRef cutAfterProgram(StringRef text) {
   return text;
 }
 
-static StringRef findFunctionName(StringRef program) {
-  static const Regex pretty(R"(^[a-z_]+\.func [a-z ]*@([^( ]+))");
-  static const Regex generic(R"re(^"[a-z_]+\.func".*sym_name = "([^"]+)")re");
+/// Returns the op that `line` starts, and its symbol, if it has one.
+static std::pair<StringRef, StringRef> findSymbol(StringRef line) {
+  static const Regex pretty(
+      R"(^ *([a-z_]+\.[a-z_.]+|module) [a-z ]*@([^( ]+))");
+  static const Regex generic(R"re(^ *"([a-z_.]+)".*sym_name = "([^"]+)")re");
+  SmallVector<StringRef> groups;
+  if (pretty.match(line, &groups) || generic.match(line, &groups))
+    return {groups[1], groups[2]};
+  return {};
+}
+
+/// `whole` is the last dump that was not a part.
+static std::string findPart(StringRef program, StringRef whole) {
   auto lines = split(program, '\n');
   auto first = find_if(lines, [](StringRef line) {
     return isCode(line) && !line.starts_with("#") && !line.starts_with("!");
   });
-  SmallVector<StringRef> groups;
-  bool isFunction = first != lines.end() && (pretty.match(*first, &groups) ||
-                                             generic.match(*first, &groups));
-  return isFunction ? groups[1] : "";
+  auto [op, name] = findSymbol(first == lines.end() ? "" : *first);
+  bool isModule = op == "module" || op == "builtin.module";
+  if (op.empty() ||
+      (isModule && !whole.contains((" module @" + name + " ").str())))
+    return "";
+  return (op + " " + name).str();
+}
+
+static llvm::StringSet<> listFunctions(const Dump &dump) {
+  llvm::StringSet<> names;
+  for (StringRef line : split(dump.program.text, '\n'))
+    if (line.contains(".func"))
+      if (auto [op, name] = findSymbol(line); op.ends_with(".func"))
+        names.insert(name);
+  return names;
 }
 
 std::vector<Dump> sonde::commands::findDumps(StringRef text) {
@@ -76,32 +98,64 @@ std::vector<Dump> sonde::commands::findDumps(StringRef text) {
     return dumps;
   std::vector<Excerpt> parts = splitBefore(
       text, [](StringRef line) { return line.starts_with(kStart); });
+  StringRef whole;
   for (Excerpt part : drop_begin(parts)) {
     StringRef title =
         part.text.ltrim().drop_front(kStart.size()).split('\n').first;
     part.text = cutAfterProgram(part.text);
     dumps.push_back(
-        {title.split(" //-----").first, part, findFunctionName(part.text)});
+        {title.split(" //-----").first, part, findPart(part.text, whole)});
+    if (dumps.back().part.empty())
+      whole = part.text;
   }
   return dumps;
 }
 
-std::vector<Dump> sonde::commands::selectStage(const std::vector<Dump> &dumps,
-                                               StringRef stage) {
+std::vector<std::vector<Dump>>
+sonde::commands::selectStage(const std::vector<Dump> &dumps, StringRef stage) {
   auto isStage = [&](const Dump &dump) { return dump.title.contains(stage); };
-  auto last = std::find_if(dumps.rbegin(), dumps.rend(), isStage);
-  std::vector<Dump> chosen;
-  llvm::StringSet<> known;
-  // Each function goes through all the nested passes before the next one
-  // starts.
-  for (auto dump = last; dump != dumps.rend(); ++dump) {
-    if (dump->function.empty()) {
-      chosen.push_back(*dump);
-      break;
-    }
-    if (isStage(*dump) && known.insert(dump->function).second)
-      chosen.push_back(*dump);
+  auto first = std::find_if(dumps.rbegin(), dumps.rend(), isStage),
+       dump = first;
+  if (dump == dumps.rend())
+    return {};
+  // Each part goes through all the nested passes before the next one starts.
+  // One that the stage left out is as it was last printed.
+  MapVector<StringRef, const Dump *> parts;
+  std::vector<std::vector<Dump>> programs(1);
+  // A pass that prints twice in a row has run on two programs.
+  auto isSibling = [&](auto other) {
+    return other != first && other->title == std::prev(other)->title &&
+           other->part == std::prev(other)->part &&
+           other->program.text != std::prev(other)->program.text;
+  };
+  for (; dump != dumps.rend() && !dump->part.empty(); ++dump) {
+    const Dump *&known = parts[dump->part];
+    if (isSibling(dump) && isStage(*dump) && dump->title == first->title)
+      programs.push_back({*dump});
+    else if (!known || (!isStage(*known) && isStage(*dump)))
+      known = &*dump;
   }
-  std::reverse(chosen.begin(), chosen.end());
-  return chosen;
+  if (dump != dumps.rend())
+    programs[0].push_back(*dump);
+  for (const auto &part : reverse(parts))
+    programs[0].push_back(*part.second);
+  if (dump == dumps.rend())
+    return programs;
+
+  // So has one that printed wholly other functions.
+  llvm::StringSet<> known = listFunctions(*dump);
+  bool isInRow = true;
+  for (auto other = std::next(dump); other != dumps.rend(); ++other) {
+    isInRow &= isSibling(other);
+    if (!other->part.empty() || other->title != dump->title)
+      continue;
+    llvm::StringSet<> functions = listFunctions(*other);
+    auto isKnown = [&](StringRef name) { return known.contains(name); };
+    if (isInRow || (!known.empty() && none_of(functions.keys(), isKnown))) {
+      known.insert_range(functions.keys());
+      programs.push_back({*other});
+    }
+  }
+  std::reverse(programs.begin(), programs.end());
+  return programs;
 }

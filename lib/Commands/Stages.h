@@ -29,18 +29,19 @@ struct Dump {
   /// Such as `After Canonicalizer (canonicalize)`.
   llvm::StringRef title;
   Excerpt program;
-  /// The function, if the pass ran on one and nothing else was printed.
-  llvm::StringRef function;
+  /// The op and its name, if the pass ran on a part of the program and nothing
+  /// else was printed.
+  std::string part;
 };
 
 /// Returns nothing unless `text` is such a log.
 std::vector<Dump> findDumps(llvm::StringRef text);
 
-/// Returns the dumps that make up the program after the last pass whose title
-/// holds `stage`: a module if there is one, and then the newer form of its
-/// functions. Returns nothing if there is no such pass.
-std::vector<Dump> selectStage(const std::vector<Dump> &dumps,
-                              llvm::StringRef stage);
+/// Returns the programs after the last pass whose title holds `stage`, or
+/// nothing if there is no such pass. Each is a module if there is one, and then
+/// the newer form of its parts.
+std::vector<std::vector<Dump>> selectStage(const std::vector<Dump> &dumps,
+                                           llvm::StringRef stage);
 
 } // namespace sonde::commands
 

@@ -17,12 +17,12 @@ from typing import Any, ParamSpec, Self, TypedDict, TypeVar, Unpack, overload
 
 from . import _frontends
 from ._levels import parse_level
+from ._recording import Record, record
 from ._syncs import (
     HostSync,
     HostSyncError,
     HostSyncWarning,
     describe,
-    merge_repeats,
     read_sync,
 )
 from ._tools import ToolError, run_tool
@@ -41,7 +41,32 @@ class _Options(TypedDict, total=False):
     save: _Path | None
     waivers: _Path | None
     rules: _Path | None
+    baseline: _Path | None
+    cases: Iterable[str]
     on_host: Iterable[Any]
+
+
+def list_flags(found: Record | None = None) -> list[str]:
+    """Returns what `sonde check` has to be told about a program of this process."""
+    flags = []
+    if torch := sys.modules.get("torch"):
+        flags.append(f"--library-paths={torch.__path__[0]}{os.sep}")
+    if found and found.has_programs:
+        flags.append("--cases=xla-control-flow")
+    return flags
+
+
+def _read_finding(entry: dict[str, Any]) -> HostSync:
+    sync = read_sync(entry)
+    # `allow` does not run in a compiled function.
+    if sync.reason or entry["function"] == "recording":
+        return sync
+    return replace(sync, reason=find_reason(sync))
+
+
+def _describe_error(error: dict[str, Any]) -> str:
+    place = f"{error['file']}:{error['line']}: " if error["file"] else ""
+    return f"{place}{error['text']}"
 
 
 class _Open(threading.local):
@@ -49,11 +74,11 @@ class _Open(threading.local):
 
     def __init__(self) -> None:
         self.stop = ExitStack()
-        self.print: Callable[[], str] | None = None
+        self.record: Record | None = None
 
 
 class Check:
-    """Checks what PyTorch runs in a `with` block, or in a decorated function.
+    """Checks what PyTorch and JAX run in a `with` block, or in a decorated function.
 
     `syncs` and `waived` hold the findings of the last block or call.
     """
@@ -65,29 +90,35 @@ class Check:
         save: _Path | None = None,
         waivers: _Path | None = None,
         rules: _Path | None = None,
+        baseline: _Path | None = None,
+        cases: Iterable[str] = (),
         on_host: Iterable[Any] = (),
     ) -> None:
         self.syncs: list[HostSync] = []
         self.waived: list[HostSync] = []
         self._level = parse_level(level)
         self._save = save
-        files = {"waivers": waivers, "rules": rules}
+        files = {"waivers": waivers, "rules": rules, "baseline": baseline}
         for role, file in files.items():
             if save and file and Path(save).resolve() == Path(file).resolve():
                 raise ValueError(f"save would replace the {role}, '{os.fspath(file)}'")
         self._flags = [f"--{k}={os.fspath(v)}" for k, v in files.items() if v]
+        for case in [cases] if isinstance(cases, str) else cases:
+            self._flags.append(f"--cases={case}")
         # A tensor is iterable too, but its rows are not what was meant.
         self._on_host = [on_host] if hasattr(on_host, "shape") else list(on_host)
         self._open = _Open()
 
     def __enter__(self) -> Self:
-        if self._open.print:
+        return self._start(())
+
+    def _start(self, inputs: object) -> Self:
+        if self._open.record:
             raise RuntimeError("this check is already recording")
         self.syncs, self.waived = [], []
         if self._level > 0:
-            from ._recording import record
-
-            self._open.print = self._open.stop.enter_context(record(self._on_host))
+            recording = record(self._on_host, inputs)
+            self._open.record = self._open.stop.enter_context(recording)
         return self
 
     def __exit__(
@@ -97,13 +128,21 @@ class Check:
         traceback: TracebackType | None,
     ) -> None:
         self._open.stop.close()
-        print_recording, self._open.print = self._open.print, None
-        if print_recording and error is None:
-            program = print_recording()
-            if "jax" in sys.modules and "trace.symbol" not in program:
-                advice = "pass a JAX function to sonde.check, as a block cannot see it"
-                warnings.warn(f"no PyTorch ran; {advice}", RuntimeWarning, stacklevel=2)
-            self._analyze(program, is_recording=True)
+        found, self._open.record = self._open.record, None
+        if found is None or not isinstance(error, Exception | None):
+            return
+        try:
+            self._analyze(found.print(), list_flags(found))
+        except (HostSyncError, ToolError) as finding:
+            if error is None:
+                raise
+            # The block's own error comes first.
+            error.add_note(f"Until then, sonde.check found: {finding}")
+
+    def _run(self, function: Any, args: Any, kwargs: Mapping[str, Any]) -> Any:
+        with ExitStack() as stop:
+            stop.push(self._start((args, kwargs)))
+            return function(*args, **kwargs)
 
     def __call__(
         self, function: Callable[_Params, _Result]
@@ -118,10 +157,10 @@ class Check:
         @functools.wraps(function)
         def checked(*args: _Params.args, **kwargs: _Params.kwargs) -> _Result:
             # A recursive call is part of the first.
-            if self._open.print or self._check_compiled(function, args, kwargs):
+            if self._open.record or self._check_compiled(function, args, kwargs):
                 return function(*args, **kwargs)
-            with self:
-                return function(*args, **kwargs)
+            result: _Result = self._run(function, args, kwargs)
+            return result
 
         return checked
 
@@ -132,34 +171,29 @@ class Check:
         if self._level == 0:
             return True
         if program := _frontends.print_jax(model, args, kwargs):
-            self._analyze(program)
+            self._analyze(program, list_flags())
         elif program := _frontends.print_thunder(model, args, kwargs):
-            self._analyze(run_tool("translate", "--import-thunder", text=program))
+            program = run_tool("translate", "--import-thunder", text=program)
+            self._analyze(program, list_flags())
         return bool(program)
 
-    def _analyze(self, program: str, is_recording: bool = False) -> None:
+    def _analyze(self, program: str, flags: list[str]) -> None:
         if self._save:
             printing = "--allow-unregistered-dialect", "--mlir-print-debuginfo"
             run_tool(
                 "opt", *printing, f"-o={Path(self._save).absolute()}", text=program
             )
-        flags = list(self._flags)
-        if torch := sys.modules.get("torch"):
-            flags.append(f"--library-paths={torch.__path__[0]}{os.sep}")
-        report = json.loads(
-            run_tool("check", "--format=json", *flags, "-", text=program)
-        )
+        command = "check", "--format=json", *self._flags, *flags, "-"
+        report = json.loads(run_tool(*command, text=program, may_find=True))
+        found = [_read_finding(sync) for sync in report["syncs"] + report["waived"]]
+        self.syncs = syncs = [sync for sync in found if not sync.reason]
+        self.waived = [sync for sync in found if sync.reason]
+        if report["errors"]:
+            raise ToolError("\n".join(map(_describe_error, report["errors"])))
         for gap in report["not_judged"]:
             if self._level == 2:
                 raise ToolError(gap["text"])
             warnings.warn(gap["text"], RuntimeWarning, stacklevel=3)
-        found = [read_sync(sync) for sync in report["syncs"] + report["waived"]]
-        if is_recording:
-            found = merge_repeats(found)
-        else:
-            found = [replace(s, reason=s.reason or find_reason(s)) for s in found]
-        self.syncs = syncs = [sync for sync in found if not sync.reason]
-        self.waived = [sync for sync in found if sync.reason]
         if self._level == 2 and syncs:
             raise HostSyncError(syncs)
         for sync in syncs:
@@ -191,7 +225,7 @@ def check(
 ) -> Check | list[HostSync]:
     """Returns the places where `model(*inputs, **kwargs)` waits for the device.
 
-    A PyTorch module or function runs once, with its usual effects, and is checked
+    A module or a plain function runs once, with its usual effects, and is checked
     as if it and its inputs were on a GPU. Only the path that ran is covered. A
     function that JAX or Thunder has compiled is checked without being run.
     With no model, this returns a context manager that is also a decorator.
@@ -202,6 +236,8 @@ def check(
         save: A file for the IR that is checked.
         waivers: A file that lists intended syncs.
         rules: A file that describes further ops.
+        baseline: A file of syncs that are known, and do not count.
+        cases: The target-dependent cases that count as syncs.
         on_host: Tensors from before the run that stay on the host.
     """
     for name in options:
@@ -212,6 +248,5 @@ def check(
     if model is ...:
         return checker
     if not checker._check_compiled(model, inputs, kwargs or {}):
-        with checker:
-            model(*inputs, **kwargs or {})
+        checker._run(model, inputs, kwargs or {})
     return checker.syncs

@@ -20,8 +20,6 @@ def print_jax(model: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> str
             model = model.lower(*args, **kwargs)
         elif isinstance(model, jax.stages.Traced):
             model = model.lower()
-        elif any(isinstance(x, jax.Array) for x in jax.tree.leaves((args, kwargs))):
-            model = jax.jit(model).lower(*args, **kwargs)
         else:
             return None
     elif args or kwargs:

@@ -1,8 +1,7 @@
 """Host syncs as Python objects."""
 
 import linecache
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 Json = dict[str, Any]
@@ -47,6 +46,10 @@ class HostSync:
     in_loop: bool
     #: How often a recorded run waited here.
     count: int
+    #: Whether it did so at each step, and not only in the set-up.
+    each_step: bool
+    #: Whether it read a stand-in, as the tensor had no values.
+    assumed: bool
     message: str = field(repr=False)
     hint: str = field(repr=False)
     notes: tuple[Note, ...] = field(repr=False)
@@ -101,19 +104,11 @@ def read_sync(sync: Json) -> HostSync:
     return HostSync(
         **{key: sync[key] for key in same},
         frames=tuple(map(_read_frame, sync["frames"])),
-        count=1,
+        count=sync["count"] or 1,
+        each_step=bool(sync["each_step"]),
+        assumed=sync["assumed"],
         message=sync["message"],
         hint=sync["hint"],
         notes=tuple(Note(text=note["text"], frame=_read_frame(note)) for note in notes),
         reason=sync.get("reason"),
     )
-
-
-def merge_repeats(syncs: Iterable[HostSync]) -> list[HostSync]:
-    """A recording holds each pass through a loop. This counts them instead."""
-    merged: dict[object, HostSync] = {}
-    for sync in syncs:
-        key = sync.kind, sync.op, sync.call, sync.frames, sync.reason
-        first = merged.get(key)
-        merged[key] = replace(first, count=first.count + 1) if first else sync
-    return list(merged.values())

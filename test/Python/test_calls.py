@@ -31,7 +31,7 @@ def make_names(device):
     }
     names = {name: tensor.to(device) for name, tensor in tensors.items()}
     names["w"] = names["x"].clone().requires_grad_()
-    names.update(device=torch.device(device), HOST=torch.device("cpu"))
+    names.update(device=torch.device(device))
     names.update(torch=torch, nn=torch.nn, F=torch.nn.functional)
     return names | {"np": np, "io": io, "copy": copy}
 

@@ -10,12 +10,15 @@ import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import marks
 import pytest
 import sonde
 import torch
 
 pytestmark = pytest.mark.filterwarnings("ignore::sonde.HostSyncWarning")
-PROGRAMS = sorted((Path(__file__).parent / "Inputs").glob("*.py"))
+PROGRAMS = sorted(
+    set(Path(__file__).parent.glob("Inputs/*.py")) - {Path(marks.__file__)}
+)
 
 
 def read_twice(x):
@@ -31,14 +34,14 @@ def kinds(syncs):
 @pytest.mark.parametrize("mode", [torch.enable_grad, torch.inference_mode])
 def test_finds_each_marked_line_and_no_other(path, mode):
     program = runpy.run_path(str(path))
-    marks = [
+    expected = [
         (str(path), number, match[1])
         for number, line in enumerate(path.read_text().splitlines(), 1)
         if (match := re.search(r"# SYNC (\S+)", line))
     ]
     with mode():
         syncs = sonde.check(program["model"], *program["example_inputs"])
-    assert [(sync.file, sync.line, sync.kind) for sync in syncs] == marks
+    assert [(sync.file, sync.line, sync.kind) for sync in syncs] == expected
 
 
 def test_level_0_runs_nothing():
@@ -195,19 +198,35 @@ def test_checks_nest():
 
 
 def test_a_decorated_function_is_checked_on_each_thread():
+    errors = []
+
     @sonde.check(level=2)
     def outer(is_first):
         if not is_first:
             return read_twice(torch.ones(1, device="cuda"))
         with ThreadPoolExecutor() as pool:
-            return pool.submit(outer, False).exception()
+            return errors.append(pool.submit(outer, False).exception())
 
-    assert isinstance(outer(True), sonde.HostSyncError)
+    with pytest.raises(sonde.HostSyncError):
+        outer(True)
+    assert isinstance(errors[0], sonde.HostSyncError)
 
 
-def test_other_threads_are_not_recorded():
-    thread = threading.Thread(target=read_twice, args=[torch.ones(1)])
-    with sonde.check() as found:
-        thread.start()
-        thread.join()
-    assert found.syncs == []
+def test_only_the_threads_that_it_starts_are_recorded():
+    x = torch.ones(1)
+    with ThreadPoolExecutor(1) as earlier:
+        earlier.submit(int).result()
+        with sonde.check() as found:
+            earlier.submit(x.item).result()
+            thread = threading.Thread(target=lambda: x.tolist())
+            thread.start()
+            thread.join()
+    assert kinds(found.syncs) == ["d2h-copy"]
+
+
+def test_a_baseline(tmp_path):
+    x, saved, baseline = torch.ones(2), tmp_path / "run.mlir", tmp_path / "known.json"
+    sonde.check(read_twice, x, save=saved)
+    subprocess.run(["sonde", "check", saved, "--write-baseline", baseline], check=True)
+    syncs = sonde.check(lambda: (read_twice(x), x.cpu()), baseline=baseline)
+    assert [sync.op for sync in syncs] == ["torch.Tensor.cpu"]

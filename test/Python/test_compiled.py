@@ -48,7 +48,7 @@ def test_the_decorator_checks_compiled_functions():
         sonde.check(level=2)(jax.jit(logged))(jax.numpy.ones(3))
     with pytest.raises(sonde.HostSyncError, match=r"test_compiled\.py"):
         sonde.check(level=2)(thunder.jit(scaled))(torch.ones(3))
-    with pytest.warns(RuntimeWarning, match="no PyTorch ran"), sonde.check():
+    with pytest.raises(sonde.HostSyncError, match="print"), sonde.check(level=2):
         logged(jax.numpy.ones(3))
 
 

@@ -34,14 +34,16 @@ struct CheckFlags {
             newBaseline,
             tool,
             stage,
-            splitsInput};
+            splitsInput,
+            showsAll};
   }
 
   cl::SubCommand command{"check", "Report where the host waits for the device"};
   cl::sub sub{command};
   cl::list<std::string> inputs{
       cl::Positional, cl::OneOrMore, sub,
-      cl::desc("<MLIR text, MLIR bytecode or Thunder traces>")};
+      cl::desc("<MLIR text, MLIR bytecode or Thunder traces; the Python "
+               "package also takes --script FILE or -m MODULE>")};
   cl::opt<SyncLevel> level{"level", sub, cl::init(SyncLevel::Warn),
                            cl::desc("What to do about a sync (default: 1)"),
                            getSyncLevelValues()};
@@ -50,7 +52,10 @@ struct CheckFlags {
       cl::desc("Form of the report"),
       cl::values(clEnumValN(CheckFormat::Text, "text", "Diagnostics (default)"),
                  clEnumValN(CheckFormat::Json, "json", "One JSON object"),
-                 clEnumValN(CheckFormat::Sarif, "sarif", "SARIF 2.1.0"))};
+                 clEnumValN(CheckFormat::Sarif, "sarif", "SARIF 2.1.0"),
+                 clEnumValN(CheckFormat::Html, "html", "One page"))};
+  cl::opt<bool> showsAll{
+      "all", sub, cl::desc("Show each sync of a recorded run with its stack")};
   cl::opt<std::string> baseline{
       "baseline", sub, cl::value_desc("file"),
       cl::desc("Report only the syncs that it lacks")};

@@ -45,6 +45,22 @@ struct HostSync {
   std::optional<std::string> waiver;
   /// The outermost symbol whose decomposition holds the op, if one does.
   std::string call;
+  /// The function that the op calls, if it is a call.
+  std::string callee;
+
+  /// What a recorded run did here.
+  struct Run {
+    uint64_t count = 0;
+    /// If not, it belongs to the set-up.
+    bool isAtEachStep = false;
+    /// The value did not exist, and the run went on with a stand-in.
+    bool isAssumed = false;
+  };
+  std::optional<Run> run;
+
+  /// Returns the line of a library at which a recorded run waited, or null if
+  /// that was the user's own line.
+  const Frame *getLibraryFrame() const;
 
   /// Returns the one-line description that a diagnostic starts with.
   std::string getMessage() const;

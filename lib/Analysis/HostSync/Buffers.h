@@ -14,10 +14,6 @@
 
 namespace sonde::host_sync {
 
-/// Returns true for a parallel loop that is not mapped yet. It stands for the
-/// linalg op that it was, until a pass says where it runs.
-bool isUnmappedParallel(mlir::Operation *op, rules::RuleMatcher &rules);
-
 class Buffers {
 public:
   Buffers(mlir::Operation *root, const flow::ValueFlow &flow,
@@ -36,6 +32,12 @@ public:
   }
   const Use *findUse(mlir::Operation *op) const;
 
+  /// Returns true for a parallel loop that is not mapped yet, and only computes
+  /// elements. It stands for the linalg op that it was.
+  bool isElementLoop(mlir::Operation *op) const {
+    return elementLoops.contains(op);
+  }
+
   /// Returns the buffers of the same function that `buffer` may be, or be a
   /// view of.
   llvm::SmallVector<mlir::Value, 2> getSources(mlir::Value buffer) const;
@@ -43,14 +45,26 @@ public:
   llvm::ArrayRef<mlir::Value> getGlobalReads(mlir::Operation *op) const;
 
 private:
+  bool addAliases(mlir::Operation *root);
+  void addAliasesOfCalls();
+  llvm::SetVector<mlir::Value> getAllSources(mlir::Value buffer) const;
+  mlir::Attribute getGlobal(mlir::Operation *op) const;
+  bool isOnlyRead(mlir::Value parameter);
   void addRegions(mlir::Operation *op, Use &use) const;
-  void addLaunch(mlir::Operation *op, mlir::Operation *kernel, Use &use) const;
+  void addLaunch(mlir::Operation *op, mlir::Operation *kernel, Use &use);
 
   const flow::ValueFlow &flow;
   rules::RuleMatcher &rules;
   llvm::MapVector<mlir::Operation *, Use> uses;
   llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Value, 1>> forwarded;
   llvm::DenseMap<mlir::Attribute, llvm::SmallVector<mlir::Value, 1>> globals;
+  /// For the calls that return a global's buffer.
+  llvm::DenseMap<mlir::Operation *, mlir::Attribute> returnedGlobals;
+  /// By their function, the operands that return a buffer.
+  llvm::MapVector<mlir::Operation *, llvm::SmallVector<mlir::OpOperand *, 1>>
+      returns;
+  llvm::DenseMap<mlir::Value, bool> onlyRead;
+  llvm::DenseSet<mlir::Operation *> elementLoops;
 };
 
 } // namespace sonde::host_sync

@@ -93,6 +93,16 @@ static Operation *findFirstUser(Operation *op, RuleMatcher &rules) {
   return first;
 }
 
+/// A recording says this of each call, and of each program that JAX ran.
+static std::optional<HostSync::Run> findRun(Operation *op) {
+  for (; op; op = op->getParentOp())
+    if (auto count = op->getAttrOfType<IntegerAttr>(kCountAttrName))
+      return HostSync::Run{count.getValue().getLimitedValue(),
+                           op->hasAttr(kEachStepAttrName),
+                           op->hasAttr(kAssumedAttrName)};
+  return std::nullopt;
+}
+
 namespace {
 struct Explainer {
   HostSync::Remark remark(std::string text, Location loc) const {
@@ -142,7 +152,10 @@ HostSync Explainer::explain(const SyncSite &site) const {
   for (Operation *parent = site.op;
        (parent = parent->getParentOfType<SymbolOp>());)
     sync.call = getDisplayName(parent).str();
+  if (auto callee = site.op->getAttrOfType<FlatSymbolRefAttr>("callee"))
+    sync.callee = callee.getValue();
   locate(sync, site.op);
+  sync.run = findRun(site.op);
 
   if (Operation *loop = analysis.control.getLoop(site.op)) {
     bool isRecursion = analysis.flow.getCallIndex().getCallee(loop);
@@ -163,18 +176,20 @@ HostSync Explainer::explain(const SyncSite &site) const {
   llvm::raw_string_ostream(sync.type) << type;
 
   Value origin = analysis.getPlacement().getOrigin(site.value);
+  // In a recording each type says where its value is, so that has no history.
+  if (sync.run && site.value.getDefiningOp())
+    origin = nullptr;
   if (Operation *producer = site.value.getDefiningOp();
       producer && site.value != origin)
     sync.producer = remark(llvm::formatv("the value is computed by '{0}'",
                                          getDisplayName(producer).getValue()),
                            producer->getLoc());
   if (origin)
-    sync.origin =
-        remark("it is on the device from " + describeOrigin(origin) +
-                   (analysis.getPlacement().isInferred(origin)
-                        ? ", a buffer that stands for a device's tensor"
-                        : ""),
-               origin.getLoc());
+    sync.origin = remark("it is on the device from " + describeOrigin(origin) +
+                             (analysis.getPlacement().isInferred(origin)
+                                  ? ", a buffer that device code uses"
+                                  : ""),
+                         origin.getLoc());
   return sync;
 }
 

@@ -4,6 +4,7 @@
 #include "Analysis/HostSync/Coverage.h"
 #include "Analysis/HostSync/Explanations.h"
 #include "Analysis/HostSync/Waivers.h"
+#include <map>
 
 using namespace mlir;
 using namespace sonde;
@@ -32,6 +33,36 @@ HostSyncChecker::create(MLIRContext *context, const HostSyncOptions &options) {
       Impl{options, std::move(*rules), std::move(*waivers)}));
 }
 
+/// A recording holds a call again when its operands are of other types, and
+/// with a count of 0 when only a check around this one saw it.
+static std::vector<HostSync> mergeRepeats(std::vector<HostSync> syncs) {
+  std::vector<HostSync> merged;
+  std::map<std::string, size_t> positions;
+  for (HostSync &sync : syncs) {
+    if (!sync.run) {
+      merged.push_back(std::move(sync));
+      continue;
+    }
+    if (sync.run->count == 0)
+      continue;
+    std::string key;
+    llvm::raw_string_ostream os(key);
+    os << stringifySyncKind(sync.kind) << '\0' << sync.op << '\0' << sync.call
+       << '\0' << sync.waiver.value_or("");
+    for (const Frame &frame : sync.frames)
+      os << '\0' << frame.file << ':' << frame.line << ':' << frame.column;
+    auto [entry, isNew] = positions.try_emplace(key, merged.size());
+    if (isNew) {
+      merged.push_back(std::move(sync));
+    } else if (std::optional<HostSync::Run> &first =
+                   merged[entry->second].run) {
+      first->count += sync.run->count;
+      first->isAssumed |= sync.run->isAssumed;
+    }
+  }
+  return merged;
+}
+
 FailureOr<std::vector<HostSync>> HostSyncChecker::check(Operation *root) {
   SyncCoverage ignored;
   return check(root, ignored);
@@ -48,7 +79,7 @@ HostSyncChecker::check(Operation *root, SyncCoverage &coverage) {
       explainSyncs(sites, analysis, impl->options.libraryPaths);
   for (auto [sync, site] : llvm::zip_equal(syncs, sites))
     sync.waiver = impl->waivers.waive(sync, site.op);
-  return syncs;
+  return mergeRepeats(std::move(syncs));
 }
 
 std::vector<Waiver> HostSyncChecker::getStaleWaivers() const {

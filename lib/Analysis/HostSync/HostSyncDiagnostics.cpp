@@ -26,6 +26,8 @@ std::string HostSync::getMessage() const {
   std::string message;
   llvm::raw_string_ostream os(message);
   os << "host sync (" << stringifySyncKind(kind) << "): '" << op << "' ";
+  if (!callee.empty())
+    os << "of '" << callee << "' ";
   if (type.empty())
     os << "makes the host and the device wait for each other";
   else
@@ -38,7 +40,15 @@ std::string HostSync::getMessage() const {
     os << ", in a loop";
   if (frames.empty() && !function.empty())
     os << ", in '" << function << "'";
+  if (run && run->isAssumed)
+    os << "; the value does not exist, so the path from here was assumed";
   return message;
+}
+
+const Frame *HostSync::getLibraryFrame() const {
+  bool isUsers = frames.empty() ||
+                 (frames[0].file == frame.file && frames[0].line == frame.line);
+  return run && !isUsers ? frames.data() : nullptr;
 }
 
 /// A location in an MLIR file is a stack of one frame, but is not Python's.
@@ -56,6 +66,8 @@ InFlightDiagnostic sonde::emitHostSync(MLIRContext *context,
   InFlightDiagnostic diag =
       context->getDiagEngine().emit(sync.frame.getLoc(context), severity);
   diag << printable(sync.getMessage());
+  if (sync.run && sync.run->count > 1)
+    diag << ", " << sync.run->count << " times";
   if (!notes)
     return diag;
 

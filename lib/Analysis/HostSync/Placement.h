@@ -60,9 +60,12 @@ public:
 
   /// Returns true for a buffer that is on the device only as its tensor was,
   /// and not by its type or its allocation.
-  bool isInferred(mlir::Value value) const {
-    return inferredOrigins.contains(getOrigin(value));
-  }
+  bool isInferred(mlir::Value value) const;
+  /// Returns true if a copy between the two crosses to or from the host, though
+  /// device code has used `other` too.
+  bool isHostEndOfCopy(mlir::Value onDevice, mlir::Value other) const;
+  /// Returns true if `op` is in a loop that stands for device code.
+  bool isInElementLoop(mlir::Operation *op) const;
   /// Returns true if `reader` sees such a buffer while it is still the host's.
   bool isNotYetOnDevice(mlir::Value buffer, mlir::Operation *reader) const;
   /// Returns true if `buffer` is, on some path, one that is on the host.
@@ -84,8 +87,9 @@ private:
   void passToUser(mlir::OpOperand &use);
   void passToCallee(mlir::OpOperand &use, mlir::BlockArgument argument);
   void passToCaller(const PlacementFact &fact, mlir::OpResult result);
+  bool isHostAllocation(mlir::Value buffer) const;
   void seedBuffers();
-  void seedUsedArguments(llvm::SetVector<mlir::Value> used);
+  void seedArguments(llvm::SetVector<mlir::Value> &used);
   void passToBuffers(mlir::OpOperand &use);
   void passToGlobal(mlir::Operation *op, const PlacementFact &fact);
   /// Says that `writer` puts what `fact` describes into `buffer`, and so into
@@ -102,7 +106,7 @@ private:
   rules::RuleMatcher &rules;
   const HostSyncOptions &options;
   std::optional<Buffers> buffers;
-  llvm::DenseSet<mlir::Value> inferredOrigins;
+  llvm::DenseSet<mlir::Value> inferredOrigins, usedByDeviceCode;
   struct Stored {
     PlacementFact fact;
     llvm::SmallSetVector<mlir::Operation *, 2> writers;

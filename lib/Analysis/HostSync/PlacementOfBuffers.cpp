@@ -26,7 +26,7 @@ static bool hasLayoutOfTensor(Value value) {
 }
 
 /// The caller of a public function has put what device code uses on the device.
-void PlacementAnalysis::seedUsedArguments(SetVector<Value> used) {
+void PlacementAnalysis::seedArguments(SetVector<Value> &used) {
   for (size_t next = 0; next < used.size(); ++next) {
     Value buffer = used[next];
     used.insert_range(buffers->getSources(buffer));
@@ -48,18 +48,20 @@ void PlacementAnalysis::seedUsedArguments(SetVector<Value> used) {
 
 void PlacementAnalysis::seedBuffers() {
   SetVector<Value> used;
-  for (Operation *function : calls.getFunctions())
-    if (calls.hasUnknownCallers(function) && !function->getRegion(0).empty())
-      used.insert_range(llvm::make_filter_range(
-          function->getRegion(0).getArguments(), hasLayoutOfTensor));
   for (const auto &[op, use] : buffers->getUses()) {
     // A copy may be what brings its operand from the host.
-    if (isUnmappedParallel(op, rules) || (!use.isKernel && rules.maySync(op)))
+    if (!use.isKernel && rules.maySync(op))
       continue;
     used.insert_range(use.read);
     used.insert_range(use.written);
   }
-  seedUsedArguments(std::move(used));
+  seedArguments(used);
+  usedByDeviceCode.insert_range(used);
+  for (Operation *function : calls.getFunctions())
+    if (calls.hasUnknownCallers(function) && !function->getRegion(0).empty())
+      used.insert_range(llvm::make_filter_range(
+          function->getRegion(0).getArguments(), hasLayoutOfTensor));
+  seedArguments(used);
 
   for (const auto &[op, use] : buffers->getUses()) {
     if (!use.isKernel)
@@ -93,7 +95,10 @@ void PlacementAnalysis::passToBuffers(OpOperand &use) {
       store(buffer, fact, user);
   // Bufferization copies what was one tensor. Any other copy is a transfer.
   if (Value target = getCopyTarget(use)) {
-    if (isInferred(use.get()))
+    bool leavesTensors = isa_and_nonnull<TensorType>(
+                             fact.origin ? fact.origin.getType() : nullptr) &&
+                         asParameter(skipViews(target));
+    if (isInferred(use.get()) && !leavesTensors)
       store(target, fact, user);
     return;
   }
@@ -103,7 +108,7 @@ void PlacementAnalysis::passToBuffers(OpOperand &use) {
        op = op->getParentOp()) {
     const Buffers::Use *found = buffers->findUse(op);
     if (!found || found->isKernel ||
-        (isUnmappedParallel(op, rules) && !isInferred(use.get())))
+        (buffers->isElementLoop(op) && !isInferred(use.get())))
       continue;
     for (Value buffer : found->written)
       if (buffer != use.get())
@@ -168,6 +173,34 @@ void PlacementAnalysis::store(Value target, const PlacementFact &given,
     else if (Operation *maker = buffer.getDefiningOp())
       passToGlobal(maker, fact);
   }
+}
+
+bool PlacementAnalysis::isInferred(Value value) const {
+  Value origin = getOrigin(value);
+  return inferredOrigins.contains(origin) ||
+         (origin && isBuffer(value) && isa<TensorType>(origin.getType()));
+}
+
+bool PlacementAnalysis::isInElementLoop(Operation *op) const {
+  while (op && !buffers->isElementLoop(op))
+    op = op->getParentOp();
+  return op != nullptr;
+}
+
+/// Neither its type nor its maker puts such a buffer on the device.
+bool PlacementAnalysis::isHostAllocation(Value buffer) const {
+  Value whole = skipViews(buffer);
+  if (getOrigin(whole) == whole && !inferredOrigins.contains(whole))
+    return false;
+  if (asParameter(whole))
+    return inferredOrigins.contains(whole) && !usedByDeviceCode.contains(whole);
+  return isa_and_nonnull<memref::AllocOp, memref::AllocaOp,
+                         memref::GetGlobalOp>(whole.getDefiningOp());
+}
+
+bool PlacementAnalysis::isHostEndOfCopy(Value onDevice, Value other) const {
+  return isBuffer(onDevice) && !isInferred(onDevice) &&
+         !isHostAllocation(onDevice) && isHostAllocation(other);
 }
 
 bool PlacementAnalysis::isNotYetOnDevice(Value buffer,

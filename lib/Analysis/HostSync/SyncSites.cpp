@@ -29,16 +29,11 @@ SyncAnalysis::SyncAnalysis(Operation *root, const RuleSet &ruleSet,
 }
 
 Value SyncAnalysis::findOnDevice(Operation *op, ValueRange values) {
-  auto isInParallelLoop = [&] {
-    Operation *parent = op->getParentOp();
-    while (parent && !isUnmappedParallel(parent, rules))
-      parent = parent->getParentOp();
-    return parent != nullptr;
-  };
   for (Value value : values)
     if (placement->getOrigin(value) &&
         !(placement->isInferred(value) &&
-          (isInParallelLoop() || placement->isNotYetOnDevice(value, op))))
+          (placement->isInElementLoop(op) ||
+           placement->isNotYetOnDevice(value, op))))
       return value;
   return nullptr;
 }
@@ -84,7 +79,8 @@ std::optional<SyncSite> SyncAnalysis::getSite(Operation *op) {
     SmallVector<Value> onHost = selectValues(op, rule->host);
     auto isOnHost = [&](Value other) {
       return value ? placement->canBeApart(value, other) ||
-                         placement->mayBeHostBuffer(other)
+                         placement->mayBeHostBuffer(other) ||
+                         placement->isHostEndOfCopy(value, other)
                    : !placement->getOrigin(other);
     };
     if ((!rule->device.empty() && !value) ||

@@ -4,6 +4,7 @@
 #include "Analysis/Frames.h"
 #include "Analysis/Yaml.h"
 #include "Dialect/Trace/IR/Locations.h"
+#include "Dialect/Trace/IR/Recording.h"
 #include "Support/TextFile.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 
@@ -132,12 +133,13 @@ void Waivers::addComments(Location loc) {
 LogicalResult Waivers::addProgram(Operation *root) {
   size_t firstNew = stated.size();
   onOps.clear();
+  DenseMap<Attribute, Stated *> byReason;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
     addComments(op->getLoc());
     if (Attribute attr =
             op->getDiscardableAttr(trace::TraceDialect::kAllowSyncAttrName)) {
       // A recording puts one waiver on each call in a block of Python.
-      Operation *before = op->getPrevNode();
+      Operation *before = op == root ? nullptr : op->getPrevNode();
       while (isa_and_nonnull<trace::DebugOp>(before))
         before = before->getPrevNode();
       if (isa_and_nonnull<trace::SymbolOp>(before) &&
@@ -147,8 +149,14 @@ LogicalResult Waivers::addProgram(Operation *root) {
         onOps[op] = shared;
         return;
       }
+      // One that holds each call once has lost their order.
+      Stated *&same = byReason[attr];
+      if (same && op->hasAttr(trace::kCountAttrName)) {
+        onOps[op] = same;
+        return;
+      }
       auto reason = dyn_cast<StringAttr>(attr);
-      onOps[op] = &stated.emplace_back(
+      onOps[op] = same = &stated.emplace_back(
           Stated{{reason ? reason.str() : "", getBestFrame(op->getLoc())}});
     }
   });

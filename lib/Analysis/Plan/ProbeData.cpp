@@ -6,6 +6,7 @@
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/Diagnostics.h"
 #include "sonde/Dialect/Trace/IR/TraceInterfaces.h"
+#include "llvm/Support/Threading.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -18,7 +19,10 @@ static TensorType applyRule(const rules::TypeRule &rule, Type type) {
     text = rules::spellAsTensor(text);
   }
   // With no such type the value has no data, of which the lowering warns.
-  ScopedDiagnosticHandler quiet(type.getContext(), [](Diagnostic &) {});
+  uint64_t thread = llvm::get_threadid();
+  ScopedDiagnosticHandler quiet(type.getContext(), [&](Diagnostic &) {
+    return success(llvm::get_threadid() == thread);
+  });
   return dyn_cast_or_null<TensorType>(parseType(text, type.getContext()));
 }
 

@@ -187,11 +187,11 @@ static LogicalResult appendRules(llvm::MemoryBufferRef text,
 bool RuleSet::covers(StringRef dialect) const {
   if (matchesAny(rules.dialects, dialect))
     return true;
+  // Neither a rule about probes nor one for `*.constant` vouches for a dialect.
   for (const OpRule &rule : rules.ops)
     for (const Glob &name : rule.names)
       for (StringRef pattern : name.getAlternatives())
-        if (std::optional<Glob> first = Glob::parse(pattern.split('.').first);
-            first && first->matches(dialect))
+        if ((rule.sync || !rule.probe) && pattern.split('.').first == dialect)
           return true;
   return false;
 }

@@ -106,7 +106,8 @@ public:
   load(mlir::MLIRContext *context, llvm::ArrayRef<std::string> paths = {},
        llvm::ArrayRef<std::string> targetCases = {});
 
-  /// Returns true if `dialects` lists it, or a rule names any of its ops.
+  /// Returns true if `dialects` lists it, or a rule about syncs or placement
+  /// names one of its ops.
   bool covers(llvm::StringRef dialect) const;
   llvm::ArrayRef<TypeRule> getTypeRules() const { return rules.types; }
   llvm::ArrayRef<OpRule> getOpRules() const { return rules.ops; }

@@ -6,3 +6,8 @@ ops:
   - names: ["acc.{copyout,update_host}"]
     unless: [{attribute: asyncOnly}, {attribute: asyncOperandsDeviceType}]
     sync: d2h-copy
+  - names: ["omp.{target,target_data,target_update,target_exit_data}"]
+    when: [{value: all, defined-by: [omp.map.info], attribute: map_type, is: ["*from*"]}]
+    unless: [{attribute: nowait}]
+    sync: d2h-copy
+    hint: keep the data mapped, and add nowait

@@ -8,6 +8,56 @@ ops:
     follows: [keyword device]
   - {symbols: [torch.Tensor.copy_, aten.copy_], follows: [0]}
 
+  # Some waits have a fix of their own. `within` is the library's function.
+  - symbols: [item]
+    when: [{attribute: within, is: ["GradScaler._maybe_opt_step*"]}]
+    sync: branch
+    device: [0]
+    hint: give the optimizer fused=True, so that it skips a step on the device, or use bfloat16 with no scaler
+  - symbols: [to, cuda]
+    when: [{attribute: within, is: ["Module.{to,cuda}*"]}]
+    sync: h2d-copy
+    device: [results]
+    host: [0]
+    hint: move the module once, before the loop, or build it under torch.device("cuda")
+  - symbols: [to, cuda, type]
+    when: [{value: keyword pageable, is: ["true"]}]
+    sync: h2d-copy
+    device: [results]
+    host: [0]
+    hint: non_blocking needs pinned memory; use pin_memory(), or DataLoader(pin_memory=True)
+  - symbols: [copy_]
+    when: [{value: keyword pageable, is: ["true"]}]
+    sync: h2d-copy
+    device: [0]
+    host: [1]
+    hint: non_blocking needs pinned memory; make the source with pin_memory=True
+  - symbols: [copy_]
+    when: [{value: keyword pageable, is: ["true"]}]
+    sync: d2h-copy
+    device: [1]
+    host: [0]
+    hint: non_blocking needs pinned memory; make the destination with pin_memory=True
+  - symbols: ["*{cuda,accelerator}.synchronize"]
+    sync: wait
+    hint: time with events, and order streams with wait_stream
+  - symbols: ["*{Stream,Event}.synchronize"]
+    sync: wait
+    hint: use wait_stream or wait_event, which only the device waits for
+  - symbols: [jax.block_until_ready]
+    sync: wait
+    hint: wait only around what you time
+  - symbols: [jax.device_get, "jax.Array.{__array__,tolist}"]
+    sync: d2h-copy
+    device: [0]
+    hint: collect the arrays, and fetch them every N steps
+  - symbols: [DistributedDataParallel.__init__]
+    sync: wait
+    hint: it compares the ranks' parameters, so wrap the model once
+  - symbols: [torch.load]
+    sync: h2d-copy
+    hint: load once, before the loop
+
   # A read is named for the statement whose condition it is in.
   - symbols: ["{item,__bool__,__int__,__index__,__float__,__contains__,equal,allclose}"]
     when: [{attribute: statement, is: [while, for]}]
@@ -58,7 +108,8 @@ ops:
 
   # A step of backward takes its forward call's result, and then its operands.
   - {symbols: ["autograd.{View,ToCopy}Backward0"], sync: h2d-copy, device: [1], host: [0]}
-  # These look for zeros, except while they are being recorded.
+  - {symbols: [autograd.ToCopyBackward0], sync: d2h-copy, device: [0], host: [1]}
+  # These look for zeros.
   - symbols: ["autograd.{ProdBackward[01],CumprodBackward0}"]
     sync: scalar-read
     device: [all]

@@ -11,4 +11,8 @@ ops:
   - names: [llvm.call]
     when: [{attribute: TailCallKind, is: ["*musttail*"]}]
     probe: false
-  - {names: [llvm.load], when: [{value: 0, type: ["!llvm.ptr<[13]>"]}], sync: scalar-read, device: [0]}
+  - names: [llvm.load, ptr.load]
+    unless: [{value: results, type: ["!llvm.{ptr,struct}*", "!ptr.*"]}]
+    sync: scalar-read
+    device: [0]
+  - {names: [llvm.store], when: [{value: 0, type: ["!llvm.{ptr,struct}*"]}], stores: [1]}

@@ -69,6 +69,11 @@ ops:
   # Putting one host number under a single mask is a masked fill.
   - calls: ["{setitem,setitem_,__setitem__,index_put,index_put_,_index_put_impl*,copy_with_setitem*}"]
     when: [{value: 1, type: ["tensor<*x{i1,ui8}[,>]*"]}]
+    unless: [{holds: ["aten.*index_put*"]}, {value: 0, type: ["*\"cuda*"]}]
+    sync: dynamic-shape
+    device: [2]
+  - calls: ["{setitem,setitem_,__setitem__,index_put,index_put_,_index_put_impl*,copy_with_setitem*}"]
+    when: [{value: 1, type: ["tensor<*x{i1,ui8}, *\"cuda*"]}]
     unless: [{holds: ["aten.*index_put*"]}]
     sync: dynamic-shape
     device: [2]

@@ -66,15 +66,15 @@ ops:
   - {symbols: [type_as], follows: [1]}
   - symbols: [tensor, as_tensor, tensor_from_sequence]
     when: [{value: results, type: ["*#trace.device<\"cuda*"]}]
-    unless: [{value: 0, type: ["tensor<*"]}]
+    unless: [{value: 0, type: ["tensor<*"]}, {value: results, type: ["tensor<{,*x}0x*"]}]
     sync: h2d-copy
   # PyTorch's copy_ takes the destination first, and Thunder's prim the source.
-  - symbols: [Tensor.copy_, ltorch.copy_, "*aten.copy_"]
+  - symbols: ["*Tensor.copy_", ltorch.copy_, "*aten.copy_"]
     unless: [{value: "2..", is: ["true"]}]
     sync: d2h-copy
     device: [1]
     host: [0]
-  - symbols: [Tensor.copy_, ltorch.copy_, "*aten.copy_"]
+  - symbols: ["*Tensor.copy_", ltorch.copy_, "*aten.copy_"]
     unless: [{value: "2..", is: ["true"]}]
     sync: h2d-copy
     device: [0]

@@ -24,11 +24,13 @@ struct Entry {
   trace::SyncKind kind = trace::SyncKind::ScalarRead;
   std::string code;
   bool isInLoop = false;
+  /// The library's line that waits. If it is empty, any does.
+  std::string library;
 
   /// The folders are left out, as they differ between checkouts.
   auto getKey() const {
-    return std::tuple(llvm::sys::path::filename(file).str(), function, op,
-                      kind);
+    return std::tuple(llvm::sys::path::filename(file).str(), function, op, kind,
+                      library);
   }
 };
 
@@ -49,6 +51,7 @@ struct llvm::yaml::MappingTraits<Entry> {
     io.mapRequired("kind", entry.kind);
     io.mapRequired("code", entry.code);
     io.mapRequired("in_loop", entry.isInLoop);
+    io.mapOptional("library", entry.library);
   }
 };
 
@@ -106,13 +109,19 @@ static Entry toEntry(const SyncReport::Finding &finding) {
     file.consume_front((folder + "/").str());
   while (file.consume_front("./") || file.consume_front("../"))
     ;
+  std::string library;
+  if (const Frame *frame = sync.getLibraryFrame())
+    library =
+        (llvm::sys::path::filename(frame->file) + ": " + finding.libraryCode)
+            .str();
   return {
       toText(file),
       toText(sync.frame.function.empty() ? sync.function : sync.frame.function),
       toText(sync.op),
       sync.kind,
       toText(finding.code),
-      sync.loop.has_value()};
+      sync.loop.has_value(),
+      toText(library)};
 }
 
 static bool isSameFile(const std::string &lhs, const std::string &rhs) {
@@ -187,6 +196,12 @@ LogicalResult report::applyBaseline(StringRef path, SyncReport &report,
         continue;
       Entry sync = toEntry(finding);
       finding.isInBaseline = unused[sync.getKey()].take(sync, isExact);
+      if (!finding.isInBaseline && !isExact && !sync.library.empty()) {
+        sync.library.clear();
+        Entries &entries = unused[sync.getKey()];
+        finding.isInBaseline =
+            entries.take(sync, true) || entries.take(sync, false);
+      }
       report.numFixed -= finding.isInBaseline;
     }
   }
@@ -212,6 +227,8 @@ LogicalResult report::writeBaseline(StringRef path, const SyncReport &report,
                                  {"kind", stringifySyncKind(entry.kind)},
                                  {"code", entry.code},
                                  {"in_loop", entry.isInLoop}});
+    if (!entry.library.empty())
+      (*syncs.back().getAsObject())["library"] = entry.library;
   }
   json::Value root =
       json::Object{{"version", kVersion}, {"syncs", std::move(syncs)}};

@@ -15,6 +15,8 @@ sonde_add_library(SondeReport
   RunReport.cpp
   RunText.cpp
   Sarif.cpp
+  SyncHtml.cpp
+  SyncOverview.cpp
   SyncReport.cpp
   TerminalText.cpp
 

@@ -107,6 +107,10 @@ static json::Object toJson(const SyncReport::Finding &finding) {
   object["loop"] = toJson(sync.loop);
   object["message"] = toJsonText(sync.getMessage());
   object["hint"] = toJsonText(sync.hint);
+  object["count"] = sync.run ? json::Value(sync.run->count) : nullptr;
+  object["each_step"] =
+      sync.run ? json::Value(sync.run->isAtEachStep) : nullptr;
+  object["assumed"] = sync.run && sync.run->isAssumed;
   if (sync.waiver)
     object["reason"] = toJsonText(*sync.waiver);
   return object;

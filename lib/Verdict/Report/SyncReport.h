@@ -15,6 +15,8 @@ struct SyncReport {
     std::string input;
     /// The line of code at the sync, in the form that a baseline compares.
     std::string code;
+    /// The same for the sync's `getLibraryFrame`.
+    std::string libraryCode;
     bool isInBaseline = false;
 
     /// Returns true if neither a waiver nor the baseline accepts the sync.

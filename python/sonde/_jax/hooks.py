@@ -37,6 +37,10 @@ def _heard_by(listeners: tuple[Any, ...]) -> Iterator[None]:
         _thread.listeners = earlier
 
 
+def is_heard() -> bool:
+    return bool(_thread.listeners)
+
+
 def hidden() -> Any:
     return _heard_by(())
 
@@ -61,13 +65,13 @@ def _watch_calls(execute: Callable[..., Any]) -> Callable[..., Any]:
     return watched
 
 
-def _watch_read(read: Callable[..., Any]) -> Callable[..., Any]:
+def _watch_read(read: Callable[..., Any], is_item: bool = False) -> Callable[..., Any]:
     @functools.wraps(read)
     def watched(value: Any, *args: Any) -> Any:
         listeners = _thread.listeners
         with hidden():
             for listener in listeners:
-                listener.see_host_read(value)
+                listener.see_host_read(value, is_item)
             return read(value, *args)
 
     return watched
@@ -80,7 +84,7 @@ def _install(undo: ExitStack) -> None:
     undo.enter_context(
         replaced(kind, "_value", property(_watch_read(kind._value.fget)))
     )
-    undo.enter_context(replaced(kind, "item", _watch_read(kind.item)))
+    undo.enter_context(replaced(kind, "item", _watch_read(kind.item, True)))
 
 
 _patches = SharedPatches(_install)

@@ -107,7 +107,7 @@ class Session:
         with hooks.hidden():
             self._judge_eager(arrays)
 
-    def see_host_read(self, array: Any) -> None:
+    def see_host_read(self, array: Any, is_item: bool) -> None:
         if any(x & HAS_NAN for x in find_flags([array])):
             self._judge_eager([("the host", array)])
 

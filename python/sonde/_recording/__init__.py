@@ -1,22 +1,111 @@
-"""Records an eager run of PyTorch as trace IR. It judges nothing."""
+"""Records a run of PyTorch or JAX as trace IR. It judges nothing."""
 
+import functools
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
 
-import torch
-
-from .hooks import hooked
-from .modes import Recorder
+from .._patching import when_imported
+from .._tools import ToolError
+from . import threads
 from .printer import print_trace
+from .stacks import Stack
+from .threads import EnoughSteps, RecordedThread, Recording
+from .trace import Tally
+
+__all__ = ["EnoughSteps", "Record", "record"]
+
+
+@dataclass
+class Record:
+    """What a check has recorded."""
+
+    _recording: Recording
+    _tally: Tally
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._tally.visits
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(self._tally.gaps)
+
+    @property
+    def has_programs(self) -> bool:
+        """JAX has run programs of its own."""
+        return any(call.program for call in list(self._tally.visits))
+
+    def note_gap(self, reason: str, error: BaseException | None = None) -> None:
+        stack = Stack.of_error(error) if error else Stack([])
+        self._tally.gaps.setdefault(reason, stack)
+
+    def print(self) -> str:
+        return print_trace(self._recording.trace, self._tally)
+
+
+def _start_pytorch(thread: RecordedThread, undo: ExitStack) -> None:
+    from . import pytorch
+
+    pytorch.start(thread, undo)
+
+
+def _note_gap_if_idle(thread: RecordedThread, reason: str) -> None:
+    if not thread.trace.calls:
+        thread.note_gap(reason)
+
+
+def _start_jax(thread: RecordedThread, undo: ExitStack) -> None:
+    try:
+        from . import jax_loop
+    except ToolError as error:
+        reason = str(error)
+        # A program that uses PyTorch may merely have imported another JAX.
+        undo.callback(_note_gap_if_idle, thread, reason)
+    else:
+        jax_loop.start(thread, undo)
+
+
+def _start_recording(recording: Recording, tally: Tally, undo: ExitStack) -> None:
+    undo.enter_context(threads.patches)
+    thread = undo.enter_context(threads.record_thread(recording, (tally,)))
+    libraries = undo.enter_context(ExitStack())
+    owner = threading.current_thread()
+
+    def start_here(name: str, start: Callable[..., None]) -> None:
+        if threading.current_thread() is owner:
+            start(thread, libraries)
+        else:
+            thread.note_gap(f"another thread imported {name}; import it before that")
+
+    for name, start in ("torch", _start_pytorch), ("jax", _start_jax):
+        callback = functools.partial(start_here, name, start)
+        undo.enter_context(when_imported(name, callback))
+    undo.callback(setattr, recording, "is_closed", True)
 
 
 @contextmanager
-def record(on_host: Iterable[torch.Tensor]) -> Iterator[Callable[[], str]]:
-    """Records this thread. What it yields returns the IR."""
-    recorder = Recorder()
-    for tensor in on_host:
-        if not isinstance(tensor, torch.Tensor):
-            raise TypeError(f"on_host holds a {type(tensor).__name__}, not a tensor")
-        recorder.trace.keep_on_host(tensor)
-    with hooked(recorder), recorder.calls, recorder.kernels:
-        yield lambda: print_trace(recorder.trace)
+def record(
+    on_host: Iterable[Any] = (),
+    inputs: object = (),
+    is_script: bool = False,
+    max_steps: int | None = None,
+) -> Iterator[Record]:
+    """Records this thread, and those that it starts."""
+    tally = Tally()
+    with ExitStack() as undo:
+        if outer := threads.find_thread():
+            recording = outer.recording
+            undo.callback(setattr, outer, "tallies", outer.tallies)
+            outer.tallies += (tally,)
+        else:
+            recording = Recording(is_script, max_steps)
+            _start_recording(recording, tally, undo)
+        if "torch" in sys.modules:
+            from . import pytorch
+
+            pytorch.describe_tensors(on_host, inputs)
+        yield Record(recording, tally)

@@ -3,8 +3,7 @@
 import functools
 import math
 import re
-
-import torch
+from collections.abc import Iterable
 
 ELEMENT_TYPES = {
     "bool": "i1",
@@ -33,8 +32,12 @@ def print_word(name: str) -> str:
     return name if name.isascii() and name.isidentifier() else "_"
 
 
+def _is_of_torch(item: object, *names: str) -> bool:
+    return type(item).__module__ == "torch" and type(item).__name__ in names
+
+
 def print_literal(item: object) -> str:
-    if item is None or type(item) in (bool, torch.dtype, torch.layout):
+    if item is None or type(item) is bool or _is_of_torch(item, "dtype", "layout"):
         return str(item)
     if type(item) is int and abs(item) < 2**63:
         return str(item)
@@ -43,21 +46,13 @@ def print_literal(item: object) -> str:
             return repr(item).replace("-", "neg_")
         digits, mark, exponent = repr(item).partition("e")
         return f"{digits}{'' if '.' in digits else '.0'}{mark}{exponent}"
-    if isinstance(item, str | torch.device):
+    if isinstance(item, str) or _is_of_torch(item, "device"):
         return quote(str(item))
     return "..." if item is ... else f"object({quote(type(item).__name__)})"
 
 
-def describe_type(tensor: torch.Tensor) -> str:
-    if tensor.is_nested:
-        return "!trace.any"
-    return _print_type(tensor.shape, tensor.dtype, tensor.device)
-
-
-@functools.lru_cache(maxsize=4096)
-def _print_type(shape: torch.Size, dtype: torch.dtype, device: torch.device) -> str:
+def print_shape(shape: Iterable[object], dtype: object) -> str | None:
+    """Returns what stands between the brackets of a tensor type, if it has one."""
     element = ELEMENT_TYPES.get(str(dtype).removeprefix("torch."))
-    if element is None:
-        return "!trace.any"
-    sizes = "".join(f"{size}x" for size in shape)
-    return f"tensor<{sizes}{element}, #trace.device<{quote(str(device))}>>"
+    sizes = "".join(f"{size if type(size) is int else '?'}x" for size in shape)
+    return element and sizes + element

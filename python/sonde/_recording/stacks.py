@@ -3,20 +3,22 @@
 import ast
 import functools
 import itertools
+import opcode
 import os
+import re
 import sys
+import traceback
+from collections.abc import Iterable
 from dataclasses import dataclass
 from types import CodeType, FrameType
-
-import torch
 
 from .._source import parse_file
 
 # Their frames only pass a call on.
-_PLUMBING = (
-    os.path.dirname(os.path.dirname(__file__)) + os.sep,
-    torch.overrides.__file__,
-    torch._tensor.__file__,
+_PLUMBING = re.compile(
+    re.escape(os.path.dirname(os.path.dirname(__file__)) + os.sep)
+    + r"|<frozen runpy>|.*/torch/(overrides|_tensor|autograd/__init__)\.py$"
+    + r"|.*/jax/_src/"
 )
 
 _Point = tuple[int, int]
@@ -52,8 +54,15 @@ class Place:
 class Stack:
     #: From the inside out.
     places: list[Place]
-    #: How many calls were made from here.
-    visits: int = 0
+
+    @classmethod
+    def of_error(cls, error: BaseException) -> "Stack":
+        frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+        return cls(_keep_programs(Place(f.f_code, f.f_lasti) for f in frames[::-1]))
+
+
+def _keep_programs(places: Iterable[Place]) -> list[Place]:
+    return [place for place in places if not _PLUMBING.match(place.code.co_filename)]
 
 
 class Stacks:
@@ -61,33 +70,33 @@ class Stacks:
 
     def __init__(self) -> None:
         self._known: dict[tuple[int, ...], Stack] = {}
+        self._shown: dict[tuple[int, ...], Stack] = {}
         self._places: dict[tuple[int, int], Place] = {}
 
     def capture(self, caller: Stack | None = None) -> Stack:
         """`caller` continues the stack of a thread that works for another."""
-        frames = []
         key = [id(caller)]
-        frame: FrameType | None = sys._getframe(2)
+        frame: FrameType | None = sys._getframe(1)
         while frame:
-            frames.append(frame)
             key += id(frame.f_code), frame.f_lasti
             frame = frame.f_back
         stack = self._known.get(tuple(key))
         if stack is None:
-            places = [
-                place
-                for place in map(self._get_place, frames)
-                if not place.code.co_filename.startswith(_PLUMBING)
-            ]
-            stack = Stack(places + (caller.places if caller else []))
+            frames = [frame for frame, _ in traceback.walk_stack(sys._getframe(1))]
+            places = _keep_programs([self._get_place(frame) for frame in frames])
+            places += caller.places if caller else []
+            # Sonde's own frames may differ between two calls from one place.
+            stack = self._shown.setdefault(tuple(map(id, places)), Stack(places))
             self._known[tuple(key)] = stack
-        stack.visits += 1
         return stack
 
     def _get_place(self, frame: FrameType) -> Place:
+        code, offset = frame.f_code, frame.f_lasti
+        # Once Python has specialized a call, a frame points into that call's cache.
+        while offset > 0 and code.co_code[offset] == opcode.opmap["CACHE"]:
+            offset -= 2
         # Keeping the code alive keeps its id from being reused.
-        place = Place(frame.f_code, frame.f_lasti)
-        return self._places.setdefault((id(place.code), place.offset), place)
+        return self._places.setdefault((id(code), offset), Place(code, offset))
 
 
 def _children(node: ast.AST) -> list[ast.AST]:

@@ -12,10 +12,10 @@ from torch.optim.optimizer import (
     register_optimizer_step_pre_hook,
 )
 
+from .._nodes import list_nodes
 from .._patching import SharedPatches, replaced, when_imported
 from . import plain_paths
 from .listening import find_listeners, hidden, looking, uncompiled
-from .nodes import list_nodes
 
 
 def _watch_backward(run: Callable[..., Any]) -> Callable[..., Any]:

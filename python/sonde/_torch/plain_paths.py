@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 
+from .._nodes import WATCHED_OTHERWISE
 from . import ops
 from .listening import find_listeners, hidden, hide, uncompiled
 
@@ -31,17 +32,6 @@ _OPERATORS: dict[str, Callable[..., bool]] = {
     "linalg_eigvals": lambda *_, **__: True,
     "linalg_eigvalsh": lambda *_, **__: True,
 }
-_NODES = frozenset(
-    getattr(torch._C._functions, name)
-    for name in [
-        "CumprodBackward0",
-        "LinalgDetBackward0",
-        "LinalgSlogdetBackward0",
-        "MaskedFillBackward1",
-        "ProdBackward0",
-        "ProdBackward1",
-    ]
-)
 
 
 @uncompiled
@@ -107,5 +97,5 @@ def _hide_node(node: Any, undo: ExitStack) -> None:
 
 def hide_nodes(nodes: list[Any], undo: ExitStack) -> None:
     for node in nodes:
-        if type(node) in _NODES:
+        if type(node) in WATCHED_OTHERWISE:
             _hide_node(node, undo)

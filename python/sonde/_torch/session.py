@@ -12,12 +12,12 @@ from typing import Any
 import torch
 
 from .._judge import Judge
+from .._nodes import is_leaf, list_nodes
 from .._structures import find_in
 from . import plain_paths
 from .events import ExitKind
 from .hooks import patches
 from .listening import Mode, find_listeners, looking, uncompiled
-from .nodes import is_leaf, list_nodes
 from .places import ROLES, Role
 from .tensors import list_tensors
 from .training import Training

@@ -11,10 +11,10 @@ from typing import Any
 import torch
 
 from .._judge import Judge
+from .._nodes import list_leaves
 from .._site import NanError
 from . import sights
 from .events import Excuse, ExitKind
-from .nodes import list_leaves
 from .places import Place
 from .tensors import unwrap
 from .watcher import Watcher, list_parameters

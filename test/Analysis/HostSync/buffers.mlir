@@ -126,3 +126,99 @@ func.func @runtimes(%p: !llvm.ptr, %size: i64) {
   %2 = llvm.call @cudaMemcpy(%p, %p, %size, %across) : (!llvm.ptr, !llvm.ptr, i64, i32) -> i32
   return
 }
+
+// -----
+
+// A kernel's write reaches a buffer through calls, containers, globals and branches.
+!m = memref<8xf32>
+memref.global "private" @state : !m
+func.func private @same(%m: !m) -> !m {
+  return %m : !m
+}
+func.func private @get_state() -> !m {
+  %m = memref.get_global @state : !m
+  %same = call @same(%m) : (!m) -> !m
+  return %same : !m
+}
+func.func private @kernel(%x: f32, %i: index, %a: !m, %b: !m, %c: !m) attributes {gpu.kernel} {
+  cf.br ^write(%a : !m)
+^write(%m: !m):
+  memref.store %x, %m[%i] : !m
+  memref.store %x, %b[%i] : !m
+  memref.store %x, %c[%i] : !m
+  return
+}
+func.func @aliases(%i: index, %x: f32) {
+  %a = memref.alloc() : !m
+  %b = memref.alloc() : !m
+  %unwritten = memref.alloc() : !m
+  %box = memref.alloca() : memref<!m>
+  memref.store %b, %box[] : memref<!m>
+  %a2 = call @same(%a) : (!m) -> !m
+  %b2 = memref.load %box[] : memref<!m>
+  %c2 = call @get_state() : () -> !m
+  call @kernel(%x, %i, %a2, %b2, %c2) : (f32, index, !m, !m, !m) -> ()
+  // expected-warning @+1 {{host sync (scalar-read)}}
+  %0 = memref.load %a[%i] : !m
+  // expected-warning @+1 {{host sync (scalar-read)}}
+  %1 = memref.load %b[%i] : !m
+  %c = memref.get_global @state : !m
+  // expected-warning @+1 {{host sync (scalar-read)}}
+  %2 = memref.load %c[%i] : !m
+  %3 = memref.load %unwritten[%i] : !m
+  // A parallel loop that prints is the host's.
+  scf.parallel (%j) = (%i) to (%i) step (%i) {
+    // expected-warning @+1 {{host sync (print)}}
+    %4 = memref.load %a[%j] : !m
+    vector.print %4 : f32
+  }
+  // The kernel does not make the host's allocation the device's.
+  %device = gpu.alloc () : !m
+  // expected-warning @+1 {{host sync (d2h-copy)}}
+  gpu.memcpy %a, %device : !m, !m
+  return
+}
+
+// -----
+
+// In the LLVM dialect a buffer is a pointer.
+llvm.func @malloc(i64) -> !llvm.ptr
+llvm.func @kernel(%in: !llvm.ptr, %out: !llvm.ptr) attributes {nvvm.kernel} {
+  %0 = llvm.load %in : !llvm.ptr -> f32
+  llvm.store %0, %out : f32, !llvm.ptr
+  llvm.return
+}
+llvm.func @pointers(%size: i64) {
+  %in = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+  %out = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+  %second = llvm.getelementptr %out[1] : (!llvm.ptr) -> !llvm.ptr, f32
+  llvm.call @kernel(%in, %second) : (!llvm.ptr, !llvm.ptr) -> ()
+  %0 = llvm.load %in : !llvm.ptr -> f32
+  // expected-warning @+1 {{host sync (scalar-read)}}
+  %1 = llvm.load %out : !llvm.ptr -> f32
+  llvm.return
+}
+
+// -----
+
+func.func @offload(%p: !llvm.ptr, %m: memref<f32, 1 : i32>) {
+  %up = omp.map.info var_ptr(%p : !llvm.ptr, f32) map_clauses(to) capture(ByRef) -> !llvm.ptr
+  %down = omp.map.info var_ptr(%p : !llvm.ptr, f32) map_clauses(from) capture(ByRef) -> !llvm.ptr
+  omp.target_enter_data map_entries(%up : !llvm.ptr)
+  // expected-warning @+1 {{host sync (d2h-copy)}}
+  omp.target_exit_data map_entries(%down : !llvm.ptr)
+  // expected-warning @+1 {{host sync (wait)}}
+  emitc.call_opaque "cudaDeviceSynchronize"() : () -> ()
+  // expected-warning @+1 {{host sync (scalar-read)}}
+  %0 = memref.load %m[] : memref<f32, 1 : i32>
+  return
+}
+
+// -----
+
+module attributes {trace.allow_sync = "the whole module"} {
+  func.func @waived(%x: tensor<f32>) {
+    %0 = tensor.extract %x[] : tensor<f32>
+    return
+  }
+}

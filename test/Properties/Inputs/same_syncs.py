@@ -9,7 +9,8 @@ from harness import Property, expect_same, join, main, opt, run
 T = "tensor<8xf32>"
 STAGES = {
     "tensors": "",
-    "buffers": "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops}",
+    "buffers": "one-shot-bufferize{bufferize-function-boundaries"
+    " allow-return-allocs-from-loops}",
     "loops": "convert-linalg-to-parallel-loops",
     "mapped loops": "func.func(gpu-map-parallel-loops)",
     "launches": "func.func(convert-parallel-loops-to-gpu)",
@@ -46,11 +47,13 @@ class Program:
         if self.random.random() < 0.3:
             name, kind = self.name(), "tensor<4xf32>"
             self.lines.append(
-                f"{name} = tensor.extract_slice {source.name}[2] [4] [1] : {T} to {kind}"
+                f"{name} = tensor.extract_slice {source.name}[2] [4] [1]"
+                f" : {T} to {kind}"
             )
         value = self.name()
         self.lines.append(
-            f'{value} = tensor.extract {name}[%c1] : {kind} loc("p{self.seed}":{self.count}:1)'
+            f"{value} = tensor.extract {name}[%c1] : {kind}"
+            f' loc("p{self.seed}":{self.count}:1)'
         )
         self.lines.append(f"vector.print {value} : f32")
         if source.is_on_device:
@@ -64,14 +67,16 @@ class Program:
         else:
             self.lines.append(f"{out} = tensor.empty() : {T}")
         self.lines.append(
-            f"{result} = linalg.add ins({left.name}, {right.name} : {T}, {T}) outs({out} : {T}) -> {T}"
+            f"{result} = linalg.add ins({left.name}, {right.name} : {T}, {T})"
+            f" outs({out} : {T}) -> {T}"
         )
         return Tensor(result, True)
 
     def call(self, known, depth):
         result, callee = self.name(), f"@f{self.seed}_{self.count}"
         self.functions.append(
-            f"func.func private {callee}(%a: {T}) -> {T} {{\n%e = tensor.empty() : {T}\n"
+            f"func.func private {callee}(%a: {T}) -> {T} {{\n"
+            f"%e = tensor.empty() : {T}\n"
             f"%r = linalg.exp ins(%a : {T}) outs(%e : {T}) -> {T}\nreturn %r : {T}\n}}"
         )
         self.lines.append(

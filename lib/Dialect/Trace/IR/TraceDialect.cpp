@@ -96,9 +96,12 @@ LogicalResult TraceDialect::verifyOperationAttribute(Operation *op,
       return succeeded(verifyPlacement(op, NamedAttribute(name, entry)));
     }));
   }
-  if (name == kAllowSyncAttrName)
+  if (name == kAllowSyncAttrName || name == kNotJudgedAttrName)
     return verifyKind<StringAttr>(op, attr, "the reason, as a string");
-  if (name == kRepeatedAttrName)
+  if (name == kCountAttrName)
+    return verifyKind<IntegerAttr>(op, attr, "an integer");
+  if (name == kRepeatedAttrName || name == kEachStepAttrName ||
+      name == kAssumedAttrName)
     return verifyKind<UnitAttr>(op, attr, "a unit attribute");
 
   bool isText = name == getPreambleAttrHelper().getName() ||

@@ -64,7 +64,7 @@ struct CheckHostSyncPass
 } // namespace
 
 LogicalResult CheckHostSyncPass::report(const HostSyncOptions &options) {
-  bool isNested = flow::isFunction(getOperation());
+  bool isNested = !isa<ModuleOp>(getOperation());
   if (!isNested)
     loadedChecker.clear();
   HostSyncChecker *checker = loadedChecker.get(

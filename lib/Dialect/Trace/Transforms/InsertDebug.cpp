@@ -202,7 +202,7 @@ LogicalResult InsertDebugPass::insertProbes() {
     }
   }
   // A nested pass sees only a part of the program.
-  bool isNested = flow::isFunction(getOperation());
+  bool isNested = !isa<ModuleOp>(getOperation());
   if (!isNested && failed(selector->checkAllMatched(loc)))
     return failure();
   if (!isNested && depth > 0 && !hasNested)
@@ -212,7 +212,7 @@ LogicalResult InsertDebugPass::insertProbes() {
     emitWarning(loc, "selector kernels matches nothing: no op has such a body");
 
   ProbeNamer namer(candidates.existingProbes, candidates.size,
-                   isNested ? flow::getFunctionName(getOperation()) : "");
+                   isNested ? getProbeScope(getOperation()) : "");
   LostOperands lost(getOperation());
   plan::ForwardLines forwardLines;
   std::vector<DebugOp> added;

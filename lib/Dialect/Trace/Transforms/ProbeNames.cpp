@@ -1,9 +1,11 @@
 //===- ProbeNames.cpp - Names new probes ----------------------------------===//
 
 #include "Dialect/Trace/Transforms/ProbeNames.h"
+#include "Analysis/Flow/Calls.h"
 #include "Analysis/Rules/RuleMatcher.h"
 #include "Dialect/Trace/IR/Expressions.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -12,6 +14,18 @@ using namespace sonde::rules;
 
 static StringRef getPrefix(Phase phase) {
   return phase == Phase::Pre ? "debug_pre_" : "debug_post_";
+}
+
+std::string trace::getProbeScope(Operation *function) {
+  std::string name = flow::getFunctionName(function).str(), path = name;
+  for (Operation *parent = function->getParentOp();
+       parent && parent->getParentOp(); parent = parent->getParentOp())
+    path += "::" + flow::getFunctionName(parent).str();
+  // A name keeps only these characters.
+  if (llvm::all_of(path, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+    return name;
+  return name + "_" +
+         llvm::utohexstr(llvm::xxh3_64bits(path) >> 32, /*LowerCase=*/true);
 }
 
 ProbeNamer::ProbeNamer(ArrayRef<DebugOp> existing, uint32_t numOps,

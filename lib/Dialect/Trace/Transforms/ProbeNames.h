@@ -34,6 +34,9 @@ private:
   llvm::DenseMap<std::pair<mlir::StringAttr, unsigned>, mlir::StringAttr> stems;
 };
 
+/// Returns what sets the names in a function apart from those in any other.
+std::string getProbeScope(mlir::Operation *function);
+
 } // namespace sonde::trace
 
 #endif // SONDE_DIALECT_TRACE_TRANSFORMS_PROBENAMES_H

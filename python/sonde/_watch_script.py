@@ -1,20 +1,23 @@
 """`sonde watch`, which runs a Python script under a watch."""
 
 import argparse
-import os
 import re
-import runpy
 import sys
-import traceback
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 
+from ._scripts import (
+    CLEAN,
+    FINDING,
+    NOT_JUDGED,
+    check_script_flags,
+    output_to_errors,
+    run_script,
+    split_arguments,
+)
 from ._site import NanError, NanWarning
 from ._tools import ToolError
 from ._watch import Watch
-
-_CLEAN, _FINDING, _NOT_JUDGED = 0, 1, 2
 
 
 class _Steps:
@@ -55,50 +58,12 @@ def _parse(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
     add("--max-hits", help="how many hits of a probe are stored (100)")
     add("--dump-hits", help="which hits of a probe are dumped (all)")
     add("--dump-bytes", help="how much is dumped at most (1G)")
-    end = words.index("--") if "--" in words else len(words)
-    flags, unknown = parser.parse_known_args(words[:end])
+    words, arguments = split_arguments(words)
+    flags, unknown = parser.parse_known_args(words)
     if unknown:
         parser.error(f"{unknown[0]} is unknown; put the script's arguments after --")
-    if (flags.script is None) == (flags.module is None):
-        parser.error("give a script, or a module with -m")
-    if flags.script is not None and not os.path.exists(flags.script):
-        parser.error(f"there is no file '{flags.script}'")
-    return flags, words[end + 1 :]
-
-
-@contextmanager
-def _output_to_errors() -> Iterator[None]:
-    """It holds for the script's C libraries and child processes too."""
-    original = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        os.dup2(original, 1)
-        os.close(original)
-
-
-def _run_script(flags: argparse.Namespace, arguments: list[str]) -> bool:
-    """Returns true if it ran to its end."""
-    sys.argv = [flags.script or flags.module, *arguments]
-    try:
-        if flags.module:
-            sys.path[0] = os.getcwd()
-            runpy.run_module(flags.module, run_name="__main__", alter_sys=True)
-        else:
-            sys.path[0] = os.path.dirname(os.path.realpath(flags.script))
-            runpy.run_path(flags.script, run_name="__main__")
-    except SystemExit as ending:
-        if isinstance(ending.code, str):
-            print(ending.code, file=sys.stderr)
-        return not ending.code
-    except NanError:
-        return False
-    except (Exception, KeyboardInterrupt):
-        traceback.print_exc()
-        return False
-    return True
+    check_script_flags(parser, flags)
+    return flags, arguments
 
 
 def _watch_script(flags: argparse.Namespace, arguments: list[str]) -> int:
@@ -114,21 +79,21 @@ def _watch_script(flags: argparse.Namespace, arguments: list[str]) -> int:
     )
     has_ended = False
     warnings.filterwarnings("always", category=NanWarning)
-    redirection = _output_to_errors() if flags.format == "json" else nullcontext()
+    redirection = output_to_errors() if flags.format == "json" else nullcontext()
     with redirection, suppress(NanError), watch:
-        has_ended = _run_script(flags, arguments)
+        has_ended = run_script(flags, arguments, NanError) is None
 
     judge = watch._judge
     if judge is None:
         raise ValueError("level 0 watches nothing")
     sys.__stdout__.write(judge.store.report(f"--format={flags.format}"))  # type: ignore[union-attr]
     if judge.has_finding:
-        return _FINDING
+        return FINDING
     if not has_ended:
         raise ToolError("the script ended early, so the rest of it was not judged")
     if not judge.has_seen_ops or judge.unmatched or judge.gaps:
-        return _NOT_JUDGED
-    return _CLEAN
+        return NOT_JUDGED
+    return CLEAN
 
 
 def watch_script(words: list[str]) -> int:
@@ -138,4 +103,4 @@ def watch_script(words: list[str]) -> int:
         return _watch_script(flags, arguments)
     except (ToolError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)
-        return _NOT_JUDGED
+        return NOT_JUDGED

@@ -6,6 +6,18 @@ from typing import Any
 import torch
 
 _ACCUMULATOR = torch._C._functions.AccumulateGrad
+#: Under any dispatch mode, these compute their gradients by other formulas.
+WATCHED_OTHERWISE = frozenset(
+    getattr(torch._C._functions, name)
+    for name in [
+        "CumprodBackward0",
+        "LinalgDetBackward0",
+        "LinalgSlogdetBackward0",
+        "MaskedFillBackward1",
+        "ProdBackward0",
+        "ProdBackward1",
+    ]
+)
 
 
 def list_nodes(roots: Iterable[Any], first_number: int = 0) -> list[Any]:

@@ -1,0 +1,98 @@
+"""`sonde check --script`, which runs a Python script on a simulated GPU."""
+
+import argparse
+import subprocess
+import sys
+import threading
+from contextlib import nullcontext
+from pathlib import Path
+
+from ._check import list_flags
+from ._recording import EnoughSteps, Record, record
+from ._scripts import (
+    NOT_JUDGED,
+    check_script_flags,
+    output_to_errors,
+    run_script,
+    split_arguments,
+)
+from ._tools import find_tool
+
+_EMPTY_PROGRAM = "func.func private @nothing()"
+
+
+def names_script(words: list[str]) -> bool:
+    flags = split_arguments(words)[0]
+    return any(word.partition("=")[0] in ("--script", "-m") for word in flags)
+
+
+def _count_steps(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError("expected a number above 0")
+    return int(text)
+
+
+def _parse(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
+    """Returns its own flags, and those that the tool takes."""
+    parser = argparse.ArgumentParser(
+        "sonde check",
+        usage="sonde check [FLAG]... (--script SCRIPT | -m MODULE) [-- ARGUMENT...]",
+        description="Runs a Python script on a simulated GPU, and reports its syncs.",
+        epilog="It takes all the other flags of `sonde check` too.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--script", nargs="?", help="the script")
+    add("-m", dest="module", help="a module to run in its place")
+    add("--steps", type=_count_steps, help="end it after so many optimizer steps")
+    add("--format", default="text", help="text, json, sarif or html")
+    flags, others = parser.parse_known_args(words)
+    check_script_flags(parser, flags)
+    return flags, [*others, f"--format={flags.format}"]
+
+
+def _has_valid_flags(flags: list[str]) -> bool:
+    """A mistake in them should not cost a whole run."""
+    # The trial must not write a baseline.
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--write-baseline", "-write-baseline")
+    command = [find_tool(), "check", *parser.parse_known_args(flags)[1], "-"]
+    done = subprocess.run(
+        command, input=_EMPTY_PROGRAM, capture_output=True, text=True, check=False
+    )
+    if done.returncode != 0:
+        print(done.stderr, end="", file=sys.stderr)
+        print("The script's own arguments go after --", file=sys.stderr)
+    return done.returncode == 0
+
+
+def _record_script(flags: argparse.Namespace, arguments: list[str]) -> Record:
+    others = set(threading.enumerate())
+    with record(is_script=True, max_steps=flags.steps) as found:
+        ending = run_script(flags, arguments, EnoughSteps)
+        # As the interpreter would. A pool's workers end only when that does.
+        for thread in set(threading.enumerate()) - others if ending is None else ():
+            if not thread.daemon and not thread.name.startswith("ThreadPoolExecutor"):
+                thread.join()
+    if ending and not isinstance(ending, EnoughSteps) and not found.has_gaps:
+        reason = f"{type(ending).__name__}: {str(ending).partition(chr(10))[0]}"
+        found.note_gap(f"the rest of the script was not judged, after {reason}", ending)
+    elif found.is_empty and not found.has_gaps:
+        found.note_gap("the script ran nothing of PyTorch or JAX in this process")
+    return found
+
+
+def check_script(words: list[str]) -> int:
+    """Returns the exit status."""
+    words, arguments = split_arguments(words)
+    flags, tool_flags = _parse(words)
+    if not _has_valid_flags(tool_flags):
+        return NOT_JUDGED
+    # The script may change its folder, and the paths in the flags start from this one.
+    folder = Path.cwd()
+    with nullcontext() if flags.format == "text" else output_to_errors():
+        found = _record_script(flags, arguments)
+    sys.stdout.flush()
+    command = [find_tool(), "check", *tool_flags, *list_flags(found), "-"]
+    program = found.print().encode()
+    return subprocess.run(command, input=program, cwd=folder, check=False).returncode

@@ -1,0 +1,46 @@
+"""Records an eager run of PyTorch."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import torch
+from torch.utils._pytree import tree_leaves
+
+from .. import gpu
+from ..threads import RecordedThread
+from . import hooks
+from .devices import Devices
+from .recorder import Recorder, find_recorder, running
+from .tensors import Tensors
+
+
+def start(thread: RecordedThread, undo: ExitStack) -> None:
+    tensors = Tensors(thread.trace, thread.recording.is_script)
+    devices = Devices(thread.trace.sides, thread.recording.is_script)
+
+    @contextmanager
+    def record_thread(thread: RecordedThread) -> Iterator[None]:
+        earlier, running.recorder = running.recorder, Recorder(thread, tensors, devices)
+        try:
+            with running.recorder.calls, running.recorder.kernels:
+                yield
+        finally:
+            running.recorder = earlier
+
+    if devices.simulates:
+        undo.enter_context(gpu.patches)
+    undo.enter_context(hooks.patches)
+    thread.recording.frontends.append(record_thread)
+    undo.enter_context(record_thread(thread))
+
+
+def describe_tensors(on_host: Iterable[Any], inputs: object) -> None:
+    recorder = find_recorder()
+    for tensor in on_host:
+        if not isinstance(tensor, torch.Tensor):
+            raise TypeError(f"on_host holds a {type(tensor).__name__}, not a tensor")
+        if recorder:
+            recorder.tensors.keep_on_host(tensor)
+    if recorder:
+        recorder.tensors.inputs.update(map(id, tree_leaves(inputs)))

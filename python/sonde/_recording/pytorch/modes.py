@@ -1,0 +1,77 @@
+"""The two levels at which PyTorch shows its calls."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode
+
+_Handler = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
+
+
+class CallMode(TorchFunctionMode):
+    def __init__(self, handle: _Handler) -> None:
+        self._handle = handle
+
+    def __torch_function__(
+        self, func: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        return self._handle(func, args, kwargs or {})
+
+    def is_on(self) -> bool:
+        """A mode is off inside the call that it handles."""
+        return torch._C._is_torch_function_mode_enabled() and (
+            self in torch.overrides._get_current_function_mode_stack()
+        )
+
+
+class KernelMode(TorchDispatchMode):
+    supports_higher_order_operators = True
+
+    def __init__(self, handle: _Handler) -> None:
+        super().__init__()
+        self._handle = handle
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # That would import it, which takes seconds.
+
+    def __torch_dispatch__(
+        self, func: Any, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        with torch._C.DisableTorchFunction():
+            return self._handle(func, args, kwargs or {})
+
+    def hide(self) -> bool:
+        """Returns false if it is off, or under another mode and so stays on."""
+        count = torch._C._len_torch_dispatch_stack()
+        if count == 0 or torch._C._get_dispatch_stack_at(count - 1) is not self:
+            return False
+        torch._C._pop_torch_dispatch_stack(None)
+        return True
+
+    def show(self) -> None:
+        torch._C._push_on_torch_dispatch_stack(self)
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        was_on = self.hide()
+        try:
+            yield
+        finally:
+            if was_on:
+                self.show()
+
+    @contextmanager
+    def shown(self) -> Iterator[None]:
+        modes = range(torch._C._len_torch_dispatch_stack())
+        is_on = any(torch._C._get_dispatch_stack_at(i) is self for i in modes)
+        if not is_on:
+            self.show()
+        try:
+            yield
+        finally:
+            if not is_on:
+                self.hide()

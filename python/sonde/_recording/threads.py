@@ -1,0 +1,135 @@
+"""A recording, and the threads that it covers."""
+
+import functools
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
+
+from .._patching import SharedPatches, replaced
+from .._waivers import reasons
+from .stacks import Stack
+from .trace import Call, Tally, Trace
+
+_Frontend = Callable[["RecordedThread"], AbstractContextManager[object]]
+
+
+class EnoughSteps(BaseException):
+    """Ends a script. Its own handlers of errors are not meant to catch this."""
+
+
+class Recording:
+    def __init__(self, is_script: bool, max_steps: int | None) -> None:
+        self.trace = Trace()
+        #: It has run from its first line, so nothing is from before the run.
+        self.is_script = is_script
+        #: Each records one library on the thread that enters it.
+        self.frontends: list[_Frontend] = []
+        self.is_closed = False
+        self.has_enough_steps = False
+        self.steps = 0
+        self._max_steps = max_steps
+
+    def begin_step(self) -> None:
+        """The last step runs whole, with what follows its update."""
+        if self._max_steps is not None and self.steps >= self._max_steps:
+            self.has_enough_steps = True
+            raise EnoughSteps
+
+
+class RecordedThread:
+    def __init__(self, recording: Recording, tallies: tuple[Tally, ...]) -> None:
+        self.recording = recording
+        self.trace = recording.trace
+        #: One for each check that is open around the thread.
+        self.tallies = tallies
+        #: While it is above 0, all calls share one moment.
+        self.pauses = 0
+        # Backward may run on other threads, which act for this one.
+        self._reasons = reasons.stack
+
+    def get_reason(self) -> str | None:
+        waivers = reasons.stack or self._reasons
+        return waivers[-1] if waivers else None
+
+    def count(self, call: Call) -> None:
+        if not self.pauses:
+            self.trace.moment += 1
+        if not self.recording.has_enough_steps:
+            self.trace.count(call, self.tallies)
+
+    @contextmanager
+    def one_moment(self) -> Iterator[None]:
+        """What repeats in the block does not count as a loop."""
+        self.trace.moment += not self.pauses
+        self.pauses += 1
+        try:
+            yield
+        finally:
+            self.pauses -= 1
+
+    def note_gap(self, reason: str, stack: Stack | None = None) -> None:
+        for tally in self.tallies:
+            tally.gaps.setdefault(reason, stack or self.trace.stacks.capture())
+
+
+class _Current(threading.local):
+    thread: RecordedThread | None = None
+
+
+_current = _Current()
+
+
+def find_thread() -> RecordedThread | None:
+    thread = _current.thread
+    return thread if thread and not thread.recording.is_closed else None
+
+
+def _close_in_child() -> None:
+    """A process that is forked, such as a loader's worker, cannot use CUDA."""
+    if thread := find_thread():
+        thread.recording.is_closed = True
+
+
+os.register_at_fork(after_in_child=_close_in_child)
+
+
+def _record_children(start: Callable[[Any], None]) -> Callable[[Any], None]:
+    @functools.wraps(start)
+    def recorded_start(child: Any) -> None:
+        if parent := find_thread():
+            run, recording, tallies = child.run, parent.recording, parent.tallies
+
+            def recorded_run() -> None:
+                del child.run
+                with record_thread(recording, tallies):
+                    run()
+
+            child.run = recorded_run
+        start(child)
+
+    return recorded_start
+
+
+def _install(undo: ExitStack) -> None:
+    start = _record_children(threading.Thread.start)
+    undo.enter_context(replaced(threading.Thread, "start", start))
+
+
+patches = SharedPatches(_install)
+
+
+@contextmanager
+def record_thread(
+    recording: Recording, tallies: tuple[Tally, ...]
+) -> Iterator[RecordedThread]:
+    earlier = _current.thread
+    thread = _current.thread = RecordedThread(recording, tallies)
+    try:
+        with ExitStack() as frontends:
+            for frontend in [] if recording.is_closed else list(recording.frontends):
+                frontends.enter_context(frontend(thread))
+            yield thread
+    finally:
+        _current.thread = earlier

@@ -1,0 +1,183 @@
+"""Programs for CUDA. The labels are model-labelled, from PyTorch's source.
+
+Each public function is one, and each line at which it waits says so.
+"""
+
+import copy
+import io
+import threading
+
+import torch
+import torch.nn.functional as F
+from torch import nn
+from torch.utils.checkpoint import checkpoint
+from torch.utils.data import DataLoader, TensorDataset
+
+
+def _make_net():
+    with torch.device("cuda"):
+        return nn.Sequential(nn.Linear(4, 8), nn.ReLU(), nn.Linear(8, 2))
+
+
+def questions():
+    assert torch.cuda.is_available() and torch.accelerator.is_available()
+    assert torch.accelerator.current_accelerator().type == "cuda"
+    x, host = torch.ones(256, device=torch.cuda.current_device()), torch.ones(2)
+    assert x.is_cuda and not x.is_cpu and x.get_device() == 0
+    assert x.device == torch.device("cuda:0") == (x + 1)[1:].device
+    assert x.type() == "torch.cuda.FloatTensor"
+    assert isinstance(x, torch.cuda.FloatTensor)
+    assert not host.is_cuda and not host.is_pinned() and host.pin_memory().is_pinned()
+    assert nn.Parameter(x).is_cuda and copy.deepcopy(x).is_cuda
+    assert torch.vmap(torch.sin)(x).is_cuda and torch.zeros_like(x).is_cuda
+    assert torch.cuda.get_device_properties(0).total_memory > 0
+    assert torch.cuda.get_device_capability() >= (7, 0) and torch.cuda.get_device_name()
+    assert torch.cuda.max_memory_allocated() >= torch.cuda.memory_allocated() >= 1024
+    with torch.cuda.device(0), torch.cuda.nvtx.range("a range"):
+        torch.cuda.empty_cache()
+
+
+def generators():
+    first, second = (torch.Generator("cuda").manual_seed(3) for _ in range(2))
+    assert first.device.type == "cuda" and isinstance(first, torch.Generator)
+    draws = [torch.rand(4, device="cuda", generator=g) for g in (first, second)]
+    assert torch.equal(*draws)  # SYNC assert
+
+
+def timers():
+    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+    side = torch.cuda.Stream()
+    start.record()
+    with torch.cuda.stream(side):
+        assert torch.cuda.current_stream() == side
+        x = torch.rand(4, device="cuda")
+    torch.cuda.current_stream().wait_stream(side)
+    x.record_stream(torch.cuda.current_stream())
+    end.record()
+    end.synchronize()  # SYNC wait
+    assert start.elapsed_time(end) >= 0
+
+
+def graph():
+    x, total = torch.ones(2, device="cuda"), torch.zeros(2, device="cuda")
+    captured = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(captured):  # SYNC wait
+        assert torch.cuda.is_current_stream_capturing()
+        doubled = x * 2
+        total += doubled
+    x.fill_(3)
+    captured.replay()
+    assert doubled.tolist() == total.tolist() == [6, 6]  # SYNC d2h-copy
+
+
+def mixed_precision():
+    net, scaler = _make_net(), torch.amp.GradScaler("cuda")
+    plain = torch.optim.Adam(net.parameters())
+    fused = torch.optim.Adam(net.parameters(), fused=True)
+    for _ in range(3):
+        with torch.autocast("cuda"):
+            y = net(torch.rand(3, 4, device="cuda"))
+            with torch.autocast("cuda", enabled=False):
+                assert net(torch.rand(4, device="cuda")).dtype == torch.float32
+        assert y.dtype == torch.float16 and scaler.is_enabled()
+        scaler.scale(y.float().mean()).backward()
+        nn.utils.clip_grad_norm_(net.parameters(), 1.0)
+        scaler.step(fused)
+        scaler.step(plain)  # SYNC branch
+        scaler.update()
+        net.zero_grad()
+
+
+def copies():
+    pageable, pinned = torch.ones(4), torch.ones(4, pin_memory=True)
+    x = pinned.to("cuda", non_blocking=True)
+    pinned.cuda()  # SYNC h2d-copy
+    pinned[:2].cuda(0, True)
+    pinned.copy_(x, non_blocking=True)
+    pageable.copy_(x, non_blocking=True)  # SYNC d2h-copy
+    x.copy_(pageable)  # SYNC h2d-copy
+    assert x.to("cpu", non_blocking=True).is_pinned()
+    x.cuda().to("cuda").half()
+    pageable.type(torch.cuda.FloatTensor)  # SYNC h2d-copy
+    pageable.type_as(x).add_(1)  # SYNC h2d-copy
+    torch.cuda.LongTensor([1, 2])  # SYNC h2d-copy
+    torch.cuda.FloatTensor(2, 3)
+
+
+def pageable_upload():
+    torch.ones(2**22).to("cuda", non_blocking=True)  # SYNC h2d-copy
+
+
+def host_tables():
+    table, place = torch.linspace(0, 1, 8), torch.device("cpu")
+    x = torch.ones(2, device="cuda")
+    x = x * table[3] * table[4].item()
+    x.to(place)  # SYNC d2h-copy
+
+
+def loader():
+    data = TensorDataset(torch.rand(8, 4), torch.arange(8))
+    for x, labels in DataLoader(data, 4, pin_memory=True, num_workers=1):
+        assert x.is_pinned() and labels.sum().item() > 0
+        x.to("cuda", non_blocking=True)
+        labels.to("cuda")  # SYNC h2d-copy
+
+
+def checkpoints():
+    file = io.BytesIO()
+    torch.save({"w": torch.ones(2, device="cuda")}, file)  # SYNC d2h-copy
+    file.seek(0)
+    assert torch.load(file, map_location="cpu")["w"].sum().item() == 2
+    file.seek(0)
+    loaded = torch.load(file, map_location="cuda")["w"]  # SYNC h2d-copy
+    assert loaded.is_cuda
+
+
+def modules():
+    net = nn.LSTM(4, 4).to("cuda")  # SYNC h2d-copy
+    net.cuda()
+    x = torch.rand(2, 3, 4, device="cuda", requires_grad=True)
+    checkpoint(lambda x: net(x)[0], x, use_reentrant=False).sum().backward()
+    assert x.grad.is_cuda
+    net.cpu()  # SYNC d2h-copy
+    assert not net.weight_ih_l0.is_cuda
+
+
+def offloading():
+    x = torch.rand(4, device="cuda", requires_grad=True)
+    for _ in range(2):
+        with torch.autograd.graph.save_on_cpu():
+            loss = x.exp().sum()  # SYNC d2h-copy
+        loss.backward()  # SYNC h2d-copy
+
+
+def default_device():
+    torch.set_default_device("cuda")
+    try:
+        torch.zeros(2).sum().item()  # SYNC scalar-read
+        torch.zeros(2, device="cpu").sum().item()
+    finally:
+        torch.set_default_device(None)
+
+
+def backward():
+    x = torch.rand(4, device="cuda", requires_grad=True)
+    for losses in [x.sum(), x.sum(), x.sum()], [x.sum(), x.sum(), x.prod()]:
+        for loss in losses:
+            torch.autograd.backward([loss])  # SYNC scalar-read
+    F.mse_loss(x, x.detach()).backward()
+
+
+def late_read():
+    x = torch.ones(4, device="cuda")
+    for index in [slice(2)] * 5 + [x > 0]:
+        x[index]  # SYNC dynamic-shape
+
+
+def other_thread():
+    def log(loss):
+        loss.item()  # SYNC scalar-read
+
+    thread = threading.Thread(target=log, args=[torch.ones((), device="cuda")])
+    thread.start()
+    thread.join()

@@ -35,7 +35,8 @@ class Side:
         if self.owner.has_accelerator:
             return False
         return not self.roots or any(
-            not root.was_uploaded and (root.is_input or not self.owner.model.was_uploaded)
+            not root.was_uploaded
+            and (root.is_input or not self.owner.model.was_uploaded)
             for root in self.roots
         )
 

@@ -129,6 +129,7 @@ typedef struct SondeElementType SondeElementType;
 /// Returns NULL unless `name` is the MLIR type of a number.
 SONDE_RUN_API const SondeElementType *sondeGetElementType(const char *name);
 
+// NOLINTNEXTLINE(performance-enum-size): C has no smaller one.
 enum { SondeHasNan = 1, SondeHasInfinity = 2 };
 
 /// Returns which of the two are among elements that lie side by side. It runs

@@ -121,7 +121,8 @@ OwningOpRef<ModuleOp> Loader::read(StringRef content, bool verifies) {
   if (!needsTool) {
     OwningOpRef<ModuleOp> module =
         parse(content, verifies, converter.empty() ? nullptr : &needsTool);
-    if (!needsTool && !(module && !converter.empty() && isVersioned(*module)))
+    bool isConvertible = module && !converter.empty() && isVersioned(*module);
+    if (!needsTool && !isConvertible)
       return module;
   }
   FailureOr<std::string> generic =

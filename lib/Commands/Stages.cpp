@@ -123,7 +123,7 @@ sonde::commands::selectStage(const std::vector<Dump> &dumps, StringRef stage) {
   MapVector<StringRef, const Dump *> parts;
   std::vector<std::vector<Dump>> programs(1);
   // A pass that prints twice in a row has run on two programs.
-  auto isSibling = [&](auto other) {
+  auto isSibling = [&](const auto &other) {
     return other != first && other->title == std::prev(other)->title &&
            other->part == std::prev(other)->part &&
            other->program.text != std::prev(other)->program.text;

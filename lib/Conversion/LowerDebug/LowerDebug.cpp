@@ -31,11 +31,12 @@ using namespace sonde::lower_debug;
 using host_sync::SyncAnalysis;
 using trace::DebugOp;
 
-/// A tensor is on the host when it is compiled for one, but a buffer that
-/// started on a device stays there.
+/// A tensor is on the host when it is compiled for one, and so is a buffer that
+/// stands for a tensor. A buffer that started on a device stays there.
 static bool isDeviceBuffer(Value value, const SyncAnalysis &analysis) {
   Value origin = analysis.getPlacement().getOrigin(value);
-  return origin && isa<BaseMemRefType>(origin.getType());
+  return origin && isa<BaseMemRefType>(origin.getType()) &&
+         !analysis.getPlacement().isInferred(value);
 }
 
 namespace {

@@ -3,7 +3,8 @@ types:
   # 1 and 3 are global and shared memory to both NVVM and AMDGPU.
   - names:
       - "memref<*#{gpu.address_space,amdgpu.address_space,nvvm.memory_space,spirv.storage_class}<*"
-      - "{memref<*, ,!llvm.ptr<}[13]{, : i32, : index}>"
+      - "memref<*, [13]{, : i32, : index}>"
+      - "!llvm.ptr<[13]>"
       - "{memref<*,!ptr.ptr<}#llvm.address_space<[13]>>"
       - "!gpu.async.token"
     holds: device

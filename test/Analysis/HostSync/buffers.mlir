@@ -222,3 +222,12 @@ module attributes {trace.allow_sync = "the whole module"} {
     return
   }
 }
+
+// -----
+
+// A name that ends in a digit is no memory space.
+func.func @narrow_elements(%flags: memref<8xi1>, %bytes: memref<8xf8E4M3>, %i: index) {
+  %flag = memref.load %flags[%i] : memref<8xi1>
+  %byte = memref.load %bytes[%i] : memref<8xf8E4M3>
+  return
+}

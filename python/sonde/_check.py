@@ -56,12 +56,9 @@ def list_flags(found: Record | None = None) -> list[str]:
     return flags
 
 
-def _read_finding(entry: dict[str, Any]) -> HostSync:
-    sync = read_sync(entry)
-    # `allow` does not run in a compiled function.
-    if sync.reason or entry["function"] == "recording":
-        return sync
-    return replace(sync, reason=find_reason(sync))
+def _waive_by_source(sync: HostSync) -> HostSync:
+    places = [(frame.file or "", frame.line or 0) for frame in sync.frames]
+    return replace(sync, reason=sync.reason or find_reason(places))
 
 
 def _describe_error(error: dict[str, Any]) -> str:
@@ -132,7 +129,7 @@ class Check:
         if found is None or not isinstance(error, Exception | None):
             return
         try:
-            self._analyze(found.print(), list_flags(found))
+            self._analyze(found.print(), found)
         except (HostSyncError, ToolError) as finding:
             if error is None:
                 raise
@@ -171,21 +168,24 @@ class Check:
         if self._level == 0:
             return True
         if program := _frontends.print_jax(model, args, kwargs):
-            self._analyze(program, list_flags())
+            self._analyze(program)
         elif program := _frontends.print_thunder(model, args, kwargs):
             program = run_tool("translate", "--import-thunder", text=program)
-            self._analyze(program, list_flags())
+            self._analyze(program)
         return bool(program)
 
-    def _analyze(self, program: str, flags: list[str]) -> None:
+    def _analyze(self, program: str, run: Record | None = None) -> None:
+        """`run` is None for a program that has not run."""
         if self._save:
             printing = "--allow-unregistered-dialect", "--mlir-print-debuginfo"
             run_tool(
                 "opt", *printing, f"-o={Path(self._save).absolute()}", text=program
             )
-        command = "check", "--format=json", *self._flags, *flags, "-"
+        command = "check", "--format=json", *self._flags, *list_flags(run), "-"
         report = json.loads(run_tool(*command, text=program, may_find=True))
-        found = [_read_finding(sync) for sync in report["syncs"] + report["waived"]]
+        found = [read_sync(sync) for sync in report["syncs"] + report["waived"]]
+        if run is None:
+            found = [_waive_by_source(sync) for sync in found]
         self.syncs = syncs = [sync for sync in found if not sync.reason]
         self.waived = [sync for sync in found if sync.reason]
         if report["errors"]:

@@ -1,12 +1,12 @@
 """Marks syncs as intended."""
 
 import ast
+import functools
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import _GeneratorContextManager, contextmanager
 
 from ._source import parse_file
-from ._syncs import HostSync
 
 
 class _Reasons(threading.local):
@@ -33,21 +33,32 @@ def allow(reason: str) -> "_GeneratorContextManager[None]":
     return _waive(reason)
 
 
-def find_reason(sync: HostSync) -> str | None:
-    """Looks for `allow` in the source, for a program that is checked unrun."""
-    for frame in sync.frames:
-        tree = parse_file(frame.file or "")
-        for node in ast.walk(tree) if tree else ():
-            if isinstance(node, ast.With):
-                wrappers = [item.context_expr for item in node.items]
-            elif isinstance(node, ast.FunctionDef):
-                wrappers = node.decorator_list
-            else:
-                continue
-            if node.lineno <= (frame.line or 0) <= (node.end_lineno or 0):
-                for reason in filter(None, map(_read_reason, wrappers)):
-                    return reason
+def has_waivers(file: str) -> bool:
+    return bool(_list_waivers(parse_file(file)))
+
+
+def find_reason(places: Iterable[tuple[str, int]]) -> str | None:
+    """Looks for `allow` around these files' lines, in code where it does not run."""
+    for file, line in places:
+        for lines, reason in _list_waivers(parse_file(file)):
+            if line in lines:
+                return reason
     return None
+
+
+@functools.lru_cache(maxsize=32)
+def _list_waivers(tree: ast.AST | None) -> list[tuple[range, str]]:
+    waivers = []
+    for node in ast.walk(tree) if tree else ():
+        if isinstance(node, ast.With):
+            wrappers = [item.context_expr for item in node.items]
+        elif isinstance(node, ast.FunctionDef):
+            wrappers = node.decorator_list
+        else:
+            continue
+        lines = range(node.lineno, (node.end_lineno or 0) + 1)
+        waivers += [(lines, x) for x in map(_read_reason, wrappers) if x]
+    return waivers
 
 
 def _read_reason(node: ast.expr) -> str | None:

@@ -212,15 +212,25 @@ def test_a_decorated_function_is_checked_on_each_thread():
     assert isinstance(errors[0], sonde.HostSyncError)
 
 
-def test_only_the_threads_that_it_starts_are_recorded():
+def test_a_pool_works_for_the_check_that_gives_it_work():
     x = torch.ones(1)
-    with ThreadPoolExecutor(1) as earlier:
+    with ThreadPoolExecutor(1) as earlier, ThreadPoolExecutor(1) as later:
         earlier.submit(int).result()
-        with sonde.check() as found:
-            earlier.submit(x.item).result()
-            thread = threading.Thread(target=lambda: x.tolist())
-            thread.start()
-            thread.join()
+        for pool in earlier, later, later:
+            syncs = sonde.check(lambda pool: pool.submit(x.item).result(), pool)
+            assert kinds(syncs) == ["scalar-read"]
+
+
+def test_only_the_threads_that_it_starts_are_recorded():
+    x, is_checking = torch.ones(1), threading.Event()
+    earlier = threading.Thread(target=lambda: is_checking.wait() and x.item())
+    earlier.start()
+    with sonde.check() as found:
+        is_checking.set()
+        earlier.join()
+        thread = threading.Thread(target=lambda: x.tolist())
+        thread.start()
+        thread.join()
     assert kinds(found.syncs) == ["d2h-copy"]
 
 

@@ -89,6 +89,14 @@ torch.ops.mine.fast(x)
     [
         ("import sys; sys.exit(int(sys.argv[1]))", ["--", "3"], "after SystemExit: 3"),
         ("print(1)", [], "ran nothing of PyTorch or JAX"),
+        ("import torch; torch.ones(1).item()", [], "put nothing on a GPU"),
+        ("import os; os._exit(3)", [], "after SystemExit: 3"),
+        ("import os, sys; os.execl(sys.executable, 'python', '-V')", [], "hands over"),
+        (
+            "import threading; threading.Thread(target=[].pop).start()",
+            [],
+            "a thread was not judged, after IndexError",
+        ),
         ("open('ran', 'w')", ["--epochs=3"], "go after --"),
         ("open('ran', 'w')", ["--rules=none"], "none"),
     ],
@@ -97,6 +105,63 @@ def test_what_was_not_judged_does_not_pass(tmp_path, text, flags, message):
     done = check(tmp_path, text, *flags)
     assert done.returncode == 2 and message in done.stderr
     assert not (tmp_path / "ran").exists()
+
+
+def list_counts(done):
+    return [(x["line"], x["count"]) for x in json.loads(done.stdout)["syncs"]]
+
+
+def test_what_runs_after_the_last_line(tmp_path):
+    text = """\
+import atexit, concurrent.futures, threading, torch
+x = torch.ones(2, device="cuda" if torch.version.cuda else "cpu")
+def log():
+    threading.main_thread().join()
+    x.tolist()
+threading.Thread(target=log).start()
+concurrent.futures.ThreadPoolExecutor().submit(lambda: x.cpu())
+atexit.register(lambda: print(x))
+"""
+    done = check(tmp_path, text, "--format=json")
+    assert (done.returncode, sorted(list_counts(done))) == (0, [(5, 1), (7, 1), (8, 1)])
+
+
+def test_a_script_that_ends_its_process_is_judged(tmp_path):
+    text = "import os, torch; torch.ones(2).cuda(); os._exit(0)"
+    assert check(tmp_path, text, "--level=2").returncode == 1
+
+
+def test_steps_wait_for_each_optimizer_and_for_no_thread(tmp_path):
+    text = """\
+import threading, torch
+threading.Thread(target=threading.Event().wait).start()
+models = [torch.nn.Linear(2, 1, device="cuda") for _ in range(2)]
+optimizers = [torch.optim.SGD(model.parameters()) for model in models]
+while True:
+    for model, optimizer in zip(models, optimizers):
+        loss = model(torch.ones(2, device="cuda"))
+        loss.backward()
+        optimizer.step()
+    loss.item()
+"""
+    assert list_counts(check(tmp_path, text, "--steps=2", "--format=json")) == [(10, 2)]
+
+
+def test_each_group_has_its_own_backend(tmp_path):
+    text = """\
+import torch, torch.distributed as dist, torch.distributed.fsdp as fsdp
+dist.init_process_group("nccl", store=dist.HashStore(), rank=0, world_size=1)
+gloo, x = dist.new_group(backend="gloo"), torch.ones(2, device="cuda")
+assert (dist.get_backend(gloo), dist.get_backend(dist.new_group())) == ("gloo", "nccl")
+dist.all_gather_object([None], 1, group=gloo)
+dist.barrier(gloo)
+dist.all_reduce(torch.ones(2), group=gloo)
+dist.all_reduce(x, group=gloo)
+dist.all_reduce(x)
+fsdp.fully_shard(torch.nn.Linear(2, 1, device="cuda"))(x).item()
+"""
+    done = check(tmp_path, text, "--format=json")
+    assert (done.returncode, list_counts(done)) == (0, [(8, 1), (10, 1)])
 
 
 def test_ddp_with_nccl(tmp_path):
@@ -118,8 +183,7 @@ def main(rank):
 torch.multiprocessing.spawn(main, nprocs=torch.cuda.device_count())
 """.replace("STORE", str(tmp_path / "store"))
     done = check(tmp_path, text, "--format=json")
-    found = [(x["line"], x["count"]) for x in json.loads(done.stdout)["syncs"]]
-    assert (done.returncode, found) == (0, [(6, 1), (13, 3)])
+    assert (done.returncode, list_counts(done)) == (0, [(6, 1), (13, 3)])
 
 
 @jax.jit
@@ -163,6 +227,36 @@ def test_a_block_sees_jax():
     assert len(sonde.check(halve, x, cases=["xla-control-flow"])) == 1
 
 
+def test_a_function_that_is_compiled_ahead_of_time():
+    x = jax.numpy.ones(3)
+    syncs = sonde.check(lambda: halve.lower(x).compile()(x))
+    assert [sync.kind for sync in syncs] == ["loop-bound"]
+    earlier = halve.lower(x).compile()
+    with pytest.raises(sonde.ToolError, match="compile it during the check"):
+        sonde.check(lambda: earlier(x))
+
+
+def test_a_waiver_holds_in_a_jitted_function_and_for_one_call(tmp_path):
+    text = """\
+import jax, sonde
+@jax.jit
+def waived(x):
+    with sonde.allow("it converges"):
+        return jax.lax.while_loop(lambda x: x < 9, lambda x: x + 1, x * 2)
+@jax.jit
+def other(x):
+    return jax.lax.while_loop(lambda x: x < 9, lambda x: x + 1, x)
+with sonde.allow("warm-up"):
+    other(1)
+for _ in range(2):
+    waived(1), other(1)
+"""
+    done = check(tmp_path, text, "--format=json")
+    report = json.loads(done.stdout)
+    assert list_counts(done) == [(8, 2)] and report["stale_waivers"] == []
+    assert [(x["line"], x["count"]) for x in report["waived"]] == [(8, 1), (5, 2)]
+
+
 def test_a_jax_script(tmp_path):
     text = """\
 import jax
@@ -192,3 +286,35 @@ def test_unmarked():
     command = "pytest", "-p", "sonde.pytest_plugin", "-q"
     assert "1 failed, 2 passed" in run(tmp_path, *command).stdout
     assert "2 failed, 1 passed" in run(tmp_path, *command, "--sonde").stdout
+
+
+def test_collection_and_fixtures_find_the_gpu(tmp_path):
+    (tmp_path / "test_mine.py").write_text("""\
+import pytest, torch
+from torch.utils.flop_counter import FlopCounterMode
+@pytest.fixture
+def x(monkeypatch):
+    monkeypatch.setattr(torch, "load", lambda: "mocked")
+    with FlopCounterMode(display=False) as counter:
+        yield torch.ones(2, 2).cuda()
+    assert counter.get_total_flops() == 16
+@pytest.fixture
+def model():
+    return torch.nn.Linear(2, 2)
+@pytest.mark.sonde
+def test_fine(x):
+    assert (x @ x).is_cuda and torch.load() == "mocked"
+def test_no_mode_is_left():
+    assert not any("Flop" in str(mode) for mode in MODES())
+def test_waits_for_a_model(model):
+    model.bias.tolist()
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="it needs a GPU")
+def test_waits_on_a_gpu():
+    torch.ones(2).cuda()
+MODES = torch.utils._python_dispatch._get_current_dispatch_mode_stack
+""")
+    command = "pytest", "-p", "sonde.pytest_plugin", "-q"
+    assert "3 passed, 1 skipped in" in run(tmp_path, *command).stdout
+    output = run(tmp_path, *command, "--sonde").stdout
+    assert "2 failed, 2 passed in" in output
+    assert output.count("FAILED test_mine.py::test_waits") == 2

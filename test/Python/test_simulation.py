@@ -45,9 +45,17 @@ def test_the_gpu_goes_with_the_check():
     stream, generator = torch.cuda.Stream, torch.Generator
     with sonde.check():
         x = torch.ones(2, device="cuda")
+        assert torch.get_device_module() is torch.cuda
     assert not torch.cuda.is_available() and not x.is_cuda
+    assert torch.get_device_module() is torch.cpu
     assert (torch.cuda.Stream, torch.Generator) == (stream, generator)
     assert kinds(sonde.check(lambda: x.cuda().tolist())) == ["d2h-copy"]
+
+
+def test_memory_stays_pinned_for_the_next_check():
+    with sonde.check():
+        x = torch.ones(2).pin_memory()
+    assert sonde.check(lambda: x.cuda(non_blocking=True)) == []
 
 
 def test_an_input_that_is_uploaded_was_on_the_host():

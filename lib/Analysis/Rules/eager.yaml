@@ -41,6 +41,9 @@ ops:
   - symbols: ["*{cuda,accelerator}.synchronize"]
     sync: wait
     hint: time with events, and order streams with wait_stream
+  - symbols: [torch.distributed.barrier]
+    sync: wait
+    hint: a collective already orders the ranks; keep barriers out of the step
   - symbols: ["*{Stream,Event}.synchronize"]
     sync: wait
     hint: use wait_stream or wait_event, which only the device waits for
@@ -54,6 +57,10 @@ ops:
   - symbols: [DistributedDataParallel.__init__]
     sync: wait
     hint: it compares the ranks' parameters, so wrap the model once
+  - symbols: ["gloo.*"]
+    sync: d2h-copy
+    device: [all]
+    hint: Gloo sends from the host; use NCCL for the tensors of a GPU
   - symbols: [torch.load]
     sync: h2d-copy
     hint: load once, before the loop

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from .._patching import when_imported
+from .._patching import replaced, when_imported
 from .._tools import ToolError
 from . import threads
 from .printer import print_trace
@@ -16,7 +16,7 @@ from .stacks import Stack
 from .threads import EnoughSteps, RecordedThread, Recording
 from .trace import Tally
 
-__all__ = ["EnoughSteps", "Record", "record"]
+__all__ = ["EnoughSteps", "Record", "keep_patches", "record"]
 
 
 @dataclass
@@ -31,6 +31,12 @@ class Record:
         return not self._tally.visits
 
     @property
+    def uses_device(self) -> bool:
+        calls = list(self._tally.visits)
+        values = (x for call in calls for x in (*call.operands, *call.results))
+        return self.has_programs or any(x.side.is_on_device for x in values)
+
+    @property
     def has_gaps(self) -> bool:
         return bool(self._tally.gaps)
 
@@ -39,9 +45,11 @@ class Record:
         """JAX has run programs of its own."""
         return any(call.program for call in list(self._tally.visits))
 
-    def note_gap(self, reason: str, error: BaseException | None = None) -> None:
-        stack = Stack.of_error(error) if error else Stack([])
-        self._tally.gaps.setdefault(reason, stack)
+    def note_gap(self, reason: str) -> None:
+        self._tally.gaps.setdefault(reason, Stack([]))
+
+    def note_failure(self, error: BaseException) -> None:
+        self._tally.note_failure("the script", error)
 
     def print(self) -> str:
         return print_trace(self._recording.trace, self._tally)
@@ -88,6 +96,19 @@ def _start_recording(recording: Recording, tally: Tally, undo: ExitStack) -> Non
 
 
 @contextmanager
+def keep_patches() -> Iterator[None]:
+    """Leaves PyTorch patched between the recordings in the block."""
+
+    def install() -> None:
+        from . import pytorch
+
+        pytorch.install(undo)
+
+    with ExitStack() as undo, when_imported("torch", install):
+        yield
+
+
+@contextmanager
 def record(
     on_host: Iterable[Any] = (),
     inputs: object = (),
@@ -99,8 +120,7 @@ def record(
     with ExitStack() as undo:
         if outer := threads.find_thread():
             recording = outer.recording
-            undo.callback(setattr, outer, "tallies", outer.tallies)
-            outer.tallies += (tally,)
+            undo.enter_context(replaced(outer, "tallies", (*outer.tallies, tally)))
         else:
             recording = Recording(is_script, max_steps)
             _start_recording(recording, tally, undo)

@@ -3,16 +3,17 @@
 import functools
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
+from weakref import WeakKeyDictionary
 
-import jax
 import numpy as np
-from jax._src import api, array, pjit
+from jax._src import api, array, stages
 
 from .._jax import hooks
 from .._patching import SharedPatches, replaced
+from .jax_programs import lower_call, print_program
 from .literals import print_shape
 from .threads import RecordedThread, find_thread
 from .trace import Call
@@ -31,21 +32,14 @@ def _name_read() -> str | None:
             return None
         if "/jax/_src/" in frame.f_code.co_filename:
             names.append(frame.f_code.co_name)
+    if "wait_for_tokens" in names:  # JAX does so when the interpreter exits.
+        return None
     if "device_get" in names:
         return "jax.device_get"
     if any(name in _PRINTS for name in names):
         return "jax.Array.__repr__"
     known = (name for name in names[::-1] if name in (*_NUMBERS, "tolist"))
     return f"jax.Array.{next(known, '__array__')}"
-
-
-def _print_program(args: Any, params: dict[str, Any]) -> str:
-    def call(*operands: Any) -> Any:
-        return pjit.jit_p.bind(*operands, **params)
-
-    module = jax.jit(call).lower(*args).compiler_ir().operation
-    options = "print_generic_op_form", "enable_debug_info", "use_local_scope"
-    return str(module.get_asm(**dict.fromkeys(options, True)))
 
 
 @functools.lru_cache(maxsize=256)
@@ -78,26 +72,58 @@ class _Listener:
     def run_call(
         self, run: Callable[[], Any], args: Any, params: dict[str, Any], is_direct: bool
     ) -> Any:
+        if not self._thread.recording.is_closed:
+            lower = functools.partial(lower_call, args, params)
+            self.note_program(params["name"], params["jaxpr"], lower)
+        return run()
+
+    def note_program(
+        self, name: str, program: Hashable, lower: Callable[[], Any]
+    ) -> None:
         thread, trace = self._thread, self._trace
-        if thread.recording.is_closed:
-            return run()
-        key = params["jaxpr"], thread.get_reason()
+        key = program, thread.get_reason()
         if key not in trace.known_calls:
-            call = Call(params["name"], trace.stacks.capture(), reason=key[1])
+            call = Call(name, trace.stacks.capture(), reason=key[1])
             try:
-                call.program = _print_program(args, params)
+                call.program = print_program(lower(), name)
             except Exception as error:  # JAX has many of its own.
-                thread.note_gap(f"'{call.callee}' could not be lowered: {error}")
-                return run()
+                thread.note_gap(f"'{name}' could not be lowered: {error}")
+                return
             trace.known_calls[key] = trace.add(call)
         call = trace.known_calls[key]
         # JAX has no optimizer to ask, but a step takes a gradient.
         if _takes_gradient(call.program):
-            thread.recording.begin_step()
-            thread.recording.steps += 1
+            thread.recording.begin_step(name)
+            thread.recording.steps[name] += 1
             trace.round += 1
         thread.count(call)
-        return run()
+
+
+#: What each function was compiled from, ahead of time.
+_sources: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
+
+
+def _watch_compiling(compile_: Callable[..., Any]) -> Callable[..., Any]:
+    def watched(lowered: Any, *args: Any, **kwargs: Any) -> Any:
+        compiled = compile_(lowered, *args, **kwargs)
+        _sources[compiled] = lowered
+        return compiled
+
+    return watched
+
+
+def _watch_compiled(run: Callable[..., Any]) -> Callable[..., Any]:
+    def watched(compiled: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if thread := find_thread():
+            if lowered := _sources.get(compiled):
+                name = lowered._lowering._name.removeprefix("jit(").removesuffix(")")
+                _Listener(thread).note_program(name, lowered, lambda: lowered)
+            else:
+                advice = "compile it during the check, or check what `lower` returns"
+                thread.note_gap(f"a compiled function was not judged; {advice}")
+        return run(compiled, *args, **kwargs)
+
+    return watched
 
 
 def _watch(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -120,6 +146,10 @@ def _install(undo: ExitStack) -> None:
 
     watch(array.ArrayImpl, "block_until_ready", "jax.block_until_ready")
     watch(api.xc, "batched_block_until_ready", "jax.block_until_ready")
+    compile_ = _watch_compiling(stages.Lowered.compile)
+    undo.enter_context(replaced(stages.Lowered, "compile", compile_))
+    run = _watch_compiled(stages.Compiled.__call__)
+    undo.enter_context(replaced(stages.Compiled, "__call__", run))
     # On the CPU, NumPy takes an array's memory and calls none of its methods.
     if sys.version_info >= (3, 12):
         watch(array.ArrayImpl, "__buffer__", "jax.Array.__array__")

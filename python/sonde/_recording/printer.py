@@ -124,8 +124,12 @@ class _Printer:
     def print_program(self, call: Call) -> str:
         attributes = [x for x in self._list_attributes(call) if x.startswith("trace.")]
         location = self.locations.get(call.stack)
+        # Ops share a waiver only if they say how often they ran.
+        waiver = 'trace.allow_sync = "'
+        run = "".join(f"{x}, " for x in attributes if not x.startswith(waiver))
+        program = (call.program or "").replace(waiver, run + waiver)
         return (
-            f"module attributes {{{', '.join(attributes)}}} {{\n{call.program}\n}}"
+            f"module attributes {{{', '.join(attributes)}}} {{\n{program}\n}}"
             f" loc({location})"
         )
 

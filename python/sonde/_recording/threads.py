@@ -3,7 +3,9 @@
 import functools
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
@@ -28,12 +30,19 @@ class Recording:
         self.frontends: list[_Frontend] = []
         self.is_closed = False
         self.has_enough_steps = False
-        self.steps = 0
+        #: How many steps each optimizer has taken.
+        self.steps: Counter[Hashable] = Counter()
         self._max_steps = max_steps
 
-    def begin_step(self) -> None:
-        """The last step runs whole, with what follows its update."""
-        if self._max_steps is not None and self.steps >= self._max_steps:
+    def begin_step(self, optimizer: Hashable = None) -> None:
+        """The last step runs whole, with what follows its update.
+
+        Before it is known whose step begins, all optimizers must have had theirs.
+        """
+        if self._max_steps is None:
+            return
+        counts = self.steps.values() if optimizer is None else [self.steps[optimizer]]
+        if self.has_enough_steps or min(counts, default=0) >= self._max_steps:
             self.has_enough_steps = True
             raise EnoughSteps
 
@@ -95,6 +104,17 @@ def _close_in_child() -> None:
 os.register_at_fork(after_in_child=_close_in_child)
 
 
+def _run_to_end(run: Callable[[], object], thread: RecordedThread) -> None:
+    try:
+        run()
+    except EnoughSteps:
+        return
+    except Exception as error:
+        for tally in thread.tallies if thread.recording.is_script else ():
+            tally.note_failure("a thread", error)
+        raise
+
+
 def _record_children(start: Callable[[Any], None]) -> Callable[[Any], None]:
     @functools.wraps(start)
     def recorded_start(child: Any) -> None:
@@ -103,8 +123,8 @@ def _record_children(start: Callable[[Any], None]) -> Callable[[Any], None]:
 
             def recorded_run() -> None:
                 del child.run
-                with record_thread(recording, tallies):
-                    run()
+                with record_thread(recording, tallies) as thread:
+                    _run_to_end(run, thread)
 
             child.run = recorded_run
         start(child)
@@ -112,9 +132,35 @@ def _record_children(start: Callable[[Any], None]) -> Callable[[Any], None]:
     return recorded_start
 
 
+def _record_work(submit: Callable[..., Any]) -> Callable[..., Any]:
+    """A pool's threads may be from before the check, or from another one."""
+
+    @functools.wraps(submit)
+    def recorded_submit(pool: Any, work: Any, /, *args: Any, **kwargs: Any) -> Any:
+        parent = find_thread()
+        if parent is None:
+            return submit(pool, work, *args, **kwargs)
+        recording, tallies = parent.recording, parent.tallies
+
+        def recorded_work() -> Any:
+            worker = find_thread()
+            with (
+                replaced(worker, "tallies", tallies)
+                if worker and worker.recording is recording
+                else record_thread(recording, tallies)
+            ):
+                return work(*args, **kwargs)
+
+        return submit(pool, recorded_work)
+
+    return recorded_submit
+
+
 def _install(undo: ExitStack) -> None:
     start = _record_children(threading.Thread.start)
     undo.enter_context(replaced(threading.Thread, "start", start))
+    submit = _record_work(ThreadPoolExecutor.submit)
+    undo.enter_context(replaced(ThreadPoolExecutor, "submit", submit))
 
 
 patches = SharedPatches(_install)

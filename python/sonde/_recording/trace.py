@@ -61,6 +61,11 @@ class Tally:
         #: Why a part of the run was not judged, and where.
         self.gaps: dict[str, Stack] = {}
 
+    def note_failure(self, part: str, error: BaseException) -> None:
+        cause = f"{type(error).__name__}: " + str(error).partition("\n")[0]
+        reason = f"the rest of {part} was not judged, after {cause}"
+        self.gaps.setdefault(reason, Stack.of_error(error))
+
 
 class Trace:
     def __init__(self) -> None:

@@ -7,11 +7,23 @@ from contextlib import ExitStack
 
 from ..._patching import SharedPatches
 
+CUDA_VERSION = "12.8"
+
 
 def _install(undo: ExitStack) -> None:
-    from . import autocast, distributed, graphs, legacy, runtime, streams
+    from . import (
+        autocast,
+        checkpoints,
+        distributed,
+        graphs,
+        legacy,
+        parallel,
+        runtime,
+        streams,
+    )
 
-    for part in runtime, streams, graphs, autocast, legacy, distributed:
+    parts = runtime, streams, graphs, autocast, legacy, checkpoints
+    for part in *parts, parallel, distributed:
         part.install(undo)
 
 

@@ -1,80 +1,99 @@
-"""NCCL, which Gloo stands in for, and the processes of a distributed run."""
+"""NCCL, which Gloo stands in for."""
 
 import inspect
 from contextlib import ExitStack
-from types import SimpleNamespace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import torch
+import torch.distributed as dist
 
+from ..._patching import replaced
+from ..pytorch.arguments import list_tensors
 from ..pytorch.hooks import wrap
 from ..pytorch.recorder import Recorder
-from .runtime import give, refuse, simulate
+from .runtime import give, simulate
 
-_world = SimpleNamespace(is_nccl=False)
+_COLLECTIVES = (
+    *("all_reduce", "broadcast", "reduce", "gather", "scatter", "all_to_all_single"),
+    *("all_gather", "all_gather_into_tensor", "reduce_scatter_tensor"),
+)
+#: The backend that the program has asked for, of each group that should have NCCL.
+_backends: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
+
+
+def _find_backend(group: Any) -> str | None:
+    group = group or dist.group.WORLD
+    return _backends.get(group) if isinstance(group, dist.ProcessGroup) else None
 
 
 def _make_group(recorder: Recorder, make: Any, *args: Any, **kwargs: Any) -> Any:
     call = inspect.signature(make).bind(*args, **kwargs)
-    backend, is_world = call.arguments.get("backend"), "init" in make.__name__
-    is_nccl = "nccl" in str(backend).lower() or (is_world and backend is None)
-    if is_world:
-        _world.is_nccl = is_nccl
-    if is_nccl:
+    is_world = make.__name__ == "init_process_group"
+    default = "nccl" if is_world else _find_backend(None)
+    backend = str(call.arguments.get("backend") or default).lower()
+    if "nccl" in backend:
         call.arguments["backend"] = "gloo"
         call.arguments.pop("pg_options", None)
     call.arguments.pop("device_id", None)
-    return make(*call.args, **call.kwargs)
+    result = make(*call.args, **call.kwargs)
+    group = dist.group.WORLD if is_world else result
+    if "nccl" in backend and isinstance(group, dist.ProcessGroup):
+        _backends[group] = backend
+    return result
 
 
-def _get_backend(recorder: Recorder, get: Any, *args: Any, **kwargs: Any) -> Any:
-    backend = get(*args, **kwargs)
-    return "nccl" if _world.is_nccl else backend
+def _get_backend(recorder: Recorder, get: Any, group: Any = None) -> Any:
+    return _find_backend(group) or get(group)
 
 
-def _get_object_device(recorder: Recorder, get: Any, *args: Any) -> Any:
-    """NCCL sends Python's objects through the device."""
-    return "cuda" if _world.is_nccl else get(*args)
+def _get_object_device(recorder: Recorder, get: Any, group: Any = None) -> Any:
+    """A group that has only NCCL sends Python's objects through the device."""
+    backend = _find_backend(group)
+    return "cuda" if backend and "gloo" not in backend else get(group)
 
 
-def _barrier(recorder: Recorder, wait: Any, *args: Any, **kwargs: Any) -> Any:
+def _barrier(
+    recorder: Recorder,
+    wait: Any,
+    group: Any = None,
+    async_op: bool = False,
+    device_ids: Any = None,
+) -> Any:
     """Gloo's waits only for the other hosts."""
-    kwargs.pop("device_ids", None)
-    if _world.is_nccl:
+    if _find_backend(group):
         recorder.note_call("torch.distributed.barrier")
-    with recorder.kernels.hidden():
-        return wait(*args[:2], **kwargs)
+    on_host = replaced(torch._C, "_get_accelerator", give(torch.device("cpu")))
+    with recorder.kernels.hidden(), on_host:
+        return wait(group, async_op)
 
 
-def _compare_ranks(recorder: Recorder, compare: Any, *args: Any, **kwargs: Any) -> Any:
-    if _world.is_nccl:
+def _communicate(recorder: Recorder, send: Any, *args: Any, **kwargs: Any) -> Any:
+    """Gloo takes the tensors of a GPU through the host."""
+    given = inspect.signature(send).bind(*args, **kwargs).arguments
+    if not _find_backend(given.get("group")):
+        recorder.note_call(f"gloo.{send.__name__}", list_tensors([*given.values()]))
+    return send(*args, **kwargs)
+
+
+def _compare_ranks(recorder: Recorder, compare: Any, group: Any, *args: Any) -> Any:
+    if _find_backend(group):
         recorder.note_call("DistributedDataParallel.__init__")
-    return compare(*args, **kwargs)
-
-
-def _spawn(recorder: Recorder, spawn: Any, *args: Any, **kwargs: Any) -> Any:
-    if not recorder.thread.recording.is_script:
-        return spawn(*args, **kwargs)
-    call = inspect.signature(spawn).bind(*args, **kwargs)
-    call.apply_defaults()
-    if call.arguments["nprocs"] != 1 or not call.arguments["join"]:
-        advice = "start the ranks with `torchrun -m sonde check --script`"
-        raise refuse(recorder, f"'torch.multiprocessing.{spawn.__name__}'; {advice}")
-    call.arguments["fn"](0, *call.arguments["args"])
-    return None
+    return compare(group, *args)
 
 
 def install(undo: ExitStack) -> None:
-    wrap(undo, torch.multiprocessing, "spawn", _spawn)
-    wrap(undo, torch.multiprocessing, "start_processes", _spawn)
-    if not torch.distributed.is_available():
+    if not dist.is_available():
         return
-    groups = torch.distributed.distributed_c10d
-    for module in torch.distributed, groups:
+    groups = dist.distributed_c10d
+    for module in dist, groups, dist.device_mesh:
         wrap(undo, module, "init_process_group", _make_group)
         wrap(undo, module, "new_group", _make_group)
+    for module in dist, groups:
         wrap(undo, module, "barrier", _barrier)
-    wrap(undo, torch.distributed, "get_backend", _get_backend)
-    wrap(undo, torch.distributed, "_verify_params_across_processes", _compare_ranks)
+    for name in _COLLECTIVES:
+        wrap(undo, dist, name, _communicate)
+    wrap(undo, dist, "get_backend", _get_backend)
+    wrap(undo, dist, "_verify_params_across_processes", _compare_ranks)
     wrap(undo, groups, "_get_object_coll_device", _get_object_device)
-    simulate(undo, torch.distributed, is_nccl_available=give(True))
+    simulate(undo, dist, is_nccl_available=give(True))

@@ -1,5 +1,6 @@
 """The tensor types from before `device`, such as `torch.cuda.FloatTensor`."""
 
+import functools
 from contextlib import ExitStack
 from typing import Any
 
@@ -39,19 +40,34 @@ class _TensorType(type):
         return torch.as_tensor(*args, dtype=cls.dtype, device=device)
 
 
-def _set_default(recorder: Recorder, set_type: Any, kind: Any) -> None:
+def _clear_default_device() -> None:
+    torch.set_default_device(None)
+    # That leaves a None, on which `get_default_device` fails.
+    del torch._GLOBAL_DEVICE_CONTEXT.device_context
+
+
+def _set_default(undo: ExitStack, recorder: Recorder, set_type: Any, kind: Any) -> None:
     if isinstance(kind, str) and kind.startswith("torch.cuda."):
         kind = getattr(torch.cuda, kind.rpartition(".")[2])
-    is_cuda = isinstance(kind, _TensorType)
-    torch.set_default_device("cuda" if is_cuda else None)
-    if is_cuda:
-        torch.set_default_dtype(kind.dtype)
-    else:
+    undo.close()
+    if not isinstance(kind, _TensorType):
         set_type(kind)
+        return
+
+    def make(_: Recorder, new: Any, cls: type, *args: Any, **kwargs: Any) -> Any:
+        if cls is torch.Tensor and not kwargs:
+            return kind(*args)
+        return new(cls, *args, **kwargs)
+
+    torch.set_default_device("cuda")
+    undo.callback(_clear_default_device)
+    torch.set_default_dtype(kind.dtype)
+    wrap(undo, torch.Tensor, "__new__", make)
 
 
 def install(undo: ExitStack) -> None:
     for name in (f"{name}Tensor" for name in _NAMES):
         kind = _TensorType(name, (), {"dtype": getattr(torch, name).dtype})
         undo.enter_context(replaced(torch.cuda, name, kind))
-    wrap(undo, torch, "set_default_tensor_type", _set_default)
+    set_default = functools.partial(_set_default, undo.enter_context(ExitStack()))
+    wrap(undo, torch, "set_default_tensor_type", set_default)

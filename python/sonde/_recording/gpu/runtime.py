@@ -138,20 +138,6 @@ class _AnyGenerator(type(_Generator)):  # type: ignore[misc]
         return _CudaGenerator("cpu") if is_cuda else _Generator(device)
 
 
-def _restore(recorder: Recorder, restore: Any, storage: Any, location: str) -> Any:
-    if not location.startswith("cuda"):
-        recorder.tensors.mark(storage, recorder.trace.sides.host)
-        return restore(storage, location)
-    recorder.note_call("torch.load")
-    recorder.tensors.mark(storage, recorder.devices.resolve(location, None).side)
-    return storage
-
-
-def _load(recorder: Recorder, load: Any, *args: Any, **kwargs: Any) -> Any:
-    with recorder.thread.one_moment():
-        return load(*args, **kwargs)
-
-
 def install(undo: ExitStack) -> None:
     nothing = give(None)
     for module in torch.cuda, torch.accelerator:
@@ -183,6 +169,7 @@ def install(undo: ExitStack) -> None:
     simulate(
         undo,
         torch._C,
+        _get_accelerator=lambda *_, **__: torch.device("cuda"),
         _accelerator_exchangeDevice=_exchange_device,
         _accelerator_maybeExchangeDevice=_exchange_device,
     )
@@ -229,12 +216,19 @@ def install(undo: ExitStack) -> None:
     )
     simulate(undo, torch.cuda.profiler, start=nothing, stop=nothing)
     simulate(undo, torch.autograd.profiler, emit_nvtx=give(nullcontext()))
-    simulate(undo, torch.backends.cudnn, is_acceptable=give(False))
+    simulate(
+        undo,
+        torch.backends.cudnn,
+        is_available=give(True),
+        version=give(91002),
+        is_acceptable=give(False),
+    )
     simulate(undo, torch.backends.cuda, is_built=give(True))
     generators = (torch.default_generator,) * _count_devices()
     undo.enter_context(replaced(torch.cuda, "default_generators", generators))
     generator = _AnyGenerator("Generator", (_Generator,), {})
     undo.enter_context(replaced(torch, "Generator", generator))
     wrap(undo, torch.cuda, "_lazy_init", _refuse_driver)
-    wrap(undo, torch.serialization, "default_restore_location", _restore)
-    wrap(undo, torch, "load", _load)
+    # It remembers the accelerator that it has found.
+    torch.get_device_module.cache_clear()
+    undo.callback(torch.get_device_module.cache_clear)

@@ -7,12 +7,19 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
+from ..._patching import replaced
 from .. import gpu
 from ..threads import RecordedThread
 from . import hooks
-from .devices import Devices
+from .devices import Devices, has_cuda
 from .recorder import Recorder, find_recorder, running
 from .tensors import Tensors
+
+
+def install(undo: ExitStack) -> None:
+    if not has_cuda():
+        undo.enter_context(gpu.patches)
+    undo.enter_context(hooks.patches)
 
 
 def start(thread: RecordedThread, undo: ExitStack) -> None:
@@ -28,9 +35,10 @@ def start(thread: RecordedThread, undo: ExitStack) -> None:
         finally:
             running.recorder = earlier
 
-    if devices.simulates:
-        undo.enter_context(gpu.patches)
-    undo.enter_context(hooks.patches)
+    install(undo)
+    if devices.simulates and thread.recording.is_script:
+        # Libraries note it when they are imported, so only a whole process may see it.
+        undo.enter_context(replaced(torch.version, "cuda", gpu.CUDA_VERSION))
     thread.recording.frontends.append(record_thread)
     undo.enter_context(record_thread(thread))
 

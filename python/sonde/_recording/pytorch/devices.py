@@ -18,7 +18,7 @@ from ..stacks import Place
 _CPU, _META = torch.device("cpu"), torch.device("meta")
 _TORCH = os.path.dirname(torch.__file__) + os.sep
 # The simulation replaces it.
-_HAS_CUDA = torch.cuda.is_available
+has_cuda = torch.cuda.is_available
 
 
 class _Selected(threading.local):
@@ -61,7 +61,7 @@ def _names_cpu(place: Place) -> bool:
 
 class Devices:
     def __init__(self, sides: Sides, is_script: bool) -> None:
-        self.simulates = not _HAS_CUDA()
+        self.simulates = not has_cuda()
         #: The run has put a tensor on a GPU, so that `cpu` is the host.
         self.uses_gpu = is_script
         #: Tensors from before the run say that they are on a GPU too.

@@ -18,6 +18,7 @@ from torch.utils.data.dataloader import _BaseDataLoaderIter
 
 from ..._patching import SharedPatches, replaced, when_imported
 from .answers import Question, get_device
+from .arguments import list_tensors
 from .recorder import Recorder, find_recorder
 from .tensors import unwatched
 
@@ -65,12 +66,25 @@ def _see_module(module: torch.nn.Module, args: object) -> None:
         _keep_on_host(recorder, vars(module).values())
 
 
+def _identify(optimizer: Any) -> int:
+    """A loop may make a new optimizer for the same parameters at each step."""
+    parameters = (x for group in optimizer.param_groups for x in group["params"])
+    return id(next(parameters, optimizer))
+
+
+def _make_optimizer(
+    recorder: Recorder, make: _Function, optimizer: Any, *args: Any, **kwargs: Any
+) -> None:
+    make(optimizer, *args, **kwargs)
+    recorder.thread.recording.steps.setdefault(_identify(optimizer), 0)
+
+
 def _see_optimizer(optimizer: Any, args: object, kwargs: object) -> None:
     """An optimizer keeps its counters on the host, unless it is told not to."""
     recorder = find_recorder()
     if recorder is None:
         return
-    recorder.thread.recording.begin_step()
+    recorder.thread.recording.begin_step(_identify(optimizer))
     if recorder.thread.recording.is_script:
         return
     for group in optimizer.param_groups:
@@ -86,7 +100,7 @@ def _see_optimizer(optimizer: Any, args: object, kwargs: object) -> None:
 
 def _count_step(optimizer: Any, args: object, kwargs: object) -> None:
     if recorder := find_recorder():
-        recorder.thread.recording.steps += 1
+        recorder.thread.recording.steps[_identify(optimizer)] += 1
         recorder.trace.round += not recorder.modules
 
 
@@ -132,15 +146,36 @@ def _save(recorder: Recorder, reduce: _Function, tensor: Any, *args: Any) -> Any
 
 def _load_batch(recorder: Recorder, load: _Function, iterator: object) -> Any:
     """A dataset stays on the host, though its tensors are from before the run."""
-    earlier, recorder.default = recorder.default, recorder.trace.sides.host
-    try:
+    with replaced(recorder, "default", recorder.trace.sides.host):
         batch = load(iterator)
-    finally:
-        recorder.default = earlier
     for item in tree_leaves(dict(batch) if isinstance(batch, Mapping) else batch):
         if isinstance(item, torch.Tensor):
             recorder.tensors.keep_on_host(item)
     return batch
+
+
+def _run_script(
+    recorder: Recorder, run: _Function, script: Any, /, *args: Any, **kwargs: Any
+) -> Any:
+    """TorchScript sees only the CPU, so what it makes goes where its operands are."""
+    with unwatched():
+        operands = list_tensors([*args, *kwargs.values()])
+        sides = [recorder.tensors.get_value(x, recorder.default).side for x in operands]
+    side = recorder.trace.sides.join(sides)
+    with replaced(
+        recorder, "default", recorder.default if side.index is None else side
+    ):
+        return run(script, *args, **kwargs)
+
+
+def _share(recorder: Recorder, share: _Function, source: Any, **kwargs: Any) -> Any:
+    """DLPack gives the same elements another storage."""
+    result = share(source, **kwargs)
+    if isinstance(source, torch.Tensor) and not kwargs.get("device"):
+        with unwatched():
+            value = recorder.tensors.get_value(source, recorder.default)
+            recorder.tensors.bind(result, value)
+    return result
 
 
 def _push_saving(
@@ -197,6 +232,11 @@ def _install(undo: ExitStack) -> None:
     wrap(undo, torch.Tensor, "_reduce_ex_internal", _save)
     wrap(undo, _BaseDataLoaderIter, "__next__", _load_batch)
     wrap(undo, torch._C._autograd, "_push_saved_tensors_default_hooks", _push_saving)
+    wrap(undo, torch.optim.Optimizer, "__init__", _make_optimizer)
+    wrap(undo, torch._C.ScriptFunction, "__call__", _run_script)
+    wrap(undo, torch._C.ScriptMethod, "__call__", _run_script)
+    wrap(undo, torch, "from_dlpack", _share)
+    wrap(undo, torch.utils.dlpack, "from_dlpack", _share)
     wrap(undo, torch.utils, "swap_tensors", _swap)
     wrap(undo, torch._C, "_group_tensors_by_device_and_dtype", _group)
     device = vars(FakeTensor)["device"]

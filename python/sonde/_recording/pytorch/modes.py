@@ -6,9 +6,22 @@ from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
+from torch.utils import _python_dispatch as dispatch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 _Handler = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
+
+
+@contextmanager
+def _uncovered(
+    mode: object, stack: list[Any], pop: Callable[[], Any], push: Callable[[Any], None]
+) -> Iterator[None]:
+    """A mode that a fixture has entered outlasts the recording around that."""
+    count = stack[::-1].index(mode) if mode in stack else 0
+    above = [pop() for _ in range(count)]
+    yield
+    for other in reversed(above):
+        push(other)
 
 
 class CallMode(TorchFunctionMode):
@@ -19,6 +32,13 @@ class CallMode(TorchFunctionMode):
         self, func: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         return self._handle(func, args, kwargs or {})
+
+    def __exit__(self, *error: Any) -> None:
+        stack = torch.overrides._get_current_function_mode_stack()
+        with _uncovered(
+            self, stack, torch.overrides._pop_mode, torch.overrides._push_mode
+        ):
+            super().__exit__(*error)
 
     def is_on(self) -> bool:
         """A mode is off inside the call that it handles."""
@@ -44,6 +64,11 @@ class KernelMode(TorchDispatchMode):
         with torch._C.DisableTorchFunction():
             return self._handle(func, args, kwargs or {})
 
+    def __exit__(self, *error: Any) -> None:
+        stack = dispatch._get_current_dispatch_mode_stack()
+        with _uncovered(self, stack, dispatch._pop_mode, dispatch._push_mode):
+            super().__exit__(*error)
+
     def hide(self) -> bool:
         """Returns false if it is off, or under another mode and so stays on."""
         count = torch._C._len_torch_dispatch_stack()
@@ -66,8 +91,7 @@ class KernelMode(TorchDispatchMode):
 
     @contextmanager
     def shown(self) -> Iterator[None]:
-        modes = range(torch._C._len_torch_dispatch_stack())
-        is_on = any(torch._C._get_dispatch_stack_at(i) is self for i in modes)
+        is_on = self in dispatch._get_current_dispatch_mode_stack()
         if not is_on:
             self.show()
         try:

@@ -11,7 +11,7 @@ _IGNORED = re.compile(
     r"torch\.(Tensor\.)?(shape|size|n?dim|ndimension|numel|__len__|stride|dtype|layout"
     r"|requires_grad_?|grad_fn|element_size|data_ptr|__hash__|_version|storage_offset"
     r"|untyped_storage|backward|register_hook|is_(?!cuda|cpu|pinned|nonzero)\w+"
-    r"|(requires_)?grad\.__set__)"
+    r"|(requires_)?grad\.__set__|_has_compatible_shallow_copy_type)"
     r"|torch\.autograd\.(backward|grad)|torch\._C\._set_grad_enabled|profiler\..*"
 )
 
@@ -43,6 +43,9 @@ FACTORIES = frozenset(
 
 #: They do so too, unless they are given one tensor.
 FROM_DATA = frozenset(("torch.tensor", "torch.as_tensor", "torch.asarray"))
+
+#: Their result is where their first operand is, wherever the others are.
+FOLLOWERS = frozenset(("torch.Tensor.__getitem__", "torch.Tensor.reshape_as"))
 
 #: Their last result, a tensor of lengths, is on the host.
 PACKERS = frozenset(("torch._pack_padded_sequence", "torch._pad_packed_sequence"))

@@ -54,7 +54,7 @@ class Recorder:
         self.devices = devices
         self.calls = CallMode(self._run_call)
         self.kernels = KernelMode(self._run_kernel)
-        #: The side of a tensor of which nothing is known, in a loader or in backward.
+        #: The side of an unknown tensor, in a loader, backward or TorchScript.
         self.default: Side | None = None
         #: It stands for the stack of each call, while a module is being moved.
         self.fixed_stack: Stack | None = None
@@ -231,7 +231,7 @@ class Recorder:
         )
         if side is None and (call.callee in names.FACTORIES or is_list):
             side = sides.host
-        elif side is None and call.callee.endswith("__getitem__"):
+        elif side is None and call.callee in names.FOLLOWERS:
             side = sides.join([operands[0].side])
         side = side or sides.join(value.side for value in operands)
         self.tensors.mark(storage, side)
@@ -302,7 +302,9 @@ class Recorder:
 
         stack = self.backward.stack if self.backward and node else self.capture()
         step = f"autograd.{node.name().rpartition(':')[2]}" if node else name
-        call, arguments, key = self._find_call(step, stack, args, kwargs, name)
+        call, arguments, key = self._find_call(
+            step, stack, args, kwargs, (name, self.default)
+        )
         if key and node:
             call.body.append(Call(name, stack, call, call.arguments, call.operands))
             call.arguments, call.operands = "", []
@@ -310,7 +312,7 @@ class Recorder:
         if self.backward and node:
             self.backward.calls.append(call)
         result = self._stand_ins.run_kernel(call, func, args, kwargs)
-        side = None if arguments.values else self.default if node else sides.blank
+        side = None if arguments.values else self.default or sides.blank
         self._bind_results(call, result, arguments, side)
         if key:
             self.trace.known_calls[key] = call

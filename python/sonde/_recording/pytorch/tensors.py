@@ -51,10 +51,12 @@ class Tensors:
         self._values.pop(id(tensor), None)
 
     def find_mark(self, storage: Any) -> Side | None:
-        """Only a device holds beyond the check that marked it."""
+        """Only a device, and pinned memory, hold beyond the check that marked them."""
         side: Side | None = getattr(storage, _MARK, None)
         if side is None or side.owner is self.sides:
             return side
+        if side.is_pinned:
+            return self.sides.pinned
         return None if side.index is None else self.sides.get_device(side.index)
 
     def mark(self, storage: Any, side: Side) -> None:
@@ -88,7 +90,8 @@ class Tensors:
         size = tensor.numel()
         magnitude = size.bit_length() if type(size) is int else None
         traits = tensor.dtype, tensor.dim(), magnitude
-        type_ = print_shape(tensor.shape, tensor.dtype)
+        # The parameter of a lazy module refuses `shape`.
+        type_ = print_shape(tensor.size(), tensor.dtype)
         return self._trace.make_value(type_, side, traits, is_hollow(tensor))
 
     def define(self, tensor: torch.Tensor, side: Side, scope: Call | None) -> Value:

@@ -181,3 +181,53 @@ def other_thread():
     thread = threading.Thread(target=log, args=[torch.ones((), device="cuda")])
     thread.start()
     thread.join()
+
+
+def checkpoint_keeps_its_device():
+    file = io.BytesIO()
+    torch.save([torch.ones(2, device="cuda"), torch.ones(2)], file)  # SYNC d2h-copy
+    file.seek(0)
+    x, host = torch.load(file)  # SYNC h2d-copy
+    assert x.is_cuda and not host.is_cuda
+    file.seek(0)
+    _, host = torch.load(file, map_location=lambda x, _: x.cuda())  # SYNC h2d-copy
+    assert host.is_cuda
+
+
+def late_parameters():
+    model = nn.Linear(2, 2, device="meta").to_empty(device="cuda")
+    assert model.weight.is_cuda
+    model = nn.LazyLinear(2, device="cuda")
+    model(torch.ones(3, device="cuda")).tolist()  # SYNC d2h-copy
+
+
+def data_parallel():
+    model = nn.DataParallel(_make_net(), device_ids=[0])
+    assert model(torch.ones(2, 4)).is_cuda  # SYNC h2d-copy
+
+
+def _fill_like(x):
+    return torch.ones(2, device=x.device)
+
+
+def results_of_other_runtimes():
+    x, host = torch.ones(2, device="cuda"), torch.ones(2)
+    scripted = torch.jit.script(_fill_like)
+    assert [scripted(y).is_cuda for y in (host, x)] == [False, True]
+    assert torch.from_dlpack(x).is_cuda
+    assert not torch.ones(2, 2).T.reshape_as(x.repeat(2)).is_cuda
+
+
+def device_module():
+    assert torch.backends.cudnn.is_available()
+    torch.get_device_module().synchronize()  # SYNC wait
+
+
+def default_type():
+    torch.set_default_tensor_type("torch.cuda.FloatTensor")
+    try:
+        assert torch.Tensor(2).is_cuda
+        torch.Tensor([1, 2])  # SYNC h2d-copy
+    finally:
+        torch.set_default_tensor_type("torch.FloatTensor")
+    assert not torch.Tensor(2).is_cuda and torch.get_default_device().type == "cpu"

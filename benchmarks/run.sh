@@ -11,7 +11,7 @@ names=("$@")
 ((${#names[@]})) || names=(passes scale running probes recording watching watching_jax)
 
 build_sonde all
-install_pytorch or-pypi
+install_pytorch
 for name in "${names[@]}"; do
   printf '\n== %s\n' "$name"
   PYTHONPATH=$build/python "$build/pytorch/bin/python" -B "$root/benchmarks/$name.py"

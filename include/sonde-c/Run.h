@@ -93,6 +93,11 @@ SONDE_RUN_API const char *sondeRunAddTable(SondeRun *run, size_t plan,
                                            const SondeSeenValue *rows,
                                            const bool *chosen);
 
+/// Dumps a result, a gradient or a written argument, if the dump probe has
+/// room. A diff pairs these by their names, which have to be unique in the run.
+SONDE_RUN_API const char *sondeRunAddResult(SondeRun *run, const char *name,
+                                            const SondeSeenValue *value);
+
 /// Says that the program gave a NaN, which it does not give with its probes.
 SONDE_RUN_API const char *sondeRunAddVanishedNan(SondeRun *run);
 

@@ -67,12 +67,12 @@ Status Bisection::findChange(const fs::path &folder,
     const record::RecordedResult *actual = findResult(run, expected.name);
     if (!actual)
       return record::Error{"it has no '" + expected.name + "' to compare"};
-    diff::Tolerance tolerance =
-        tolerances.apply(diff::Tolerance::getDefault(expected.stored.type), {});
-    diff::Comparison comparison;
-    SONDE_RETURN_IF_FAILED(diff::compare({baseline.folder, expected.stored},
-                                         {folder, actual->stored}, tolerance,
-                                         /*minScale=*/0, comparison));
+    std::optional<diff::Dump> before, after;
+    SONDE_RETURN_IF_FAILED(
+        diff::Dump::open(baseline.folder, expected.stored, before));
+    SONDE_RETURN_IF_FAILED(diff::Dump::open(folder, actual->stored, after));
+    diff::Comparison comparison = diff::compareAlone(
+        {expected.stored, &*before}, {actual->stored, &*after}, tolerances);
     if (comparison.outcome == diff::Comparison::Different) {
       found = {expected.name, comparison, expected.stored, actual->stored};
       break;
@@ -154,7 +154,14 @@ Status Bisection::runBaseline() {
   ++numRuns;
   SONDE_RETURN_IF_FAILED(readResults(folder, baseline));
   for (record::RecordedResult &result : baseline.results)
-    if (result.hasNan && succeeded(diff::addSummary(folder, result.stored)) &&
+    if (result.hasNan &&
+        [&] {
+          std::optional<diff::Dump> dump;
+          if (failed(diff::Dump::open(folder, result.stored, dump)))
+            return false;
+          result.stored.summary = diff::summarize(*dump, result.stored);
+          return true;
+        }() &&
         result.stored.summary->nans == result.stored.summary->elements)
       emptyResult = result.name;
   return baseline.results.empty()

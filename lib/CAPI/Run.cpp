@@ -20,6 +20,7 @@ struct SondeRun {
   Status addManifest(const char *json, size_t *number);
   Status addTable(size_t plan, const SondeSeenValue *table,
                   const SondeSeenValue *rows, const bool *chosen);
+  Status addResult(const char *name, const SondeSeenValue *value);
   Status addVanishedNan();
   Status addFile(const char *name, const char *text);
   Status pause();
@@ -181,6 +182,17 @@ Status SondeRun::addTable(size_t plan, const SondeSeenValue *table,
   return Status::success();
 }
 
+Status SondeRun::addResult(const char *name, const SondeSeenValue *value) {
+  SONDE_RETURN_IF_FAILED(checkIsOpen());
+  if (!name || !*name || !value)
+    return Error{"a result needs a name and a value"};
+  std::optional<record::ArrayView> elements;
+  SONDE_RETURN_IF_FAILED(readElements(*value, elements));
+  if (!elements)
+    return Error{"the result '" + std::string(name) + "' has no elements"};
+  return recorder->addResult(name, *elements);
+}
+
 Status SondeRun::addVanishedNan() {
   SONDE_RETURN_IF_FAILED(checkIsOpen());
   blame::TableFindings findings;
@@ -265,6 +277,11 @@ const char *sondeRunAddTable(SondeRun *run, size_t plan,
                              const SondeSeenValue *table,
                              const SondeSeenValue *rows, const bool *chosen) {
   return run->keep(run->addTable(plan, table, rows, chosen));
+}
+
+const char *sondeRunAddResult(SondeRun *run, const char *name,
+                              const SondeSeenValue *value) {
+  return run->keep(run->addResult(name, value));
 }
 
 const char *sondeRunAddVanishedNan(SondeRun *run) {

@@ -21,6 +21,8 @@ LogicalResult sonde::commands::addDefaultProbes(ModuleOp module,
   trace::InsertDebugPassOptions insertion;
   insertion.pre = builtins.size() != 1 || builtins[0] != "nan" ||
                   containsOp(module, takesBuffer);
+  // So that a diff can name the op inside one.
+  insertion.fusions = llvm::is_contained(builtins, "dump");
   if (skipsNests)
     insertion.outermost = trace::WholeLoops::Scalar;
   PassManager passes(module.getContext());

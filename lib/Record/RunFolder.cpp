@@ -78,10 +78,13 @@ std::vector<fs::path> record::listRunFiles(const fs::path &folder) {
   Json manifest;
   if (failed(readManifest(folder, manifest)))
     return files;
-  for (Json &array : manifest["arrays"])
-    if (array.is_object() && array["file"].is_string())
-      files.push_back(folder /
-                      fs::path(array["file"].get<std::string>()).filename());
+  for (Json &array : manifest["arrays"]) {
+    if (!array.is_object() || !array["file"].is_string())
+      continue;
+    fs::path file = array["file"].get<std::string>();
+    files.push_back(
+        folder / (file.parent_path() == kDumpFolder ? file : file.filename()));
+  }
   if (std::error_code code; fs::exists(folder / kDumpFolder, code) ||
                             fs::exists(folder / kNanFolder, code))
     addDumpsAndOperands(folder, files);

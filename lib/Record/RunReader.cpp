@@ -172,6 +172,7 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
       run.numSteps = json["steps"].get<uint64_t>();
     run.rank = {json.value("rank", 0U), json.value("ranks", 1U),
                 json.value("job", "")};
+    run.keepsResults = json.contains("arrays");
     for (const Json &array : json.value("arrays", Json::array())) {
       if (array.value("table", false))
         continue;

@@ -42,8 +42,9 @@ struct Run {
   std::vector<RecordedProbe> probes;
   std::optional<FirstNan> firstNan;
   Remarks remarks;
-  /// What `sonde run` has added.
+  /// What the program gave and wrote, if the run `keepsResults`.
   std::vector<RecordedResult> results;
+  bool keepsResults = false;
   std::optional<DumpCounts> dumps;
   /// It has only its probe and its number.
   std::optional<Hit> lastHit;

@@ -49,6 +49,11 @@ Status RunWriter::writeManifest(bool isComplete,
     manifest["steps"] = *numSteps;
   if (!files.empty())
     manifest["files"] = files;
+  for (const auto &[name, stored] : results)
+    manifest["arrays"].push_back({{"name", name},
+                                  {"file", stored.file},
+                                  {"dtype", stored.type->name},
+                                  {"shape", stored.shape}});
   if (hasNan)
     manifest["nan"] = true;
   manifest.update(toJson(remarks));

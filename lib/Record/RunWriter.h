@@ -38,6 +38,10 @@ public:
   void addTotals(size_t probe, const Totals &totals);
   /// Writes a file that belongs to the run. `name` may start with `nan/`.
   Status addFile(const std::string &name, std::string_view text);
+  /// Lists a dump as something that the program gave.
+  void addResult(std::string name, Observation stored) {
+    results.emplace_back(std::move(name), std::move(stored));
+  }
   void setNumSteps(uint64_t count) { numSteps = count; }
   /// Replaces an earlier one, or takes it back.
   void setFirstNan(const std::optional<FirstNan> &nan);
@@ -79,6 +83,7 @@ private:
   Remarks remarks;
   Lines probes, hits, totals, steps;
   std::set<std::string> files;
+  std::vector<std::pair<std::string, Observation>> results;
   std::optional<uint64_t> numSteps;
   std::atomic<uint64_t> *lastHit = nullptr;
   Status status = Status::success();

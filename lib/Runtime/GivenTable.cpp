@@ -1,6 +1,7 @@
 //===- GivenTable.cpp - A table that another runtime hands in -------------===//
 
 #include "Runtime/GivenTable.h"
+#include "Record/Scans/Summarize.h"
 
 using namespace sonde;
 using namespace sonde::runtime;
@@ -37,6 +38,9 @@ static void storeLastHit(const GivenTable &given, Recorder &recorder,
     seen[value] = last->seen;
     size_t row = given.reader.manifest.probes[probe.index].values[value].row;
     elements[value] = given.rows[row];
+    // That has a hash which compares with those of other back ends.
+    if (elements[value])
+      seen[value].summary = scans::summarize(*elements[value]);
     if (probe.info.isSubject(value))
       overAll.push_back(coverAllHits(given.reader, *last));
   }

@@ -134,6 +134,16 @@ void Recorder::addFindings(blame::TableFindings findings, size_t firstId,
     nanProbe->addFindings(std::move(findings), firstId, step);
 }
 
+Status Recorder::addResult(std::string name, const record::ArrayView &array) {
+  record::Observation stored{0, array.type, array.shape, std::nullopt, ""};
+  if (dumper)
+    SONDE_RETURN_IF_FAILED(dumper->dumpResult(array, stored.file));
+  std::scoped_lock lock(mutex);
+  if (!stored.file.empty())
+    writer.addResult(std::move(name), std::move(stored));
+  return Status::success();
+}
+
 bool Recorder::hasFinding() {
   std::scoped_lock lock(mutex);
   return nanProbe && nanProbe->hasFinding();

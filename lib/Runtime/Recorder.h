@@ -30,6 +30,9 @@ public:
                    std::optional<uint64_t> step);
   void addRanges(Probe &probe, std::optional<uint64_t> step,
                  const std::vector<record::Observation> &observations);
+  /// Dumps something that the program gives, if the dump probe has room.
+  record::Status addResult(std::string name, const record::ArrayView &array);
+
   /// Returns true once a NaN has left the program.
   bool hasFinding();
   /// Completes the folder. Hits are ignored from then on, until `resume`.

@@ -1,7 +1,9 @@
-"""Finds host syncs, and the op behind a NaN, in PyTorch, JAX and Thunder programs."""
+"""Finds host syncs, NaNs and wrong numbers in PyTorch, JAX and Thunder programs."""
 
 from ._check import Check, check
+from ._compare import compare
 from ._debug import DebugResult, debug
+from ._diff import Diff, diff
 from ._probe import Probe
 from ._site import NanError, NanWarning, Site
 from ._syncs import Frame, HostSync, HostSyncError, HostSyncWarning, Note
@@ -12,6 +14,7 @@ from ._watch import Watch, Watched, watch
 __all__ = [
     "Check",
     "DebugResult",
+    "Diff",
     "Frame",
     "HostSync",
     "HostSyncError",
@@ -26,6 +29,8 @@ __all__ = [
     "Watched",
     "allow",
     "check",
+    "compare",
     "debug",
+    "diff",
     "watch",
 ]

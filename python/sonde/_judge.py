@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import warnings
 import weakref
+from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -97,6 +98,7 @@ class Judge:
         #: What ran that could not be judged.
         self.gaps: set[str] = set()
         self.measures = any(name != "nan" for name in options.probes)
+        self._results: Counter[str] = Counter()
         self._selected: dict[tuple[str, str | None], bool] = {}
         for pattern in options.select:
             _run.matches(pattern, "")
@@ -109,6 +111,15 @@ class Judge:
     def measures_step(self, step: int) -> bool:
         steps = self.options.steps
         return self.measures and (steps is None or step in steps)
+
+    def dumps_step(self, step: int) -> bool:
+        return "dump" in self.options.probes and self.measures_step(step)
+
+    def add_result(self, name: str, value: _run.SeenValue) -> None:
+        """A diff pairs the results of two runs by their names and their order."""
+        self._results[name] += 1
+        count = self._results[name]
+        self.store.run.add_result(name if count == 1 else f"{name} #{count}", value)
 
     def note_gap(self, what: str) -> None:
         if what not in self.gaps:

@@ -81,6 +81,9 @@ _add_manifest = _declare(
 _add_table = _declare(
     "RunAddTable", c_char_p, c_void_p, c_size_t, POINTER(SeenValue), c_void_p, c_void_p
 )
+_add_result = _declare(
+    "RunAddResult", c_char_p, c_void_p, c_char_p, POINTER(SeenValue)
+)
 _add_vanished_nan = _declare("RunAddVanishedNan", c_char_p, c_void_p)
 _add_file = _declare("RunAddFile", c_char_p, c_void_p, c_char_p, c_char_p)
 _set_step = _declare("RunSetStep", None, c_void_p, c_uint64)
@@ -167,6 +170,9 @@ class Run:
     ) -> None:
         values, flags = (SeenValue * len(rows))(*rows), (c_bool * len(chosen))(*chosen)
         _check(_add_table(self._handle, plan, table, values, flags))
+
+    def add_result(self, name: str, value: SeenValue) -> None:
+        _check(_add_result(self._handle, _encode(name), value))
 
     def add_vanished_nan(self) -> None:
         _check(_add_vanished_nan(self._handle))

@@ -75,7 +75,7 @@ void plan::describeIdentity(trace::DebugOp probe, ProbeInfo &info) {
   llvm::raw_string_ostream os(text);
   if (op)
     printConstants(op, os);
-  else if (prims)
+  else if (prims || probe.getInputExprsAttr())
     os << "call" << probe.getInputExprsAttr();
   if (!text.empty())
     info.signature = llvm::utohexstr(llvm::xxh3_64bits(text),

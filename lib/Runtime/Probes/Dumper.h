@@ -18,16 +18,27 @@ public:
   /// Writes one of a hit's values, and sets `file`, unless that is left out.
   record::Status dump(const SeenHit &hit, size_t value, std::string &file);
 
+  /// The same for something that the program gives.
+  record::Status dumpResult(const record::ArrayView &array, std::string &file);
+
   record::DumpCounts getCounts();
   /// Returns false once the budget has refused a value.
   bool hasRoom() { return getCounts().overBudget == 0; }
 
 private:
+  record::Status write(const record::ArrayView &array, const std::string &name,
+                       std::string &file);
+
   std::filesystem::path folder;
   const Settings &settings;
   std::mutex mutex;
   record::DumpCounts counts;
-  uint64_t spent = 0;
+  uint64_t spent = 0, numResults = 0;
+  /// The first file with each large content.
+  std::map<
+      std::tuple<uint64_t, const record::ElementType *, std::vector<int64_t>>,
+      std::string>
+      written;
 };
 
 } // namespace sonde::runtime

@@ -1,11 +1,21 @@
 sonde_add_library(SondeDiff
   Compare.cpp
+  Culprits.cpp
   Diff.cpp
+  Doubts.cpp
+  Dump.cpp
   Graph.cpp
+  GraphBuilder.cpp
+  Judge.cpp
   LineUpByFlow.cpp
   LineUpByOrder.cpp
+  LineUpByValue.cpp
+  Magnitude.cpp
+  OpKinds.cpp
   Partners.cpp
+  Recompute.cpp
   Results.cpp
+  Rounding.cpp
   StableHloRun.cpp
   Tolerance.cpp
 

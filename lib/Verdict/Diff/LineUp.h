@@ -5,7 +5,9 @@
 
 #include "Verdict/Diff/Graph.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/ADT/StringMap.h"
 
 #include <array>
 
@@ -14,6 +16,8 @@ namespace sonde::diff {
 using Graphs = std::array<Graph, 2>;
 /// Some nodes of each run, in the order of execution.
 using Candidates = std::array<llvm::SmallVector<NodeId>, 2>;
+/// By run, the order in which the elements of two values correspond.
+using Alignment = std::array<Layout, 2>;
 /// What has to be equal for two nodes to be partners. 0 equals nothing.
 using Key = uint64_t;
 
@@ -28,6 +32,8 @@ public:
   /// Puts `id` in the place of the node of run `side` in a pair.
   void replace(size_t pair, unsigned side, NodeId id);
   Candidates getUnpaired() const;
+  Candidates
+  getUnpaired(llvm::function_ref<bool(unsigned side, NodeId)> isWanted) const;
 
   /// Pairs, in order, the candidates whose key comes up equally often in both
   /// runs. With any other count, a choice would be a guess.
@@ -37,6 +43,8 @@ public:
 
   /// In the order in which they were found.
   std::vector<std::array<NodeId, 2>> pairs;
+  /// Of the pairs that their elements have made, by the node of the second run.
+  llvm::DenseMap<NodeId, Alignment> byValue;
 
 private:
   std::array<std::vector<NodeId>, 2> partners;
@@ -50,12 +58,25 @@ Key hashContent(const Graph &graph, NodeId id);
 /// Goes by what each op is, and by the partners of its neighbours.
 void lineUpByFlow(const Graphs &graphs, Partners &partners);
 
+struct ValueRule {
+  /// Unrelated values are about 1.4 apart, and no rounding comes near this.
+  double maxError = 0.35;
+  /// Whether two ops of one kind and shape pair even where one is transposed.
+  bool mayTurn = false;
+};
+
+/// Pairs the candidates whose dumps are nearest each other.
+void lineUpByValue(const Graphs &graphs, const Candidates &candidates,
+                   ValueRule rule, Partners &partners);
+
 /// For a run that says nothing of its ops, goes by names, content and order.
 void lineUpByOrder(const Graphs &graphs, Partners &partners);
 
-/// Adds a pair for each of the programs' results that may differ where no pair
-/// of ops would show it.
-record::Status addResults(Graphs &graphs, Partners &partners);
+/// Adds a run's results to its graph, each as a user of the value that it is.
+void addResults(Graph &graph);
+
+/// Pairs the results by their names, and the rest by their values.
+void lineUpResults(const Graphs &graphs, Partners &partners);
 
 } // namespace sonde::diff
 

@@ -7,8 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Verdict/Diff/Compare.h"
 #include "Verdict/Diff/LineUp.h"
-#include "Verdict/Diff/Tolerance.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/SetVector.h"
@@ -22,7 +22,7 @@ using namespace sonde::diff;
 namespace {
 /// What two ops have in common. All but the last include the shape.
 enum Label : uint8_t {
-  /// The name, the constants and the text of the source line.
+  /// The name, the constants, and the text and the module of the source line.
   Exact,
   /// The name and the text.
   Named,
@@ -48,29 +48,47 @@ struct Rule {
 
 /// How many nodes a search for neighbours looks at, after the direct ones.
 constexpr size_t kMaxNodes = 64;
+constexpr size_t kNumBalancedRules = 7;
 constexpr int kStrict = -1, kFar = 12;
-constexpr Rule kRules[] = {{Exact, kStrict, false},
-                           {Named, kStrict, true},
-                           {Decomposed, kStrict, true},
-                           {Prim, kStrict, true},
-                           {Exact, kFar, true},
-                           {Named, kFar, true},
-                           {Decomposed, kFar, true},
-                           {Exact, kFar, false},
-                           {Content, kFar, false},
-                           {Prim, kFar, true},
-                           {Named, 0, false},
-                           {Decomposed, kFar, false},
-                           {Prim, 0, false},
-                           {Place, kFar, false},
-                           {NameAlone, 0, false}};
+constexpr Rule kRules[] = {
+    // The same statement of the same operands. Nothing is more certain, so it
+    // alone goes before the values are looked at.
+    {Exact, kStrict, false},
+    // A constant was changed.
+    {Named, kStrict, true},
+    // One run has a call, and the other the single op that it stands for.
+    {Decomposed, kStrict, true},
+    // The line was rewritten, or a port has its own.
+    {Prim, kStrict, true},
+    // The first three again, where one run has ops in between, such as casts.
+    {Exact, kFar, true},
+    {Named, kFar, true},
+    {Decomposed, kFar, true},
+    // One run repeats the statement, as unrolling or recomputation does.
+    {Exact, kFar, false},
+    // Equal bytes are one value, whichever ops made them.
+    {Content, kFar, false},
+    // A rewritten line with ops in between.
+    {Prim, kFar, true},
+    // A changed constant, in a run that has other such ops of its own. With no
+    // balance to go by, only a direct neighbour will do.
+    {Named, 0, false},
+    // A decomposition repeats its last prim, and only one is the call's result.
+    {Decomposed, kFar, false},
+    // A rewritten line, with no balance either.
+    {Prim, 0, false},
+    // Each run computes a line in its own way, and the line's result is one.
+    {Place, kFar, false},
+    // The shape itself is wrong.
+    {NameAlone, 0, false}};
 
 class FlowMatcher {
 public:
   FlowMatcher(const Graphs &graphs, Partners &partners);
 
   void pairInputs();
-  void spread();
+  /// Uses the first `numRules` of the rules.
+  void spread(size_t numRules = std::size(kRules));
   /// Pairs ops that no flow connects, by their place in the source.
   bool pairByPlace(bool needsSameOp);
 
@@ -103,10 +121,11 @@ static hash_code hashPlace(const plan::ProbeInfo &probe) {
 
 static std::array<Key, NumLabels> getLabels(const Graph &graph, NodeId id) {
   const Node &node = graph.nodes[id];
-  if (id == kRoot || node.isInput)
+  if (id == kRoot || node.isInput || node.isResult)
     return {};
   const plan::ProbeInfo &probe = graph.getProbe(id);
   StringRef prim = graph.getPrim(id);
+  std::string module = probe.modulePath.value_or("");
   bool isLastOfLine =
       node.users.empty() || any_of(node.users, [&](NodeId user) {
         return hashPlace(graph.getProbe(user)) != hashPlace(probe);
@@ -115,12 +134,14 @@ static std::array<Key, NumLabels> getLabels(const Graph &graph, NodeId id) {
     return hash_combine(kind, probe.isPost, node.indexHash,
                         hashShape(graph, id), parts...);
   };
-  return {label(Exact, probe.op, probe.signature, probe.code),
-          label(Named, probe.op, probe.code),
-          label(Decomposed, prim, probe.code),
+  return {label(Exact, probe.op, probe.signature, probe.code, module),
+          label(Named, probe.op, probe.code, module),
+          label(Decomposed, prim, probe.code, module),
           hashContent(graph, id),
           label(Prim, prim),
-          isLastOfLine && probe.line > 0 ? label(Place, hashPlace(probe)) : 0,
+          isLastOfLine && probe.line > 0
+              ? label(Place, hashPlace(probe), module)
+              : 0,
           hash_combine(NameAlone, probe.op, node.indexHash,
                        node.isAfterGap ? node.hit : 0)};
 }
@@ -142,12 +163,13 @@ void FlowMatcher::countPairs() {
 
 /// Thunder numbers its names, so the content is better evidence than they are.
 void FlowMatcher::pairInputs() {
-  Candidates inputs = partners.getUnpaired();
-  for (unsigned side : {0, 1})
-    erase_if(inputs[side],
-             [&](NodeId id) { return !graphs[side].nodes[id].isInput; });
+  auto listInputs = [&] {
+    return partners.getUnpaired([&](unsigned side, NodeId id) {
+      return graphs[side].nodes[id].isInput;
+    });
+  };
   auto pairBy = [&](bool usesName, Key (*hash)(const Graph &, NodeId)) {
-    partners.addByKey(inputs, [&](unsigned side, NodeId id) -> Key {
+    partners.addByKey(listInputs(), [&](unsigned side, NodeId id) -> Key {
       Key key = hash ? hash(graphs[side], id) : 1;
       return key && usesName ? Key(hash_combine(key, graphs[side].getName(id)))
                              : key;
@@ -155,7 +177,12 @@ void FlowMatcher::pairInputs() {
   };
   pairBy(/*usesName=*/true, hashContent);
   pairBy(/*usesName=*/false, hashContent);
-  pairBy(/*usesName=*/true, nullptr);
+  ValueRule rule;
+  rule.mayTurn = true;
+  lineUpByValue(graphs, listInputs(), rule, partners);
+  // A watch calls many inputs alike, and a rank has only its part of one.
+  bool areWatched = graphs[0].run.numSteps || graphs[1].run.numSteps;
+  pairBy(/*usesName=*/true, areWatched ? hashShape : nullptr);
 }
 
 Key FlowMatcher::getKey(unsigned side, NodeId id, const Rule &rule) const {
@@ -247,8 +274,8 @@ bool FlowMatcher::pairNearest(Pair start, Edges edges, const Rule &rule) {
   return false;
 }
 
-void FlowMatcher::spread() {
-  for (size_t index = 0; index < std::size(kRules);) {
+void FlowMatcher::spread(size_t numRules) {
+  for (size_t index = 0; index < numRules;) {
     if (numVisited[index] == partners.pairs.size()) {
       ++index;
       continue;
@@ -279,7 +306,7 @@ bool FlowMatcher::pairByPlace(bool needsSameOp) {
       return 0;
     // With no place, only the probe's own name says that it is the same.
     return hash_combine(
-        label, hashPlace(probe),
+        label, hashPlace(probe), probe.modulePath.value_or(""),
         probe.line > 0 ? "" : StringRef(probe.name).split('#').first);
   };
   size_t numPairs = partners.pairs.size();
@@ -296,12 +323,14 @@ static void followNarrowingCasts(const Graphs &graphs, Partners &partners) {
   auto getPrecision = [&](unsigned side, NodeId id) {
     const std::optional<record::Observation> &seen =
         graphs[side].nodes[id].seen;
-    return seen ? Tolerance::getDefault(seen->type).relative : 0;
+    return seen ? getRounding(seen->type) : 0;
   };
   for (auto [index, pair] : enumerate(partners.pairs)) {
     unsigned wide = getPrecision(1, pair[1]) < getPrecision(0, pair[0]);
     double narrow = getPrecision(1 - wide, pair[1 - wide]);
-    if (getPrecision(wide, pair[wide]) == narrow)
+    if (getPrecision(wide, pair[wide]) == narrow ||
+        graphs[1].nodes[pair[1]].isInput ||
+        hashShape(graphs[0], pair[0]) != hashShape(graphs[1], pair[1]))
       continue;
     for (NodeId user : graphs[wide].nodes[pair[wide]].users)
       if (!partners.has(wide, user) && getPrecision(wide, user) == narrow &&
@@ -313,12 +342,59 @@ static void followNarrowingCasts(const Graphs &graphs, Partners &partners) {
   }
 }
 
+/// Two ops of any kinds are one step if they read and feed the same pairs.
+static void pairBetweenPairs(const Graphs &graphs, Partners &partners) {
+  partners.addByKey(
+      partners.getUnpaired(), [&](unsigned side, NodeId id) -> Key {
+        const Node &node = graphs[side].nodes[id];
+        if (node.isInput || node.users.empty() || node.kind == OpKind::Copy)
+          return 0;
+        Key key = hashShape(graphs[side], id);
+        for (NodeId other : concat<const NodeId>(node.operands, node.users)) {
+          if (!partners.has(side, other))
+            return 0;
+          key += hash_value(side == 0 ? other : partners.get(side, other));
+        }
+        return key;
+      });
+}
+
+static double findCoarsestPrecision(const Graphs &graphs) {
+  double coarsest = 0;
+  for (const Graph &graph : graphs)
+    for (const Node &node : graph.nodes)
+      if (node.seen)
+        coarsest = std::max(coarsest, getHalfPrecision(node.seen->type));
+  return coarsest;
+}
+
 void diff::lineUpByFlow(const Graphs &graphs, Partners &partners) {
   FlowMatcher matcher(graphs, partners);
   matcher.pairInputs();
+  lineUpResults(graphs, partners);
+  auto pairByValue = [&](ValueRule rule) {
+    Candidates computed = partners.getUnpaired([&](unsigned side, NodeId id) {
+      const Node &node = graphs[side].nodes[id];
+      return !node.isInput && !node.isResult &&
+             !graphs[side].isRearranged(id) &&
+             none_of(node.operands, [&](NodeId operand) {
+               const Node &read = graphs[side].nodes[operand];
+               return node.seen && read.seen &&
+                      haveSameHash(*node.seen, *read.seen);
+             });
+    });
+    lineUpByValue(graphs, computed, rule, partners);
+  };
+  // Elements that agree are better evidence than any rule but the first, and
+  // those that are only near are better than the rules with no balance.
+  matcher.spread(/*numRules=*/1);
+  pairByValue({findCoarsestPrecision(graphs)});
+  matcher.spread(kNumBalancedRules);
+  pairByValue({});
   matcher.spread();
   for (bool needsSameOp : {true, false})
     if (matcher.pairByPlace(needsSameOp))
       matcher.spread();
   followNarrowingCasts(graphs, partners);
+  pairBetweenPairs(graphs, partners);
 }

@@ -19,10 +19,9 @@ static void pairStretches(const Graphs &graphs, const Candidates &stretches,
 }
 
 void diff::lineUpByOrder(const Graphs &graphs, Partners &partners) {
-  Candidates results = partners.getUnpaired();
-  for (unsigned side : {0, 1})
-    erase_if(results[side],
-             [&](NodeId id) { return graphs[side].nodes[id].isInput; });
+  Candidates results = partners.getUnpaired([&](unsigned side, NodeId id) {
+    return !graphs[side].nodes[id].isInput && !graphs[side].nodes[id].isResult;
+  });
   partners.addByKey(results, [&](unsigned side, NodeId id) -> Key {
     StringRef name = graphs[side].getName(id);
     return name.empty() ? 0

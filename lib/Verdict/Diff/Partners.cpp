@@ -16,25 +16,33 @@ Partners::Partners(const Graphs &graphs) {
 }
 
 void Partners::add(NodeId first, NodeId second) {
-  // Results come after the rest.
-  partners[0].resize(std::max<size_t>(partners[0].size(), first + 1), kNoNode);
-  partners[1].resize(std::max<size_t>(partners[1].size(), second + 1), kNoNode);
   partners[0][first] = second;
   partners[1][second] = first;
   pairs.push_back({first, second});
 }
 
 void Partners::replace(size_t pair, unsigned side, NodeId id) {
+  if (auto found = byValue.find(pairs[pair][1]);
+      side == 1 && found != byValue.end()) {
+    Alignment alignment = std::move(found->second);
+    byValue.erase(found);
+    byValue[id] = std::move(alignment);
+  }
   partners[side][std::exchange(pairs[pair][side], id)] = kNoNode;
   partners[side][id] = pairs[pair][1 - side];
   partners[1 - side][pairs[pair][1 - side]] = id;
 }
 
 Candidates Partners::getUnpaired() const {
+  return getUnpaired([](unsigned, NodeId) { return true; });
+}
+
+Candidates
+Partners::getUnpaired(function_ref<bool(unsigned, NodeId)> isWanted) const {
   Candidates unpaired;
   for (unsigned side : {0, 1})
     for (NodeId id = 0; id < partners[side].size(); ++id)
-      if (!has(side, id))
+      if (!has(side, id) && isWanted(side, id))
         unpaired[side].push_back(id);
   return unpaired;
 }

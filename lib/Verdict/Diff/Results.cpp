@@ -2,7 +2,7 @@
 
 #include "Verdict/Diff/Compare.h"
 #include "Verdict/Diff/LineUp.h"
-#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/Hashing.h"
 
 #include <unordered_map>
 
@@ -10,61 +10,97 @@ using namespace llvm;
 using namespace sonde;
 using namespace sonde::diff;
 
-namespace {
-/// Adds results to a graph, as users of the last value with their content.
-class ResultAdder {
-public:
-  explicit ResultAdder(Graph &graph) : graph(graph) {
-    for (NodeId id = kRoot + 1; id < graph.nodes.size(); ++id)
-      byContent[hashContent(graph, id)] = id;
+/// Probes may have changed how a compiler rounds, and NaNs their bits.
+static NodeId findNearlySame(const Graph &graph, NodeId result,
+                             NodeId numValues) {
+  const record::Observation &seen = *graph.nodes[result].seen;
+  const record::Summary &wanted = *seen.summary;
+  double least =
+      getHalfPrecision(seen.type) * std::hypot(wanted.mean, wanted.deviation);
+  NodeId nearest = kRoot;
+  for (NodeId id = kRoot + 1; id < numValues; ++id) {
+    const std::optional<record::Observation> &other = graph.nodes[id].seen;
+    if (!other || !other->summary || other->shape != seen.shape ||
+        other->type != seen.type || other->summary->nans != wanted.nans)
+      continue;
+    const record::Summary &found = *other->summary;
+    double distance = std::max({std::abs(found.mean - wanted.mean),
+                                std::abs(found.deviation - wanted.deviation),
+                                std::abs(found.max - wanted.max) / 4});
+    if (distance <= least)
+      std::tie(least, nearest) = std::pair(distance, id);
   }
+  return nearest;
+}
 
-  record::Status add(const record::RecordedResult &result) {
+void diff::addResults(Graph &graph) {
+  auto numValues = static_cast<NodeId>(graph.nodes.size());
+  std::unordered_map<Key, NodeId> byContent;
+  for (NodeId id = kRoot + 1; id < numValues; ++id)
+    byContent[hashContent(graph, id)] = id;
+  for (auto [index, result] : enumerate(graph.run.results)) {
+    // What a forward saves for its backward is the compiler's choice.
+    if (graph.knowsOps && StringRef(result.name).starts_with("saved_"))
+      continue;
     Node node;
     node.probe = graph.run.probes.size();
     node.hit = 1;
     node.isResult = true;
-    SONDE_RETURN_IF_FAILED(
-        addSummary(graph.run.folder, node.seen.emplace(result.stored)));
+    node.kind = OpKind::Copy;
+    node.seen = result.stored;
+    if (index < graph.arrays.size())
+      node.array = &graph.arrays[index];
     plan::ProbeInfo &probe = graph.run.probes.emplace_back();
     probe.op = "result";
     probe.name = probe.values.emplace_back().variable = result.name;
-    graph.nodes.push_back(std::move(node));
-    graph.nodes.back().operands = {
-        byContent[hashContent(graph, graph.nodes.size() - 1)]};
-    return record::Status::success();
+    NodeId id = graph.addNode(std::move(node));
+
+    std::optional<Dump> dump = graph.openDump(id);
+    if (!dump)
+      return;
+    Node &added = graph.nodes[id];
+    added.seen->summary = summarize(*dump, *added.seen);
+    auto same = byContent.find(hashContent(graph, id));
+    NodeId maker = same != byContent.end()
+                       ? same->second
+                       : findNearlySame(graph, id, numValues);
+    added.hasHiddenOperand = same == byContent.end();
+    added.operands = {maker};
+    graph.nodes[maker].users.push_back(id);
   }
+}
 
-private:
-  Graph &graph;
-  std::unordered_map<Key, NodeId> byContent;
-};
-} // namespace
-
-record::Status diff::addResults(Graphs &graphs, Partners &partners) {
-  StringMap<const record::RecordedResult *> others;
-  for (const record::RecordedResult &result : graphs[1].run.results)
-    others[result.name] = &result;
-  ResultAdder adders[] = {ResultAdder(graphs[0]), ResultAdder(graphs[1])};
-  for (const record::RecordedResult &result : graphs[0].run.results) {
-    const record::RecordedResult *other = others.lookup(result.name);
-    if (!other)
+void diff::lineUpResults(const Graphs &graphs, Partners &partners) {
+  auto listResults = [&] {
+    return partners.getUnpaired([&](unsigned side, NodeId id) {
+      return graphs[side].nodes[id].isResult;
+    });
+  };
+  // A transposed result is a wrong one, unless the weights were transposed too.
+  ValueRule rule;
+  rule.mayTurn = any_of(partners.byValue, [&](const auto &entry) {
+    return !entry.second[0].isPlain() || !entry.second[1].isPlain();
+  });
+  Candidates results = listResults();
+  StringMap<NodeId> named;
+  for (NodeId id : results[1])
+    named[graphs[1].getName(id)] = id;
+  for (NodeId first : results[0]) {
+    NodeId second = named.lookup(graphs[0].getName(first));
+    if (second == kRoot || partners.has(1, second))
       continue;
-    SONDE_RETURN_IF_FAILED(adders[0].add(result));
-    SONDE_RETURN_IF_FAILED(adders[1].add(*other));
-    NodeId first = graphs[0].nodes.size() - 1,
-           second = graphs[1].nodes.size() - 1;
-    NodeId maker = graphs[0].nodes[first].operands[0],
-           otherMaker = graphs[1].nodes[second].operands[0];
-    bool isCompared = maker != kRoot && partners.get(0, maker) == otherMaker &&
-                      !graphs[0].nodes[maker].seen->file.empty() &&
-                      !graphs[1].nodes[otherMaker].seen->file.empty();
-    if (!isCompared &&
-        hashContent(graphs[0], first) != hashContent(graphs[1], second))
+    if (rule.mayTurn)
+      lineUpByValue(graphs, {{{first}, {second}}}, rule, partners);
+    if (!partners.has(0, first))
       partners.add(first, second);
-    else
-      for (Graph &graph : graphs)
-        graph.nodes.pop_back();
   }
-  return record::Status::success();
+
+  // What PyTorch keeps as a gradient, a function of JAX returns. In a file of
+  // arrays the names are all that there is.
+  if (!graphs[0].knowsOps || !graphs[1].knowsOps)
+    return;
+  lineUpByValue(graphs, listResults(), rule, partners);
+  partners.addByKey(listResults(), [&](unsigned side, NodeId id) -> Key {
+    return hash_value(graphs[side].nodes[id].countElements());
+  });
 }

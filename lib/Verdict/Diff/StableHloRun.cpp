@@ -39,7 +39,9 @@ static record::Status addLine(StringRef line, Graph &graph,
         ("the type 'tensor<" + typeText + ">' is not supported").str()};
   // The path starts where the interpreter ran, and the folder may have moved.
   seen.file = path.substr(path.find_last_of("/\\") + 1);
-  SONDE_RETURN_IF_FAILED(addSummary(graph.run.folder, seen));
+  std::optional<Dump> dump;
+  SONDE_RETURN_IF_FAILED(Dump::open(graph.run.folder, seen, dump));
+  seen.summary = summarize(*dump, seen);
 
   auto [entry, isNew] = probes.try_emplace(id, probes.size());
   if (isNew) {

@@ -9,19 +9,14 @@ using namespace llvm;
 using namespace sonde;
 using namespace sonde::diff;
 
-Tolerance Tolerance::getDefault(const record::ElementType *type) {
-  if (!type || !type->isFloat() || type->bits < 8)
-    return {};
-  unsigned precision = type->format.fractionBits;
-  if (precision >= 52)
-    return {1e-9, 1e-10};
-  if (precision >= 23)
-    return {1e-4, 1e-5};
-  if (precision >= 10)
-    return {1e-2, 1e-2};
-  if (precision >= 7)
-    return {8e-2, 8e-2};
-  return {0.25, 0.25};
+double diff::getRounding(const record::ElementType *type) {
+  if (!type || !type->isFloat())
+    return 0;
+  return std::ldexp(1, -static_cast<int>(type->format.fractionBits) - 2);
+}
+
+double diff::getHalfPrecision(const record::ElementType *type) {
+  return std::sqrt(getRounding(type) / 2);
 }
 
 static bool isValid(std::optional<double> bound) {
@@ -57,6 +52,7 @@ Tolerance ToleranceRules::apply(Tolerance tolerance,
         }))
       continue;
     rule.isUsed = true;
+    tolerance.isChosen |= rule.relative || rule.absolute;
     tolerance.relative = rule.relative.value_or(tolerance.relative);
     if (tolerance.isScaled)
       tolerance.absolute = std::min(tolerance.absolute, tolerance.relative);

@@ -11,10 +11,18 @@
 
 namespace sonde::diff {
 
+/// Returns the root mean square of the relative error that rounding to `type`
+/// leaves, which is zero for integers and for null.
+double getRounding(const record::ElementType *type);
+
+/// Returns the error that is allowed where nothing says how a value was
+/// computed. Half of the type's digits have to be right.
+double getHalfPrecision(const record::ElementType *type);
+
 /// An element `b` agrees with `a` if `|a - b| <= absolute + relative * |a|`.
 struct Tolerance {
-  /// Returns that of an element type, which is zero for integers and for null.
-  static Tolerance getDefault(const record::ElementType *type);
+  /// Returns the tolerance of an element, for an overall error of `allowed`.
+  static Tolerance derive(double allowed) { return {allowed, allowed}; }
 
   double getAbsolute(double scale) const {
     return isScaled ? absolute * scale : absolute;
@@ -23,6 +31,8 @@ struct Tolerance {
   double relative = 0, absolute = 0;
   /// Whether `absolute` counts in the value's typical magnitude.
   bool isScaled = true;
+  /// Whether the user has chosen it. Then every element is held to it.
+  bool isChosen = false;
 };
 
 /// What the user has chosen in place of the defaults.

@@ -20,6 +20,7 @@ static json::Object describeSite(const Graph &graph, NodeId id) {
   site["op"] = toJsonText(graph.getOp(id));
   site["value"] = textOrNull(graph.getName(id));
   site["hit"] = graph.nodes[id].hit;
+  site["step"] = graph.nodes[id].step;
   return site;
 }
 
@@ -29,18 +30,22 @@ json::Object report::toJson(const Diff &diff, const Pair &pair) {
   constexpr const char *kBases[] = {"elements", "statistics", "shapes"};
   const Comparison &comparison = pair.comparison;
   bool hasElements = comparison.basis == Comparison::Elements;
-  json::Object site = describeSite(diff.graphs[1], pair.nodes[1]);
+  NodeRef blamed = pair.getBlamed();
+  json::Object site = describeSite(diff.graphs[blamed.side], blamed.id);
+  site["seen_at"] = describeSite(diff.graphs[1], pair.nodes[1]);
   site["partner"] = describeSite(diff.graphs[0], pair.nodes[0]);
   site["origin"] = kOrigins[static_cast<size_t>(pair.origin)];
-  NodeId suspect = pair.origin == Origin::Unpaired ? pair.stranger : kNoNode;
   site["unpaired_source"] =
-      suspect == kNoNode
-          ? json::Value(nullptr)
-          : describeSite(diff.graphs[pair.strangerSide], suspect);
+      pair.origin == Origin::Unpaired
+          ? json::Value(
+                describeSite(diff.graphs[pair.stranger.side], pair.stranger.id))
+          : nullptr;
   site["basis"] = kBases[comparison.basis];
   site["max_abs_error"] = finiteOrNull(comparison.absolute);
-  site["max_rel_error"] = finiteOrNull(comparison.relative);
-  site["error"] = finiteOrNull(comparison.overall);
+  site["max_rel_error"] = finiteOrNull(comparison.error.relative);
+  site["error"] = finiteOrNull(comparison.error.overall);
+  site["allowed_error"] = finiteOrNull(pair.allowed);
+  site["recomputed"] = pair.isRecomputed;
   site["inherited_error"] = finiteOrNull(pair.inherited);
   site["count"] = hasElements ? json::Value(comparison.count) : nullptr;
   site["index"] = hasElements ? json::Value(comparison.index) : nullptr;
@@ -48,44 +53,92 @@ json::Object report::toJson(const Diff &diff, const Pair &pair) {
   return site;
 }
 
-void report::printJson(const Diff &diff, raw_ostream &os) {
-  json::OStream json(os);
+static json::Object toJson(const Diff &diff, const Missing &missing) {
+  const Graph &graph = diff.graphs[missing.result.side];
+  json::Object site = missing.culprit == kNoNode
+                          ? describeSite(graph, missing.result.id)
+                          : describeSite(diff.graphs[1], missing.culprit);
+  for (const char *key :
+       {"partner", "unpaired_source", "error", "count", "index"})
+    site[key] = nullptr;
+  site["seen_at"] = describeSite(graph, missing.result.id);
+  site["origin"] = "missing";
+  site["only_in"] = missing.result.side == 0 ? "first" : "second";
+  site["text"] = toJsonText(describeMissing(diff, missing));
+  return site;
+}
+
+static json::Value describeFirst(const Diff &diff) {
+  if (const Pair *first = diff.findFirst())
+    return report::toJson(diff, *first);
+  if (!diff.missing.empty())
+    return ::toJson(diff, diff.missing.front());
+  return nullptr;
+}
+
+static void addVerdict(const Diff &diff, json::OStream &json) {
+  std::vector<std::string> doubts = diff.listDoubts();
+  json.attribute("verdict", diff.hasFinding() ? "differ"
+                            : doubts.empty()  ? "agree"
+                                              : "undecided");
+  json.attribute("rank", diff.getRank().index);
+  json.attribute("first_divergence", describeFirst(diff));
+  json.attributeArray("doubts", [&] {
+    for (const std::string &doubt : doubts)
+      json.value(toJsonText(doubt));
+  });
+}
+
+static void addDetails(const Diff &diff, json::OStream &json) {
   auto addPairs = [&](StringRef key,
                       function_ref<bool(const Pair &)> isListed) {
     json.attributeArray(key, [&] {
       for (const Pair &pair : make_filter_range(diff.pairs, isListed))
-        json.value(toJson(diff, pair));
+        json.value(report::toJson(diff, pair));
     });
   };
+  json.attribute("paired", diff.pairs.size());
+  json.attribute("identical", diff.count(Comparison::Identical));
+  json.attribute("close", diff.count(Comparison::Close));
+  json.attribute("not_compared", diff.count(Comparison::Unknown));
+  json.attribute("precision", diff.sharedPrecision
+                                  ? toJsonText(diff.sharedPrecision->name)
+                                  : nullptr);
+  addPairs("adds_error", std::mem_fn(&Pair::addsError));
+  addPairs("different", std::mem_fn(&Pair::differs));
+  addPairs("undone", std::mem_fn(&Pair::isUndone));
+  addPairs("undecided", [](const Pair &pair) {
+    return pair.comparison.outcome == Comparison::Undecided;
+  });
+  json.attributeArray("missing", [&] {
+    for (const Missing &missing : diff.missing)
+      json.value(::toJson(diff, missing));
+  });
+  json.attributeArray("runs", [&] {
+    for (unsigned side : {0, 1})
+      json.object([&] {
+        const Graph &graph = diff.graphs[side];
+        json.attribute("complete", graph.run.isComplete);
+        json.attribute("unstored_hits", graph.numUnstoredHits);
+        json.attributeArray("unpaired", [&] {
+          for (NodeId id : diff.unpaired[side])
+            json.value(describeSite(graph, id));
+        });
+      });
+  });
+}
+
+void report::printJson(const Diffs &diffs, raw_ostream &os) {
+  json::OStream json(os);
   json.object([&] {
-    const Pair *first = diff.findFirst();
     json.attribute("format", "sonde-diff");
     json.attribute("format_version", 1);
-    json.attribute("first_divergence",
-                   first ? json::Value(toJson(diff, *first)) : nullptr);
-    json.attribute("paired", diff.pairs.size());
-    json.attribute("identical", diff.count(Comparison::Identical));
-    json.attribute("close", diff.count(Comparison::Close));
-    json.attribute("not_compared", diff.count(Comparison::Unknown));
-    json.attribute("precision", diff.sharedPrecision
-                                    ? toJsonText(diff.sharedPrecision->name)
-                                    : nullptr);
-    addPairs("adds_error", std::mem_fn(&Pair::addsError));
-    addPairs("different", std::mem_fn(&Pair::differs));
-    addPairs("undecided", [](const Pair &pair) {
-      return pair.comparison.outcome == Comparison::Undecided;
-    });
-    json.attributeArray("runs", [&] {
-      for (unsigned side : {0, 1})
-        json.object([&] {
-          const Graph &graph = diff.graphs[side];
-          json.attribute("complete", graph.run.isComplete);
-          json.attribute("unstored_hits", graph.numUnstoredHits);
-          json.attributeArray("unpaired", [&] {
-            for (NodeId id : diff.unpaired[side])
-              json.value(describeSite(graph, id));
-          });
-        });
+    const Diff &chief = diffs.getChief();
+    addVerdict(chief, json);
+    addDetails(chief, json);
+    json.attributeArray("ranks", [&] {
+      for (const Diff &diff : diffs.ranks)
+        json.object([&] { addVerdict(diff, json); });
     });
   });
   os << '\n';

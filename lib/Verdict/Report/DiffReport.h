@@ -13,15 +13,17 @@ std::string describeComparison(const diff::Comparison &comparison,
                                const record::Observation &first,
                                const record::Observation &second);
 std::string describePair(const diff::Diff &diff, const diff::Pair &pair);
+std::string describeMissing(const diff::Diff &diff,
+                            const diff::Missing &missing);
 
-/// Returns a site in the second run, with the error and its origin.
+/// Returns the op to blame in the second run, with the error and its origin.
 llvm::json::Object toJson(const diff::Diff &diff, const diff::Pair &pair);
 
 void printFirstDifference(const diff::Diff &diff, llvm::raw_ostream &os);
 /// Lists at most `maxRows` ops of each kind.
-void printText(const diff::Diff &diff, size_t maxRows, llvm::raw_ostream &os);
-void printJson(const diff::Diff &diff, llvm::raw_ostream &os);
-void printHtml(const diff::Diff &diff, llvm::raw_ostream &os);
+void printText(const diff::Diffs &diffs, size_t maxRows, llvm::raw_ostream &os);
+void printJson(const diff::Diffs &diffs, llvm::raw_ostream &os);
+void printHtml(const diff::Diffs &diffs, llvm::raw_ostream &os);
 
 } // namespace sonde::report
 

@@ -19,7 +19,9 @@ static std::string describeNode(const Graph &graph, NodeId id) {
   if (graph.nodes[id].isInput)
     return "the input '" + name + "'";
   if (graph.nodes[id].isResult)
-    return "the program's " + name;
+    return (graph.arrays.empty() || graph.knowsOps ? "the program's "
+                                                   : "the array ") +
+           name;
   return "'" + printable(probe.op) + "' at " + describePlace(probe) + " (" +
          (name.empty() ? "" : name + ", ") + "hit " +
          std::to_string(graph.nodes[id].hit) + " of " + printable(probe.name) +
@@ -50,7 +52,7 @@ std::string report::describeComparison(const Comparison &comparison,
     os << (comparison.count ? std::to_string(comparison.count) : "no")
        << (comparison.count > 1 ? " elements are" : " element is")
        << format(" out of tolerance; largest error %.3g, relative %.3g; ",
-                 comparison.absolute, comparison.relative)
+                 comparison.absolute, comparison.error.relative)
        << "element " << record::describeShape("", comparison.index);
   os << format(" went from %.7g to %.7g", comparison.first, comparison.second);
   if (first.type != second.type)
@@ -72,6 +74,9 @@ static std::string describeOrigin(const Diff &diff, const Pair &pair) {
       return "The runs were given different inputs";
     if (diff.graphs[1].nodes[pair.nodes[1]].isResult)
       return "No op that was compared explains it";
+    if (pair.isRecomputed)
+      return "The error is the op's own: the first run's op gives another "
+             "result for these operands";
     return pair.inherited == 0
                ? "The error is the op's own: its operands are identical"
                : "The error is the op's own: its operands agree, to " +
@@ -80,9 +85,12 @@ static std::string describeOrigin(const Diff &diff, const Pair &pair) {
     return "The op adds error: its constants, order of operands or precision "
            "differ";
   case Origin::Unpaired:
+    if (pair.isBlind)
+      return "In the second run, that op's probes no longer see its operands. "
+             "The error is from it, or from an op before it from this one on";
     return std::string("The error may be from an op that only the ") +
-           kSides[pair.strangerSide] + " run has: " +
-           describeNode(diff.graphs[pair.strangerSide], pair.stranger);
+           kSides[pair.stranger.side] + " run has: " +
+           describeNode(diff.graphs[pair.stranger.side], pair.stranger.id);
   case Origin::Amplified:
     return "The op amplifies or adds to its operands' error of " + inherited +
            source;
@@ -97,9 +105,14 @@ static std::string describeOrigin(const Diff &diff, const Pair &pair) {
 static std::string describeValues(const Diff &diff, const Pair &pair) {
   if (pair.comparison.outcome == Comparison::Unknown)
     return "not comparable";
-  return describeComparison(pair.comparison,
-                            *diff.graphs[0].nodes[pair.nodes[0]].seen,
-                            *diff.graphs[1].nodes[pair.nodes[1]].seen);
+  if (pair.isUndone)
+    return "computed in another way, as later values agree";
+  std::string where;
+  if (pair.differs() && (pair.isBlind || pair.culprit != pair.nodes[1]))
+    where = "in " + describeNode(diff.graphs[1], pair.nodes[1]) + ", ";
+  return where + describeComparison(pair.comparison,
+                                    *diff.graphs[0].nodes[pair.nodes[0]].seen,
+                                    *diff.graphs[1].nodes[pair.nodes[1]].seen);
 }
 
 std::string report::describePair(const Diff &diff, const Pair &pair) {
@@ -107,51 +120,45 @@ std::string report::describePair(const Diff &diff, const Pair &pair) {
          (pair.differs() ? ". " + describeOrigin(diff, pair) : "");
 }
 
-void report::printFirstDifference(const Diff &diff, raw_ostream &os) {
-  const Pair *first = diff.findFirst();
-  if (!first) {
-    os << "No difference in the values that were compared\n";
-    return;
-  }
-  const Graph &graph = diff.graphs[1];
-  os << "First difference: " << describeNode(graph, first->nodes[1]) << '\n';
+std::string report::describeMissing(const Diff &diff, const Missing &missing) {
+  auto [side, id] = missing.result;
+  return describeNode(diff.graphs[side], id) + " is missing from the " +
+         kSides[1 - side] + " run";
+}
+
+static void printCulprit(const Graph &graph, NodeId id, raw_ostream &os) {
+  os << "First difference: " << describeNode(graph, id) << '\n';
   SourceLines sources;
-  if (StringRef code = getCode(graph.getProbe(first->nodes[1]), sources);
-      !code.empty() && !graph.nodes[first->nodes[1]].isInput)
+  if (StringRef code = getCode(graph.getProbe(id), sources);
+      !code.empty() && !graph.nodes[id].isInput)
     os << "    " << printable(code) << '\n';
-  os << "  " << describeValues(diff, *first) << "\n  "
-     << describeOrigin(diff, *first) << '\n';
 }
 
-/// Says what the runs cannot show.
-static void printLimits(const Diff &diff, raw_ostream &os) {
-  if (diff.sharedPrecision)
-    os << "The runs differ in precision, so all floats are held to the "
-          "tolerance of "
-       << printable(diff.sharedPrecision->name) << '\n';
-  if (any_of(diff.pairs, [](const Pair &pair) {
-        return pair.comparison.basis == Comparison::Statistics;
-      }))
-    os << "Statistics cannot show where in a tensor an error is, elements that "
-          "changed "
-          "places, or a few small errors; record both runs with the dump "
-          "probe\n";
-  for (auto [graph, side] : zip_equal(diff.graphs, kSides)) {
-    if (!graph.run.isComplete)
-      os << "The " << side << " run is incomplete\n";
-    if (graph.numUnstoredHits > 0 && !graph.hasOnlyLastHits)
-      os << "The " << side << " run did not store " << graph.numUnstoredHits
-         << " hits; raise --max-hits to compare them\n";
+void report::printFirstDifference(const Diff &diff, raw_ostream &os) {
+  if (const Pair *first = diff.findFirst()) {
+    NodeRef blamed = first->getBlamed();
+    printCulprit(diff.graphs[blamed.side], blamed.id, os);
+    os << "  " << describeValues(diff, *first) << '\n';
+    if (diff.graphs[0].knowsOps || diff.graphs[1].knowsOps ||
+        !diff.getNode(*first, 1).isResult)
+      os << "  " << describeOrigin(diff, *first) << '\n';
+    if (first->comparison.basis == Comparison::Elements)
+      os << format("  Overall the error is %.2g, and rounding allows %.2g\n",
+                   first->comparison.error.overall, first->allowed);
+  } else if (!diff.missing.empty()) {
+    const Missing &missing = diff.missing.front();
+    if (missing.culprit != kNoNode)
+      printCulprit(diff.graphs[1], missing.culprit, os);
+    os << (missing.culprit != kNoNode ? "  " : "First difference: ")
+       << describeMissing(diff, missing) << '\n';
+  } else {
+    os << (diff.listDoubts().empty()
+               ? "No difference in the values that were compared\n"
+               : "Cannot decide whether the runs agree\n");
   }
-  if (any_of(diff.graphs, [](const Graph &graph) {
-        return graph.hasOnlyLastHits && graph.numUnstoredHits > 0;
-      }))
-    os << "Only the last hit of each probe is compared, as a table keeps no "
-          "more\n";
 }
 
-void report::printText(const Diff &diff, size_t maxRows, raw_ostream &os) {
-  printFirstDifference(diff, os);
+static void printCounts(const Diff &diff, raw_ostream &os) {
   os << diff.pairs.size()
      << " values have partners: " << diff.count(Comparison::Identical)
      << " identical";
@@ -162,7 +169,39 @@ void report::printText(const Diff &diff, size_t maxRows, raw_ostream &os) {
         {Comparison::Unknown, " not comparable"}})
     if (size_t count = diff.count(outcome))
       os << ", " << count << words;
+  if (size_t count = count_if(diff.pairs, std::mem_fn(&Pair::isUndone)))
+    os << ", " << count << " computed in another way";
   os << '\n';
+}
+
+/// Says what the runs cannot show.
+static void printLimits(const Diff &diff, raw_ostream &os) {
+  if (diff.sharedPrecision)
+    os << "The runs differ in precision, so the rounding of "
+       << printable(diff.sharedPrecision->name) << " is allowed\n";
+  if (any_of(diff.pairs, [](const Pair &pair) {
+        return pair.differs() &&
+               pair.comparison.basis == Comparison::Statistics;
+      }))
+    os << "Statistics cannot show where in a tensor an error is; record both "
+          "runs with the dump probe\n";
+  for (const std::string &doubt : diff.listDoubts())
+    os << "Not judged: " << printable(doubt) << '\n';
+}
+
+static void printRanks(const Diffs &diffs, raw_ostream &os) {
+  size_t numDiffering = count_if(diffs.ranks, std::mem_fn(&Diff::hasFinding));
+  os << numDiffering << " of " << diffs.ranks.size() << " ranks "
+     << (numDiffering == 1 ? "differs" : "differ") << "; this is rank "
+     << diffs.getChief().getRank().index << '\n';
+}
+
+void report::printText(const Diffs &diffs, size_t maxRows, raw_ostream &os) {
+  const Diff &diff = diffs.getChief();
+  printFirstDifference(diff, os);
+  if (diffs.ranks.size() > 1)
+    printRanks(diffs, os);
+  printCounts(diff, os);
   printLimits(diff, os);
 
   auto printList = [&](const Twine &title, auto &&items, auto describe) {
@@ -180,16 +219,20 @@ void report::printText(const Diff &diff, size_t maxRows, raw_ostream &os) {
                         function_ref<bool(const Pair &)> isListed) {
     printList(title, make_filter_range(diff.pairs, isListed),
               [&](const Pair &pair) {
-                return describeNode(diff.graphs[1], pair.nodes[1]) + "\n    " +
-                       describeValues(diff, pair);
+                NodeRef blamed = pair.getBlamed();
+                return describeNode(diff.graphs[blamed.side], blamed.id) +
+                       "\n    " + describeValues(diff, pair);
               });
   };
+  printList(
+      "Results that only one run has:", diff.missing,
+      [&](const Missing &missing) { return describeMissing(diff, missing); });
   printPairs("Ops that add error:", std::mem_fn(&Pair::addsError));
-  printPairs(
-      "Ops where the error grows over tenfold, by their nature or by a fault:",
-      [](const Pair &pair) {
-        return pair.differs() && pair.origin == Origin::Amplified;
-      });
+  printPairs("Ops where the error grows more than expected, by their nature or "
+             "by a fault:",
+             [](const Pair &pair) {
+               return pair.differs() && pair.origin == Origin::Amplified;
+             });
   printPairs("Ops that differ, with operands that the runs do not show:",
              [](const Pair &pair) {
                return pair.differs() && pair.origin == Origin::Unknown;
@@ -197,6 +240,8 @@ void report::printText(const Diff &diff, size_t maxRows, raw_ostream &os) {
   printPairs("Ops that are undecided:", [](const Pair &pair) {
     return pair.comparison.outcome == Comparison::Undecided;
   });
+  // A port has hundreds of ops of its own.
+  maxRows = std::min<size_t>(maxRows, 8);
   for (unsigned side : {0, 1})
     printList(
         Twine("Only in the ") + kSides[side] + " run:", diff.unpaired[side],

@@ -8,6 +8,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax._src.interpreters import mlir
 
 from .. import _run
 from .._run import HAS_INFINITY, HAS_NAN, SeenValue
@@ -29,6 +30,12 @@ def to_dtype(element_type: str) -> Any:
     for short, long in ("f", "float"), ("i", "int"), ("ui", "uint"):
         name = re.sub(rf"^{short}(?=\d)", long, name)
     return jnp.dtype(re.sub(r"(?<=\d)e", "_e", name))
+
+
+def to_element_type(dtype: Any) -> str:
+    """Returns the MLIR type of an element."""
+    with mlir.make_ir_context():
+        return str(mlir.dtype_to_ir_type(dtype))
 
 
 def describe(element_type: str, elements: Any) -> SeenValue:

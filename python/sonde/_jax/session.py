@@ -9,6 +9,7 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax._src import source_info_util
 from jax._src.state.types import RefEffect
 
@@ -16,7 +17,7 @@ from .._judge import Judge
 from .._run import HAS_NAN
 from .._structures import find_in
 from . import hooks, jaxprs
-from .arrays import find_flags, is_concrete
+from .arrays import describe, find_flags, is_concrete, to_element_type
 from .calls import Call, Chain, Makers, Output
 from .handover import Prober
 from .program import Ports
@@ -105,7 +106,16 @@ class Session:
                 "a function under a transformation; watch the transformed one"
             )
         with hooks.hidden():
+            if self._judge.dumps_step(self._steps.num_calls):
+                self._dump_results(arrays)
             self._judge_eager(arrays)
+
+    def _dump_results(self, arrays: Sequence[tuple[str, Any]]) -> None:
+        for name, array in arrays:
+            if is_concrete(array) and isinstance(array.dtype, np.dtype):
+                elements = np.asarray(array)
+                value = describe(to_element_type(array.dtype), elements)
+                self._judge.add_result(name, value)
 
     def see_host_read(self, array: Any, is_item: bool) -> None:
         if any(x & HAS_NAN for x in find_flags([array])):

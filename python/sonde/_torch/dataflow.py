@@ -191,6 +191,7 @@ class Dataflow:
             statement.results.append(value)
             if statement.is_view:
                 value.roots = [x for y in statement.operands for x in y.list_roots()]
+                value.sight = sight if event.is_measured else None
             elif kind is Kind.ALLOCATES:
                 value.excuse = Excuse.UNREAD
             elif kind is not Kind.RECEIVES:

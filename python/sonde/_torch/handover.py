@@ -75,7 +75,8 @@ def hand_over(
     store = judge.choose_store(is_suspect)
     run = store.run
     had_nan = run.has_nan()
-    is_exact = is_suspect or not judge.measures
+    # A diff tells ops apart by their constants.
+    is_exact = is_suspect or not judge.measures or "dump" in judge.options.probes
     plan, number = store.add_plan(print_step(flow, is_exact, name_exit))
     _add_hits(store, number, flow, is_whole)
     # A run that is killed then holds no NaN that is known to be discarded.

@@ -241,9 +241,14 @@ class Recorder:
         event = Event(op, place, self.step, shown, named, [x[1] for x in results])
         self.log.entries.append(event)
 
-        if op.kind is Kind.VIEWS and _are_aliases(event):
-            return event
         looker = self.looker
+        detail = self.choose_detail(op, place) if self.choose_detail else Detail.FLAGS
+        if op.kind is Kind.VIEWS and _are_aliases(event):
+            # A diff has to see a wrong transpose, which no statistic shows.
+            if detail is Detail.COPY:
+                operands = _list_operands(args, kwargs)
+                self._look_closely(event, operands, results, {}, detail)
+            return event
         if looker.remembers_any():
             for _, view in results:
                 looker.note_write(view)
@@ -259,7 +264,6 @@ class Recorder:
                 looker.clean.add(view)
             else:
                 is_ordinary = False
-        detail = self.choose_detail(op, place) if self.choose_detail else Detail.FLAGS
         if detail or not is_ordinary:
             operands = _list_operands(args, kwargs)
             self._look_closely(event, operands, results, before or {}, detail)
@@ -307,6 +311,7 @@ class Recorder:
         }
         for tensor, view in intact:
             is_new = view not in looker.clean and view[0] not in looker.tainted
+            is_new |= detail is Detail.COPY
             seen[view] = looker.look(tensor, view, detail if is_new else Detail.FLAGS)
 
         if flags & HAS_NAN:

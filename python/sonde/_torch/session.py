@@ -47,6 +47,8 @@ class Session:
         self._training = Training(judge)
         self._mode = Mode(self._training)
         self._first_node = 0
+        #: The arguments of the call, each with its name and its version.
+        self._arguments: list[tuple[str, torch.Tensor, int]] = []
         _trainings.add(self._training)
         self.close = weakref.finalize(self, self._training.release)
         self.close.atexit = False
@@ -64,6 +66,7 @@ class Session:
             is_unwinding = False
         finally:
             training.places.outermost = None
+            self._arguments.clear()
             with looking():
                 # A call is a step, unless an optimizer in it has counted those.
                 self._end(is_call and self._judge.step == first_step, is_unwinding)
@@ -93,16 +96,21 @@ class Session:
                 for path, tensor in find_in(item, torch.Tensor, name):
                     for _, view in list_tensors(tensor):
                         self._training.names.setdefault(view[0], path)
+                    if self._judge.measures and not tensor.is_inference():
+                        self._arguments.append((path, tensor, tensor._version))
 
     def see_result(self, result: Any) -> None:
         training = self._training
         if not training.is_on:
             return
         with looking():
-            tensors = [
-                tensor
-                for _, tensor in find_in(result, torch.Tensor, opens_objects=True)
-            ]
+            named = list(find_in(result, torch.Tensor, "result", opens_objects=True))
+            tensors = [tensor for _, tensor in named]
+            for name, tensor in named:
+                training.dump_result(name, tensor)
+            for name, tensor, version in self._arguments:
+                if tensor._version != version:
+                    training.dump_result(f"after_{name}", tensor)
             training.add_exit(ExitKind.RESULT, training.places.capture(), tensors)
             nodes = list_nodes(tensors, max(self._first_node, 1))
         if nodes:
@@ -124,6 +132,7 @@ class _LaterBackward:
         inside = {node for node in nodes if not is_leaf(node)}
         for node in inside:
             node.register_prehook(self._enter)
+        self._leaves = [weakref.ref(node.variable) for node in nodes if is_leaf(node)]
         plain_paths.hide_nodes(list(inside), ExitStack())
         for node in inside:
             # For each of its gradients, whether it leaves the call, and to what.
@@ -166,6 +175,8 @@ class _LaterBackward:
         run.resume()
         try:
             with looking():
+                leaves = [leaf() for leaf in self._leaves]
+                self._training.dump_parameters(leaves, as_gradients=True)
                 self._training.announce(self._training.judge_stretch())
         finally:
             if was_paused:

@@ -50,7 +50,7 @@ class Sight:
 
     def describe(self, view: View) -> SeenValue:
         if self.copy is not None:
-            return _describe_elements(self.copy)
+            return describe_elements(self.copy)
         summary = self.summary or _run.ROUGH[self.flags]
         return _run.describe_value(TYPE_NAMES[view[4]], view[2], summary)
 
@@ -58,7 +58,7 @@ class Sight:
 CLEAN = Sight()
 
 
-def _describe_elements(tensor: torch.Tensor) -> SeenValue:
+def describe_elements(tensor: torch.Tensor) -> SeenValue:
     strides = [stride * tensor.element_size() for stride in tensor.stride()]
     name = TYPE_NAMES[tensor.dtype]
     return _run.describe_value(name, tensor.shape, None, tensor.data_ptr(), strides)
@@ -88,7 +88,7 @@ def scan(tensor: torch.Tensor, view: View) -> int:
             return 0
     if count is not None:
         return _run.find_specials(_ELEMENT_TYPES[dtype], address, count)  # type: ignore[no-any-return]
-    return max(int(_run.find_specials_in(_describe_elements(tensor))), 0)
+    return max(int(_run.find_specials_in(describe_elements(tensor))), 0)
 
 
 def is_finite(item: Any) -> bool:
@@ -224,7 +224,7 @@ class Looker:
             sight.copy = self._copy(tensor, view)
         elif detail is Detail.SUMMARY or detail and flags:
             sight.summary = Summary()
-            _run.summarize(_describe_elements(tensor), sight.summary)
+            _run.summarize(describe_elements(tensor), sight.summary)
         return sight
 
     def _copy(self, tensor: torch.Tensor, view: View | None) -> torch.Tensor:

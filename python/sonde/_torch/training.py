@@ -137,6 +137,7 @@ class Training(Watcher):
         if accumulates:
             for parameter in list(self.parameters.values()):
                 self.add_exit(ExitKind.GRADIENT, place, parameter.grad, parameter)
+            self.dump_parameters(list(self.parameters.values()), as_gradients=True)
         self.awaits_forward = accumulates and not self._has_optimizer
         # Otherwise the optimizer's hook is early enough.
         if self.judge.options.level == 2 and (
@@ -194,6 +195,7 @@ class Training(Watcher):
             self.add_exit(ExitKind.PARAMETER, place, parameter, parameter)
             state = list(optimizer.state.get(parameter, {}).values())
             self.add_exit(ExitKind.STATE, place, state, parameter)
+        self.dump_parameters(list_parameters(optimizer), as_gradients=False)
         try:
             if self._ends_step(optimizer):
                 self.places.forget_old_nodes()

@@ -25,7 +25,7 @@ bool sonde::fuzz::run(llvm::StringRef input) {
           "the report is not JSON");
 
   for (const std::filesystem::path &first : {folder, {SONDE_SAMPLE_RUN}}) {
-    diff::Diff diff;
+    diff::Diffs diff;
     if (failed(diff.compute(first, folder, {})))
       continue;
     printText(diff, /*maxRows=*/20, llvm::nulls());

@@ -46,6 +46,13 @@ static bool isDeclaration(Operation *op) {
           op->hasAttr(SymbolTable::getSymbolAttrName()));
 }
 
+/// Thunder names a fusion after its executor, and numbers it.
+static bool isFusion(Operation *op) {
+  auto call = dyn_cast<SymbolOp>(op);
+  return call && (call.getCallee().starts_with("nvFusion") ||
+                  call.getCallee().starts_with("TorchCompile"));
+}
+
 namespace {
 /// The computing ops of a module. Those inside decompositions and kernels come
 /// last, so that looking deeper renumbers nothing.
@@ -192,8 +199,10 @@ LogicalResult InsertDebugPass::insertProbes() {
   for (auto &[level, levelOps] : candidates.byLevel) {
     hasNested |= level.depth > 0;
     hasKernels |= level.isInKernel;
-    bool isInScope = level.depth <= depth && (kernels || !level.isInKernel);
     for (Operation *op : levelOps) {
+      bool isInScope =
+          (level.depth <= depth || (fusions && isFusion(op->getParentOp()))) &&
+          (kernels || !level.isInKernel);
       // Every op counts, so that a name does not depend on the selection.
       ++number;
       if (isInScope && !candidates.enclosed.contains(op) &&

@@ -46,6 +46,8 @@ def InsertDebugPass : Trace_NestablePass<"trace-insert-debug"> {
                "Only ops from here: FILE, FILE:LINE or FILE:FIRST-LAST">,
     Option<"depth", "depth", "unsigned", "0",
            "How many levels of fusions and decompositions to look inside">,
+    Option<"fusions", "fusions", "bool", "false",
+           "Look inside the fusions of nvFuser and torch.compile, at any depth">,
     Option<"kernels", "kernels", "bool", "false",
            "Also probe the bodies of linalg ops and kernels">,
     RulesOption,

@@ -1,0 +1,424 @@
+//===- Judge.cpp - Says whether rounding explains each error --------------===//
+//
+// The errors of an op's operands are measured, and not estimated, wherever the
+// other run has them too. So each op is judged by itself, and a long program is
+// held no more loosely than a short one.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Verdict/Diff/Diff.h"
+#include "Verdict/Diff/Recompute.h"
+#include "Verdict/Diff/Rounding.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace llvm;
+using namespace sonde;
+using namespace sonde::diff;
+
+/// The model gives a typical error, and this many times that is allowed.
+static constexpr double kMargin = 4;
+
+namespace {
+/// The error that is expected of a value, since the last ones with partners.
+struct Forecast {
+  /// From the errors that those have, and from the rounding of the ops since.
+  Deviation inherited, own;
+  /// The largest overall error among them.
+  double worst = 0;
+  bool isHidden = false;
+};
+
+class Judge {
+public:
+  Judge(Diff &diff, ToleranceRules &rules);
+
+  void run();
+
+private:
+  Comparison compareValues(const Pair &pair, Tolerance tolerance) const;
+  double getHalfPrecision(const Pair &pair) const;
+  void measure(Pair &pair) const;
+  void expect(unsigned side);
+  bool isSameStatement(const Pair &pair) const;
+  std::optional<SharedValue> share(unsigned side, NodeId id,
+                                   std::deque<Dump> &dumps) const;
+  bool readsOnly(unsigned side, NodeId id, ArrayRef<NodeId> allowed) const;
+  std::optional<bool> recompute(const Pair &pair, unsigned side) const;
+  void explain(Pair &pair, const Sensitivity &model) const;
+  Tolerance getTolerance(const Pair &pair);
+  bool isFirstToBeGiven(NodeId id) const;
+  void decide(Pair &pair, const Sensitivity &model, bool hasWrongOperand);
+
+  Diff &diff;
+  ToleranceRules &rules;
+  /// By run, the coarsest rounding that its ops may have.
+  std::array<double, 2> coarsest = {0, 0};
+  /// By run and node.
+  std::array<std::vector<Forecast>, 2> arriving;
+};
+} // namespace
+
+/// One op that loses precision is a fault, unless the runs are at different
+/// precisions as a whole.
+Judge::Judge(Diff &diff, ToleranceRules &rules) : diff(diff), rules(rules) {
+  for (unsigned side : {0, 1})
+    for (const Node &node : diff.graphs[1 - side].nodes)
+      if (node.seen)
+        coarsest[side] = std::max(coarsest[side], getRounding(node.seen->type));
+  for (double &rounding : coarsest)
+    if (diff.sharedPrecision || rounding == 0)
+      rounding = 1;
+}
+
+Comparison Judge::compareValues(const Pair &pair, Tolerance tolerance) const {
+  const Graphs &graphs = diff.graphs;
+  auto [first, second] = pair.nodes;
+  std::optional<Dump> dumps[2];
+  if (graphs[0].hasDump(first) && graphs[1].hasDump(second))
+    for (unsigned side : {0, 1})
+      if (std::optional<Dump> dump = graphs[side].openDump(pair.nodes[side]))
+        dumps[side].emplace(std::move(*dump));
+  auto getSide = [&](unsigned side) {
+    return Compared{*diff.getNode(pair, side).seen,
+                    dumps[side] ? &*dumps[side] : nullptr,
+                    pair.alignment[side]};
+  };
+  const Magnitude &size = graphs[0].getMagnitude(first);
+  return compare(getSide(0), getSide(1),
+                 size.typical > 0 ? size : graphs[1].getMagnitude(second),
+                 tolerance);
+}
+
+double Judge::getHalfPrecision(const Pair &pair) const {
+  double allowed = 0;
+  for (unsigned side : {0, 1})
+    allowed = std::max(
+        allowed, diff::getHalfPrecision(diff.getNode(pair, side).seen->type));
+  return allowed > 0
+             ? std::max(allowed, diff::getHalfPrecision(diff.sharedPrecision))
+             : 0;
+}
+
+/// What a store leaves in the rest of its array depends on the order of a loop.
+static bool storesPart(const Graph &graph, NodeId id) {
+  const plan::ProbeInfo &probe = graph.getProbe(id);
+  return graph.nodes[id].indexHash != 0 &&
+         probe.dependence == plan::Dependence::Copy &&
+         (probe.numResults == 0 || StringRef(probe.op).contains("insert"));
+}
+
+void Judge::measure(Pair &pair) const {
+  const Node &first = diff.getNode(pair, 0), &second = diff.getNode(pair, 1);
+  Comparison &result = pair.comparison;
+  if (!first.seen || !second.seen)
+    return;
+  if (!pair.isByValue && !haveSameSizes(*first.seen, *second.seen)) {
+    result.outcome = Comparison::Different;
+    result.basis = Comparison::Shapes;
+    result.absolute = INFINITY;
+    result.error = {INFINITY, INFINITY, INFINITY};
+  } else if (pair.alignment[0].isPlain() && pair.alignment[1].isPlain() &&
+             haveSameHash(*first.seen, *second.seen)) {
+    result.outcome = Comparison::Identical;
+  } else if (unsigned side = diff.getFlowSide();
+             !storesPart(diff.graphs[side], pair.nodes[side])) {
+    result = compareValues(pair, Tolerance::derive(1e-300));
+  }
+}
+
+/// Follows the errors that were measured along one run.
+void Judge::expect(unsigned side) {
+  const Graph &graph = diff.graphs[side];
+  arriving[side].resize(graph.nodes.size());
+  std::vector<Forecast> leaving(graph.nodes.size());
+  for (NodeId id = kRoot + 1; id < graph.nodes.size(); ++id) {
+    const Node &node = graph.nodes[id];
+    const Pair *pair = diff.findPair(side, id);
+    Forecast &own = arriving[side][id];
+    own.isHidden = !graph.knowsOps || node.hasHiddenOperand || node.isAfterGap;
+    for (NodeId operand : node.operands) {
+      own.worst = std::max(own.worst, leaving[operand].worst);
+      own.isHidden |= leaving[operand].isHidden;
+    }
+    if (pair && pair->comparison.outcome == Comparison::Identical)
+      continue;
+    Sensitivity model(graph, id, coarsest[side]);
+    own.inherited = model.carry([&](NodeId x) { return leaving[x].inherited; });
+    own.own = model.carry([&](NodeId x) { return leaving[x].own; });
+    own.own.overall = std::hypot(own.own.overall, model.getOwn());
+    own.own.relative = std::max(own.own.relative, model.getOwn());
+
+    if (!pair || pair->comparison.outcome == Comparison::Unknown) {
+      leaving[id] = own;
+      leaving[id].isHidden |= !node.seen && !node.isInput;
+      continue;
+    }
+    leaving[id].inherited = pair->comparison.error;
+    leaving[id].worst = pair->comparison.error.overall;
+    // Statistics show only a part of an error.
+    leaving[id].isHidden = pair->comparison.basis == Comparison::Statistics;
+  }
+}
+
+bool Judge::isSameStatement(const Pair &pair) const {
+  const plan::ProbeInfo &first = diff.graphs[0].getProbe(pair.nodes[0]),
+                        &second = diff.graphs[1].getProbe(pair.nodes[1]);
+  return first.op == second.op && first.signature == second.signature &&
+         equal(diff.getNode(pair, 0).operands, diff.getNode(pair, 1).operands,
+               [&](NodeId lhs, NodeId rhs) {
+                 const Pair *operands = diff.findPair(0, lhs);
+                 return operands ? operands->nodes[1] == rhs : lhs == rhs;
+               });
+}
+
+/// Returns the value of a pair as run `side` stores it.
+std::optional<SharedValue> Judge::share(unsigned side, NodeId id,
+                                        std::deque<Dump> &dumps) const {
+  const Pair &pair = *diff.findPair(side, id);
+  const std::optional<record::Observation> &seen =
+      diff.getNode(pair, side).seen;
+  if (!seen || seen->type->isComplex() ||
+      pair.comparison.basis != Comparison::Elements ||
+      pair.comparison.outcome == Comparison::Unknown ||
+      !pair.alignment[side].isPlain())
+    return std::nullopt;
+  SharedValue shared{seen->shape, {}};
+  for (unsigned run : {0, 1}) {
+    std::optional<Dump> dump = diff.graphs[run].openDump(pair.nodes[run]);
+    if (!dump)
+      return std::nullopt;
+    shared.at[run != side] = [&elements = dumps.emplace_back(std::move(*dump)),
+                              &layout = pair.alignment[run]](int64_t position) {
+      return elements[layout.locate(position)];
+    };
+  }
+  return shared;
+}
+
+/// Returns true if the last values with partners before `id` are all `allowed`.
+bool Judge::readsOnly(unsigned side, NodeId id,
+                      ArrayRef<NodeId> allowed) const {
+  constexpr size_t kMaxNodes = 64;
+  SmallSetVector<NodeId, 16> reached;
+  reached.insert_range(diff.graphs[side].nodes[id].operands);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    NodeId source = reached[next];
+    if (source == kRoot || is_contained(allowed, source))
+      continue;
+    const Pair *pair = diff.findPair(side, source);
+    if (next == kMaxNodes || (pair && pair->comparison.error.overall > 0))
+      return false;
+    if (!pair)
+      reached.insert_range(diff.graphs[side].nodes[source].operands);
+  }
+  return true;
+}
+
+/// Applies the op of run `side` to the operands of the other run, and returns
+/// whether that gives the other's result.
+std::optional<bool> Judge::recompute(const Pair &pair, unsigned side) const {
+  const Graph &graph = diff.graphs[side];
+  const Node &node = diff.getNode(pair, side);
+  std::deque<Dump> dumps;
+  std::optional<SharedValue> result = share(side, pair.nodes[side], dumps);
+  if (!result || node.isResult || node.isInput)
+    return std::nullopt;
+  Recomputation op{
+      getFunction(graph.getProbe(pair.nodes[side]), node.value),
+      {},
+      std::move(*result),
+      {graph.getMagnitude(pair.nodes[side]).typical,
+       diff.graphs[1 - side].getMagnitude(pair.nodes[1 - side]).typical},
+      kMargin * arriving[side][pair.nodes[side]].own.overall,
+      pair.comparison.position};
+  SmallVector<NodeId> partners;
+  double allowed = pair.allowed;
+  for (NodeId operand : node.operands) {
+    NodeId source = operand;
+    while (!diff.findPair(side, source) && graph.isRearranged(source))
+      source = graph.nodes[source].operands[0];
+    const Pair *found = diff.findPair(side, source);
+    std::optional<SharedValue> value;
+    if (!found || !(value = share(side, source, dumps)))
+      return std::nullopt;
+    // A view has the same elements, and a cast the same shape.
+    const Node &read = graph.nodes[operand], &made = graph.nodes[source];
+    if (read.seen && haveSameHash(*read.seen, *made.seen))
+      value->shape = read.seen->shape;
+    op.operands.push_back(std::move(*value));
+    partners.push_back(found->nodes[1 - side]);
+    // The other run may have read the value before it was cast.
+    allowed = std::max(
+        allowed, kMargin * getUnit(diff.getNode(*found, 1 - side).seen->type,
+                                   coarsest[1 - side]));
+  }
+  if (!readsOnly(1 - side, pair.nodes[1 - side], partners))
+    return std::nullopt;
+  std::optional<double> residual = diff::recompute(op);
+  return residual ? std::optional(*residual <= allowed) : std::nullopt;
+}
+
+/// Sets what is expected of a pair, and whether that explains its error.
+void Judge::explain(Pair &pair, const Sensitivity &model) const {
+  const Forecast &first = arriving[0][pair.nodes[0]],
+                 &second = arriving[1][pair.nodes[1]];
+  const Node &lhs = diff.getNode(pair, 0), &rhs = diff.getNode(pair, 1);
+  const Deviation &error = pair.comparison.error;
+  bool readsSameBytes = lhs.operandHash && lhs.operandHash == rhs.operandHash;
+  pair.inherited = readsSameBytes ? 0 : std::max(first.worst, second.worst);
+  pair.hasHiddenOperand =
+      !readsSameBytes && !rhs.isInput &&
+      (diff.graphs[0].knowsOps ? first.isHidden || second.isHidden
+                               : second.isHidden);
+  // Both runs compute one function, and the one with fewer steps has the
+  // better model of it.
+  auto [less, more] =
+      std::minmax(first.inherited.overall, second.inherited.overall);
+  double carried = diff.graphs[0].knowsOps && diff.graphs[1].knowsOps
+                       ? std::min(more, 3 * less)
+                       : more;
+  double own = std::hypot(first.own.overall, second.own.overall);
+  pair.allowed = kMargin * own;
+  pair.expected = std::hypot(readsSameBytes ? 0 : carried, own);
+  double allowed = kMargin * pair.expected;
+  if (pair.hasHiddenOperand) {
+    pair.allowed = std::max(pair.allowed, getHalfPrecision(pair));
+    allowed = std::max(allowed, pair.allowed);
+  }
+  double peak = std::max(first.inherited.peak, second.inherited.peak);
+  pair.isExplained =
+      error.overall <= allowed &&
+      error.peak <= model.getCrest() * std::max(8 * allowed, kMargin * peak);
+  // In a few elements, the least error can tip a comparison.
+  if (model.canTip() && pair.inherited > 0 &&
+      rhs.countElements() < Sensitivity::kMany)
+    pair.isExplained |= isSameStatement(pair);
+
+  if (pair.inherited == 0 || pair.hasHiddenOperand ||
+      error.overall <= pair.allowed || !std::isfinite(pair.inherited))
+    return;
+  for (unsigned side : {0, 1}) {
+    if (std::optional<bool> isSame = recompute(pair, side)) {
+      pair.isRecomputed = true;
+      pair.isExplained = *isSame;
+      return;
+    }
+  }
+}
+
+Tolerance Judge::getTolerance(const Pair &pair) {
+  SmallVector<StringRef> names;
+  for (auto [graph, id] : zip_equal(diff.graphs, pair.nodes))
+    names.append({graph.getProbe(id).name, graph.getOp(id), graph.getName(id)});
+  return rules.apply(Tolerance::derive(pair.allowed), names);
+}
+
+/// Returns true for a result of the second run, or for the op that makes one if
+/// that has a partner.
+bool Judge::isFirstToBeGiven(NodeId id) const {
+  const std::vector<Node> &nodes = diff.graphs[1].nodes;
+  if (nodes[id].isResult)
+    return nodes[id].hasHiddenOperand ||
+           !diff.findPair(1, nodes[id].operands[0]);
+  return any_of(nodes[id].users,
+                [&](NodeId user) { return nodes[user].isResult; });
+}
+
+void Judge::decide(Pair &pair, const Sensitivity &model, bool hasWrongOperand) {
+  Comparison &result = pair.comparison;
+  const Node &first = diff.getNode(pair, 0), &second = diff.getNode(pair, 1);
+  Tolerance tolerance = getTolerance(pair);
+  bool differs = !pair.isExplained ||
+                 (hasWrongOperand && result.error.overall > pair.allowed);
+  // Values that only look alike have to be well apart.
+  if (pair.isByValue && !hasWrongOperand && !pair.isRecomputed &&
+      !second.isInput && !second.isResult && !isSameStatement(pair))
+    differs &= result.error.overall > 2 * kMargin * pair.expected;
+  // Whatever tipped an index or a flag, the user gets another.
+  if (!second.seen->type->isFloat() && isFirstToBeGiven(pair.nodes[1]))
+    differs |= result.basis == Comparison::Elements;
+  pair.isCertain = !hasWrongOperand && !second.isInput &&
+                   isSameStatement(pair) &&
+                   !diff.graphs[1].getProbe(pair.nodes[1]).signature.empty();
+  if (result.basis == Comparison::Shapes)
+    return;
+
+  if (tolerance.isChosen || differs || result.basis == Comparison::Statistics)
+    result = compareValues(pair, tolerance);
+  if (tolerance.isChosen) {
+    pair.isCertain |= diff.graphs[0].getOp(pair.nodes[0]) ==
+                          diff.graphs[1].getOp(pair.nodes[1]) &&
+                      !pair.isByValue;
+    return;
+  }
+  if (result.basis == Comparison::Elements) {
+    result.outcome = differs ? Comparison::Different : Comparison::Close;
+    return;
+  }
+  // An op that only moves elements has no rounding to excuse it.
+  bool mustBeSame = second.kind == OpKind::Copy && first.operandHash &&
+                    first.operandHash == second.operandHash &&
+                    first.seen->type == second.seen->type &&
+                    first.seen->summary->hashKind == record::Summary::Xxh3 &&
+                    first.seen->summary->hasHashLike(*second.seen->summary);
+  bool isExact = !second.seen->type->isFloat() && !model.canTip() &&
+                 result.outcome == Comparison::Different;
+  if (mustBeSame && !differs)
+    result.statistic = "hash";
+  pair.isExplained &= !mustBeSame;
+  result.outcome = differs || mustBeSame || isExact ? Comparison::Different
+                                                    : Comparison::Undecided;
+}
+
+void Judge::run() {
+  for (Pair &pair : diff.pairs)
+    measure(pair);
+  for (unsigned side : {0, 1})
+    expect(side);
+
+  // Behind a fault, what rounding alone would have left is carried on.
+  unsigned side = diff.getFlowSide();
+  const Graph &graph = diff.graphs[side];
+  std::vector<double> rounding(graph.nodes.size());
+  std::vector<bool> isWrong(graph.nodes.size());
+  for (NodeId id = kRoot + 1; id < graph.nodes.size(); ++id) {
+    for (NodeId operand : graph.nodes[id].operands) {
+      rounding[id] = std::max(rounding[id], rounding[operand]);
+      isWrong[id] = isWrong[id] || isWrong[operand];
+    }
+    Pair *pair = diff.findPair(side, id);
+    if (!pair)
+      continue;
+    Comparison::Outcome outcome = pair->comparison.outcome;
+    if (outcome == Comparison::Unknown || outcome == Comparison::Identical) {
+      // That marks the user's rules as used.
+      getTolerance(*pair);
+      pair->inherited = arriving[side][id].worst;
+      if (outcome == Comparison::Identical) {
+        rounding[id] = 0;
+        isWrong[id] = false;
+      }
+      continue;
+    }
+    Sensitivity model(graph, id, coarsest[side]);
+    explain(*pair, model);
+    double gain = pair->inherited > 0 && std::isfinite(pair->inherited)
+                      ? pair->expected / pair->inherited
+                      : 1;
+    pair->allowed =
+        std::hypot(pair->allowed, kMargin * std::max(gain, 1.0) * rounding[id]);
+    decide(*pair, model, isWrong[id]);
+    double error = pair->comparison.error.overall;
+    rounding[id] =
+        pair->differs()
+            ? std::min(error,
+                       std::max(rounding[id], arriving[side][id].own.overall))
+            : error;
+    isWrong[id] = pair->differs() || (isWrong[id] && pair->comparison.outcome ==
+                                                         Comparison::Undecided);
+  }
+}
+
+void diff::judgePairs(Diff &diff, ToleranceRules &rules) {
+  Judge(diff, rules).run();
+}

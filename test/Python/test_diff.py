@@ -1,0 +1,209 @@
+# RUN: %pytest %s
+"""Two real runs are compared, and the op at fault is named."""
+
+import linecache
+import os
+import subprocess
+import sys
+
+import jax
+import jax.numpy as jnp
+import pytest
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+import sonde
+
+
+def get_line(diff):
+    site = diff.first_divergence
+    return linecache.getline(site.file, site.line).strip()
+
+
+def randn(*shape):
+    return torch.randn(*shape, generator=torch.Generator().manual_seed(sum(shape)))
+
+
+def attend(x, wq, wk):
+    q = x @ wq.T
+    k = x @ wk.T
+    return (q @ k.T / 4).softmax(-1)
+
+
+def test_a_missing_transpose_is_blamed_on_its_own_line():
+    def port(x, wq, wk):
+        q = x @ wq.T
+        k = x @ wk
+        return (q @ k.T / 4).softmax(-1)
+
+    diff = sonde.compare(attend, port, randn(8, 16), randn(16, 16), randn(16, 16).T)
+    assert (diff.verdict, get_line(diff)) == ("differ", "k = x @ wk")
+    with pytest.raises(AssertionError, match="First difference: 'aten.mm'"):
+        diff.assert_agrees()
+
+
+def normalize(x, w):
+    h = x @ w
+    centred = h - h.mean(-1, keepdim=True)
+    return centred * torch.rsqrt(centred.square().mean(-1, keepdim=True) + 1e-5)
+
+
+def test_cancellation_in_bf16_is_no_difference_and_8_percent_is_one():
+    inputs = 1 + randn(16, 32) / 8, 0.25 + randn(32, 32) / 16
+
+    def narrow(x, w):
+        return normalize(x.bfloat16(), w.bfloat16()).float()
+
+    def scaled(x, w):
+        return normalize(x.bfloat16() * 1.08, w.bfloat16()).float()
+
+    sonde.compare(normalize, narrow, *inputs).assert_agrees()
+    assert "1.08" in get_line(sonde.compare(normalize, scaled, *inputs))
+
+
+def test_a_port_to_jax_with_transposed_weights():
+    def reference(x, w):
+        h = F.linear(x, w).tanh()
+        return h / (h.var(-1, keepdim=True) + 1e-5).sqrt()
+
+    def port(x, w, ddof):
+        h = jnp.tanh(x @ w)
+        spread = h.var(-1, keepdims=True, ddof=ddof)
+        return h / jnp.sqrt(spread + 1e-5)
+
+    x, w = randn(8, 16), randn(12, 16) / 4
+    right, wrong = (
+        sonde.compare(
+            reference,
+            jax.jit(port, static_argnums=2),
+            x,
+            w,
+            candidate_inputs=(x, w.T, ddof),
+        )
+        for ddof in (1, 0)
+    )
+    right.assert_agrees()
+    assert get_line(wrong).startswith("spread =")
+
+
+def make_model():
+    torch.manual_seed(0)
+    layers = nn.Linear(8, 16), nn.BatchNorm1d(16), nn.GELU(), nn.Dropout(0.2)
+    return nn.Sequential(*layers, nn.Linear(16, 4))
+
+
+def test_one_model_eager_and_compiled_with_its_state_put_back():
+    model = make_model()
+    compiled = torch.compile(model)
+    diff = sonde.compare(
+        lambda x: model(x).square().mean().backward(),
+        lambda x: compiled(x).square().mean().backward(),
+        randn(8, 8),
+    )
+    diff.assert_agrees()
+    assert diff.paired > 10
+    assert model[0].weight.grad is None
+    assert not model[1].running_mean.any()
+
+
+def test_a_lost_gradient_is_a_difference():
+    first, second = nn.Linear(4, 4), nn.Linear(4, 4)
+    model = nn.Sequential(first, second)
+
+    def cut(x):
+        h = first(x).detach()
+        second(h).square().sum().backward()
+
+    diff = sonde.compare(lambda x: model(x).square().sum().backward(), cut, randn(3, 4))
+    assert sorted(x.seen_at.value for x in diff.missing) == [
+        "gradient of 0.bias",
+        "gradient of 0.weight",
+    ]
+    assert get_line(diff) == "h = first(x).detach()"
+
+
+def test_a_written_argument_counts():
+    diff = sonde.compare(lambda x: x.add_(1) * 0, lambda x: (x + 1) * 0, randn(4))
+    assert diff.first_divergence.value == "after_x"
+
+
+def train(folder, rate, **options):
+    model = make_model()
+    optimizer = torch.optim.AdamW(model.parameters(), rate, **options)
+    with sonde.watch(probes=["dump"], run=folder):
+        for _ in range(3):
+            optimizer.zero_grad()
+            model(randn(8, 8)).square().mean().backward()
+            optimizer.step()
+    return folder
+
+
+def test_every_step_of_a_block_and_its_updates(tmp_path):
+    first = train(tmp_path / "a", 0.01, foreach=False)
+    sonde.diff(first, train(tmp_path / "b", 0.01, foreach=True)).assert_agrees()
+    diff = sonde.diff(first, train(tmp_path / "b", 0.011, foreach=False))
+    assert (get_line(diff), diff.first_divergence.step) == ("optimizer.step()", 0)
+
+
+def test_what_was_not_recorded_is_undecided(tmp_path):
+    x = randn(64, 64)
+    for name, factor in ("a", 3), ("b", 3.0000002):
+        sonde.watch(lambda x, k=factor: x * k, probes=["stats"], run=tmp_path / name)(x)
+    diff = sonde.diff(tmp_path / "a", tmp_path / "b")
+    assert diff.verdict == "undecided"
+    assert "dump probe" in diff.doubts[0]
+    with pytest.raises(TypeError):
+        bool(diff)
+    with pytest.raises(sonde.ToolError):
+        sonde.diff(tmp_path / "a", tmp_path / "none")
+
+
+def test_the_page_has_the_modules(tmp_path):
+    model = make_model().eval()
+    diff = sonde.compare(model, torch.autocast("cpu")(model), randn(8, 8))
+    diff.assert_agrees()
+    diff.write_html(tmp_path / "diff.html")
+    assert '"module":"4"' in (tmp_path / "diff.html").read_text()
+
+
+DATA_PARALLEL = """
+import os, sys, torch, sonde
+import torch.distributed as dist
+torch.manual_seed(0)
+model = torch.nn.Sequential(torch.nn.Linear(8, 16), torch.nn.Tanh(), torch.nn.Linear(16, 4))
+x = torch.randn(8, 8)
+if "RANK" in os.environ:
+    dist.init_process_group("gloo", "file://" + os.path.abspath(sys.argv[1] + ".store"),
+                            rank=int(os.environ["RANK"]), world_size=2)
+    model, x = torch.nn.parallel.DistributedDataParallel(model), x.chunk(2)[dist.get_rank()]
+factor = 1.5 if sys.argv[1] == "wrong" and dist.get_rank() == 1 else 1.0
+
+@sonde.watch(probes=["dump"], run=sys.argv[1])
+def step(x):
+    y = model(x) * factor
+    loss = y.square().mean()
+    loss.backward()
+    return loss
+
+step(x)
+"""
+
+
+def test_one_process_against_two_ranks(tmp_path):
+    (tmp_path / "train.py").write_text(DATA_PARALLEL)
+    launches = [("one", {})] + [
+        (name, {"RANK": rank, "WORLD_SIZE": "2", "GLOO_SOCKET_IFNAME": "lo"})
+        for name in ("right", "wrong")
+        for rank in "01"
+    ]
+    started = [
+        subprocess.Popen(
+            [sys.executable, "train.py", name], cwd=tmp_path, env=os.environ | more
+        )
+        for name, more in launches
+    ]
+    assert [process.wait(timeout=200) for process in started] == [0] * 5
+    sonde.diff(tmp_path / "one", tmp_path / "right").assert_agrees()
+    diff = sonde.diff(tmp_path / "one", tmp_path / "wrong")
+    assert (diff.rank, get_line(diff)) == (1, "y = model(x) * factor")

@@ -59,8 +59,8 @@ install_python_packages() {
     cp "$requirements" "$build/venv/$1.txt"
 }
 
-# Makes an environment with a CPU build of PyTorch. PyPI has only the GPU build,
-# which takes gigabytes, so that is the fallback only if $1 is `or-pypi`.
+# Makes an environment with PyTorch. PyPI has only the GPU build, which takes
+# gigabytes, so conda-forge's CPU build comes first.
 install_pytorch() {
   local home=$build/pytorch requirements=$root/utils/requirements-python.txt
   local version=2.9.1
@@ -70,7 +70,10 @@ install_pytorch() {
     micromamba create --yes --quiet --prefix "$home" --channel conda-forge \
       python=3.12 pip "pytorch=$version=cpu_generic*" >&2 || return
   else
-    [[ $1 == or-pypi ]] && /usr/bin/python3 -m venv "$home" || return
+    echo "Installing PyTorch from PyPI, which takes several gigabytes" >&2
+    # torch.compile builds its kernels against Python's headers.
+    install_packages ca-certificates python3-dev python3-venv &&
+      /usr/bin/python3 -m venv "$home" || return
   fi
   "$home/bin/python" -m pip install --quiet --disable-pip-version-check \
     "torch==$version" -r "$requirements" >&2 &&

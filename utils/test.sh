@@ -10,8 +10,8 @@ install_python_packages schema --no-deps ||
   echo "Cannot fetch the SARIF schema, so the test that needs it is skipped" >&2
 install_python_packages accelerators ||
   echo "Cannot fetch IREE and ptxas, so the tests that need them are skipped" >&2
-install_pytorch "$([[ $* == *require-all* ]] && echo or-pypi)" ||
-  echo "No micromamba to fetch PyTorch, so the Python tests are skipped" >&2
+install_pytorch ||
+  echo "Cannot fetch PyTorch, so the Python tests are skipped" >&2
 
 status=0
 rm -f "$build/test/results.json"

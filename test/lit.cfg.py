@@ -143,7 +143,11 @@ if (build / "pytorch" / "installed.txt").exists():
     pytest_flags = (
         f"-p no:cacheprovider -o pythonpath={quote(source / 'Python/Inputs')}"
     )
+    # `python` and `sonde` as they are where the package is installed.
+    folders = [source / "Examples/Inputs/bin", build / "pytorch" / "bin"]
+    path = os.pathsep.join([*map(str, folders), config.environment["PATH"]])
     config.substitutions += [
+        ("%with-package", f"{package} PYTHONDONTWRITEBYTECODE=1 PATH={quote(path)}"),
         ("%pytest", f"{package} {python} -B -m pytest -q {pytest_flags}"),
         ("%torch-python", python),
     ]

@@ -5,7 +5,7 @@
 set -euo pipefail
 # shellcheck source=utils/setup.sh
 source "$(dirname "$0")/setup.sh"
-build_sonde sonde sonde-translate SondePlugin sonde_describe
+build_sonde sonde sonde-opt sonde-translate SondePlugin sonde_describe
 
 opt() {
   mlir-opt-22 --load-dialect-plugin="$build/lib/SondePlugin.so" \

@@ -18,14 +18,8 @@ config.test_exec_root = str(build / "test" / config.host)
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs", "lib"]
 config.environment["PATH"] = os.pathsep.join(
-    [
-        str(build / "bin"),
-        config.llvm_tools,
-        f"{config.llvm_tools}/../libexec/llvm",  # conda-forge has FileCheck here.
-        os.environ["PATH"],
-    ]
+    [str(build / "bin"), config.llvm_tools, os.environ["PATH"]]
 )
-config.available_features.add(f"mlir-{config.mlir_version}")
 # Builds, pip and downloads take their settings from these.
 for name, value in os.environ.items():
     if name in ("HOME", "SONDE_ASSERTIONS", "SONDE_WERROR") or name.startswith(
@@ -83,8 +77,6 @@ config.substitutions += [
     ("%run-testing", f"{runner},{quote(build / 'lib' / 'libsonde_test_callbacks.so')}"),
     ("%run", runner),
     ("%python", quote(sys.executable)),
-    # The lit that is running: conda-forge has none among LLVM's tools.
-    ("%lit", f"{quote(sys.executable)} {quote(Path(sys.argv[0]).resolve())}"),
     ("%traces", quote(source / "Inputs" / "thunder")),
     ("%inputs", quote(source / "Inputs")),
     ("%root", quote(source.parent)),

@@ -1,7 +1,6 @@
 //===- ValueFlow.cpp - Where control flow passes values on ----------------===//
 
 #include "Analysis/Flow/ValueFlow.h"
-#include "Support/MlirVersions.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 
 using namespace mlir;
@@ -31,8 +30,10 @@ ValueFlow::ValueFlow(Operation *root, RuleMatcher &rules) : calls(root) {
     if (rules.isLoop(op))
       loops.insert(op);
     if (auto branch = dyn_cast<RegionBranchOpInterface>(op)) {
+      RegionBranchSuccessorMapping mapping;
+      branch.getSuccessorOperandInputMapping(mapping);
       // The mapping is unordered, but each use has its own list of edges.
-      for (auto &[use, inputs] : compat::getForwardedOperands(branch))
+      for (auto &[use, inputs] : mapping)
         for (Value input : inputs)
           addEdge(*use, Edge::Local, input);
     } else if (isFunction(op)) {

@@ -4,7 +4,6 @@
 #define SONDE_CONVERSION_DEBUGTOLINALG_SCALARS_H
 
 #include "Conversion/LowerDebug/Table.h"
-#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace sonde::debug_to_linalg {
@@ -17,7 +16,7 @@ struct ScalarBuilder : mlir::ImplicitLocOpBuilder {
       : ImplicitLocOpBuilder(loc, builder) {}
 
   Value index(int64_t number) {
-    return compat::create<mlir::arith::ConstantIndexOp>(*this, number);
+    return mlir::arith::ConstantIndexOp::create(*this, number);
   }
   Value integer(mlir::Type type, int64_t number) {
     return mlir::arith::ConstantOp::create(*this, getIntegerAttr(type, number));

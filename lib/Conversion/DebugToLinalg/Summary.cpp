@@ -49,7 +49,7 @@ static Value toTensor(ImplicitLocOpBuilder &builder, Value value) {
   if (!isa<VectorType>(value.getType()))
     return tensor::FromElementsOp::create(builder, type, value);
   SmallVector<Value> origin(type.getRank(),
-                            compat::create<arith::ConstantIndexOp>(builder, 0));
+                            arith::ConstantIndexOp::create(builder, 0));
   return vector::TransferWriteOp::create(
              builder, value,
              tensor::EmptyOp::create(builder, type, ValueRange()), origin)

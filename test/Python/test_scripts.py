@@ -133,7 +133,16 @@ def halve(x):
     [
         (float, "scalar-read"),
         (lambda x: x.item(), "scalar-read"),
-        (np.asarray, "d2h-copy"),
+        (lambda x: np.asarray(x), "d2h-copy"),
+        pytest.param(
+            np.asarray,
+            "d2h-copy",
+            marks=pytest.mark.xfail(
+                sys.version_info < (3, 12),
+                reason="without __buffer__, a name bound before the check is not seen",
+                strict=True,
+            ),
+        ),
         (jax.device_get, "d2h-copy"),
         (print, "print"),
         (lambda x: f"{x:.2f}", "print"),

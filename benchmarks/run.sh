@@ -1,17 +1,19 @@
 #!/usr/bin/env bash
 # Builds, installs the peers, and prints every figure of docs/performance.md.
-# Arguments choose among passes, scale, running, probes, recording, watching and
-# watching_jax.
+# Arguments choose among passes, scale, running, probes, recording, watching,
+# watching_jax, diffing and diffing_gpt2.
 set -euo pipefail
 # The tests' build has assertions, which would be timed too.
 export SONDE_ASSERTIONS=OFF SONDE_BUILD_DIR=${SONDE_BUILD_DIR:-$PWD/build-benchmarks}
 # shellcheck source=utils/setup.sh
 source "$(dirname "$0")/../utils/setup.sh"
 names=("$@")
-((${#names[@]})) || names=(passes scale running probes recording watching watching_jax)
+((${#names[@]})) || names=(passes scale running probes recording watching watching_jax
+  diffing diffing_gpt2)
 
 build_sonde all
 install_pytorch
+install_packages time
 for name in "${names[@]}"; do
   printf '\n== %s\n' "$name"
   PYTHONPATH=$build/python "$build/pytorch/bin/python" -B "$root/benchmarks/$name.py"

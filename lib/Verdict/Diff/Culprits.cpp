@@ -82,6 +82,7 @@ private:
   void findConstants(unsigned side);
   Region findRegion(unsigned side, NodeId id) const;
   NodeId findSuspect(unsigned side, const Region &region) const;
+  NodeId findReordering(unsigned side, const Region &region) const;
   bool isChanged(const Pair &pair) const;
   NodeId findDetach() const;
   void blameFirst(Pair &pair) const;
@@ -100,8 +101,11 @@ void Blamer::findInnocent(unsigned side) {
   isInnocent[side].resize(graph.nodes.size());
   for (NodeId id = graph.nodes.size() - 1; id > kRoot; --id) {
     const Pair *pair = diff.findPair(side, id);
+    // One that is next to nothing agrees whatever it is computed from.
     bool agrees = pair && !pair->differs() &&
-                  pair->comparison.outcome != Comparison::Unknown;
+                  pair->comparison.outcome != Comparison::Unknown &&
+                  pair->comparison.error.overall <=
+                      getHalfPrecision(diff.getNode(*pair, 1).seen->type);
     if (agrees || (!pair && isInnocent[side][id]))
       for (NodeId operand : graph.nodes[id].operands)
         isInnocent[side][operand] = true;
@@ -157,13 +161,29 @@ NodeId Blamer::findSuspect(unsigned side, const Region &region) const {
     NodeId table = kNoNode;
     for (NodeId operand : node.operands)
       table = std::min(table, tables.lookup_or(operand, kNoNode));
-    bool computes = !node.isInput && node.kind != OpKind::Copy;
+    bool computes =
+        !node.isInput && node.kind != OpKind::Copy && !graph.repeatsOperand(id);
     if (computes && !isOfConstants[side][id])
       return std::min(table, id);
     tables[id] = computes && !isUniform(node) ? std::min(table, id) : table;
     firstTable = std::min(firstTable, tables[id]);
   }
   return firstTable;
+}
+
+/// Returns the first op that puts a value's elements in another order.
+NodeId Blamer::findReordering(unsigned side, const Region &region) const {
+  const Graph &graph = diff.graphs[side];
+  for (NodeId id : region.ops) {
+    const Node &node = graph.nodes[id];
+    if (!graph.isRearranged(id) || graph.repeatsOperand(id))
+      continue;
+    const Node &read = graph.nodes[node.operands.front()];
+    if (read.seen && read.seen->type == node.seen->type &&
+        read.countElements() == node.countElements())
+      return id;
+  }
+  return kNoNode;
 }
 
 static bool isCommutative(StringRef prim) {
@@ -223,8 +243,15 @@ void Blamer::blameFirst(Pair &pair) const {
                       findRegion(1, pair.nodes[1])};
   NodeId lacking = findSuspect(0, regions[0]),
          added = findSuspect(1, regions[1]);
-  if (added == kNoNode && lacking == kNoNode)
-    return;
+  if (added == kNoNode && lacking == kNoNode) {
+    // In a port, each run has transposes of its own.
+    lacking = findReordering(0, regions[0]);
+    added = findReordering(1, regions[1]);
+    if ((added == kNoNode) == (lacking == kNoNode) ||
+        diff.graphs[0].getOp(pair.nodes[0]) !=
+            diff.graphs[1].getOp(pair.nodes[1]))
+      return;
+  }
   pair.origin = Origin::Unpaired;
   pair.stranger = added != kNoNode ? NodeRef{1, added} : NodeRef{0, lacking};
   if (added != kNoNode) {

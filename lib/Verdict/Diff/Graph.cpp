@@ -3,6 +3,7 @@
 #include "Verdict/Diff/Graph.h"
 #include "Record/ArrayFile.h"
 #include "Support/SourceLines.h"
+#include "Verdict/Diff/Compare.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -24,6 +25,14 @@ bool Graph::isRearranged(NodeId id) const {
   if (node.kind != OpKind::Copy || node.operands.size() != 1 || !node.seen)
     return false;
   return node.countElements() >= nodes[node.operands[0]].countElements();
+}
+
+bool Graph::repeatsOperand(NodeId id) const {
+  const std::optional<record::Observation> &seen = nodes[id].seen;
+  return seen && any_of(nodes[id].operands, [&](NodeId operand) {
+           return nodes[operand].seen &&
+                  haveSameHash(*seen, *nodes[operand].seen);
+         });
 }
 
 bool Graph::hasDump(NodeId id) const {

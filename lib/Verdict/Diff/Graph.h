@@ -76,6 +76,9 @@ struct Graph {
   /// another order or type, or repeated.
   bool isRearranged(NodeId id) const;
 
+  /// Returns true if the op has changed nothing.
+  bool repeatsOperand(NodeId id) const;
+
   bool hasDump(NodeId id) const;
   /// Returns nothing if there is no dump, or if `dumpStatus` says why.
   std::optional<Dump> openDump(NodeId id) const;

@@ -83,10 +83,12 @@ Comparison Judge::compareValues(const Pair &pair, Tolerance tolerance) const {
                     dumps[side] ? &*dumps[side] : nullptr,
                     pair.alignment[side]};
   };
-  const Magnitude &size = graphs[0].getMagnitude(first);
-  return compare(getSide(0), getSide(1),
-                 size.typical > 0 ? size : graphs[1].getMagnitude(second),
-                 tolerance);
+  // Of a sum that cancels, each run is left with its own rounding.
+  const Magnitude &size = graphs[0].getMagnitude(first),
+                  &other = graphs[1].getMagnitude(second);
+  bool isDwarfed = !tolerance.isChosen && other.typical > 4 * size.typical &&
+                   (size.typical == 0 || size.hasFar() == other.hasFar());
+  return compare(getSide(0), getSide(1), isDwarfed ? other : size, tolerance);
 }
 
 double Judge::getHalfPrecision(const Pair &pair) const {
@@ -328,8 +330,8 @@ void Judge::decide(Pair &pair, const Sensitivity &model, bool hasWrongOperand) {
   Comparison &result = pair.comparison;
   const Node &first = diff.getNode(pair, 0), &second = diff.getNode(pair, 1);
   Tolerance tolerance = getTolerance(pair);
-  bool differs = !pair.isExplained ||
-                 (hasWrongOperand && result.error.overall > pair.allowed);
+  bool differs =
+      hasWrongOperand ? result.error.overall > pair.allowed : !pair.isExplained;
   // Values that only look alike have to be well apart.
   if (pair.isByValue && !hasWrongOperand && !pair.isRecomputed &&
       !second.isInput && !second.isResult && !isSameStatement(pair))
@@ -410,7 +412,7 @@ void Judge::run() {
     decide(*pair, model, isWrong[id]);
     double error = pair->comparison.error.overall;
     rounding[id] =
-        pair->differs()
+        pair->differs() || isWrong[id]
             ? std::min(error,
                        std::max(rounding[id], arriving[side][id].own.overall))
             : error;

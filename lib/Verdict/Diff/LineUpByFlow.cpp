@@ -376,12 +376,7 @@ void diff::lineUpByFlow(const Graphs &graphs, Partners &partners) {
     Candidates computed = partners.getUnpaired([&](unsigned side, NodeId id) {
       const Node &node = graphs[side].nodes[id];
       return !node.isInput && !node.isResult &&
-             !graphs[side].isRearranged(id) &&
-             none_of(node.operands, [&](NodeId operand) {
-               const Node &read = graphs[side].nodes[operand];
-               return node.seen && read.seen &&
-                      haveSameHash(*node.seen, *read.seen);
-             });
+             !graphs[side].isRearranged(id) && !graphs[side].repeatsOperand(id);
     });
     lineUpByValue(graphs, computed, rule, partners);
   };

@@ -77,6 +77,12 @@ static std::string describeOrigin(const Diff &diff, const Pair &pair) {
     if (pair.isRecomputed)
       return "The error is the op's own: the first run's op gives another "
              "result for these operands";
+    if (const Node &node = diff.getNode(pair, 0);
+        pair.inherited == 0 &&
+        node.operandHash != diff.getNode(pair, 1).operandHash &&
+        diff.graphs[0].knowsOps && diff.graphs[1].knowsOps)
+      return "The error is the op's own: it reads values that agree, but maybe "
+             "others, or in another order";
     return pair.inherited == 0
                ? "The error is the op's own: its operands are identical"
                : "The error is the op's own: its operands agree, to " +

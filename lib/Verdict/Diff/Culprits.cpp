@@ -34,30 +34,48 @@ static double findCancelled(const Pair &pair, const Node &node) {
   }
 }
 
+/// Returns true for two ops of one framework that share neither a name nor a
+/// line. Their values may be near each other by chance.
+static bool areStrangers(const Diff &diff, const Pair &pair) {
+  const plan::ProbeInfo &first = diff.graphs[0].getProbe(pair.nodes[0]),
+                        &second = diff.graphs[1].getProbe(pair.nodes[1]);
+  return first.op != second.op && first.code != second.code &&
+         StringRef(first.op).split('.').first ==
+             StringRef(second.op).split('.').first;
+}
+
 /// A right program may scale before a product and not after it, or use another
 /// number for a mask. Its values then differ, and agree again.
 void diff::dropUndone(Diff &diff) {
   unsigned side = diff.getFlowSide();
   const Graph &graph = diff.graphs[side];
   std::vector<double> cancelled(graph.nodes.size());
+  // Whether the next value with a partner differs too.
+  std::vector<bool> goesOn(graph.nodes.size());
   for (NodeId id = graph.nodes.size() - 1; id > kRoot && graph.knowsOps; --id) {
     const Node &node = graph.nodes[id];
     Pair *pair = diff.findPair(side, id);
     bool isEnd =
         node.isResult || (node.users.empty() && pair && !pair->isByValue);
     double limit = isEnd ? INFINITY : 0;
-    for (NodeId user : node.users)
+    goesOn[id] = isEnd;
+    for (NodeId user : node.users) {
       limit = std::max(limit, cancelled[user]);
+      goesOn[id] = goesOn[id] || goesOn[user];
+    }
     if (!pair || pair->comparison.outcome == Comparison::Unknown) {
       cancelled[id] = limit;
       continue;
     }
-    if (pair->differs() && !pair->isCertain && std::isfinite(limit) &&
-        pair->comparison.error.overall >= limit) {
+    bool isGone =
+        std::isfinite(limit) && pair->comparison.error.overall >= limit;
+    if (pair->differs() && !pair->isCertain &&
+        (isGone || (!goesOn[id] && areStrangers(diff, *pair)))) {
       pair->isUndone = true;
       pair->comparison.outcome = Comparison::Close;
     }
     cancelled[id] = findCancelled(*pair, node);
+    goesOn[id] = pair->differs();
   }
 }
 

@@ -20,6 +20,8 @@ from ._tools import run_tool
 
 #: A run remembers the plans of this many kinds of step.
 _MAX_PLANS = 8
+#: A diff knows by this name that a result need not be in both runs.
+HOST_READ = "value read by the host"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ def _list_parts(item: Any, opens_objects: bool) -> Iterator[tuple[str, Any]]:
 
 
 def find_in(
-    item: Any, kind: type, path: str = "", opens_objects: bool = False
+    item: Any, kind: type | tuple[type, ...], path: str = "", opens_objects: bool = False
 ) -> Iterator[tuple[str, Any]]:
     """Yields the objects of one kind in a structure, each with the way to it."""
     pending, seen = [(path, item)], {id(item)}
@@ -29,6 +29,7 @@ def find_in(
             yield way, whole
             continue
         for step, part in _list_parts(whole, opens_objects):
-            if id(part) not in seen:
+            # Only a cycle needs this. One array or number may stand in two places.
+            if id(part) not in seen or isinstance(part, kind):
                 seen.add(id(part))
                 pending.append((way + step, part))

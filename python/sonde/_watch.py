@@ -92,6 +92,7 @@ class Watch:
         self._judge: Judge | None = None
         self._sessions: dict[str, _Session] = {}
         self._thread: int | None = None
+        self._num_calls = 0
         self._block = ExitStack()
 
     @property
@@ -186,6 +187,9 @@ class Watch:
         if is_first:
             self._start()
         assert self._judge is not None
+        from ._host_results import add_host_results
+
+        step, self._num_calls = self._num_calls, self._num_calls + 1
         with self._watching(self._judge, is_call=True):
             inputs = _name_arguments(function, args, kwargs)
             for session in self._sessions.values():
@@ -193,6 +197,8 @@ class Watch:
             result = function(*args, **kwargs)
             for session in self._sessions.values():
                 session.see_result(result)
+            if self._judge.dumps_step(step):
+                add_host_results(self._judge, result)
         if is_first and not self._judge.has_seen_ops:
             self._check_was_judged(self._judge)
         return result

@@ -128,6 +128,70 @@ def test_a_written_argument_counts():
     assert diff.first_divergence.value == "after_x"
 
 
+def write_row(x, row):
+    y = x.exp()
+    y[row] += 1e-3
+    return y
+
+
+@pytest.mark.parametrize(
+    ("reference", "candidate"),
+    [
+        (lambda x: x.exp() * 1.0, lambda x: x.exp() * 0.0),
+        (lambda x: x.exp() * 0.0, lambda x: x.exp() * 1.0),
+        (lambda x: x.sum().item() / 64, lambda x: x.sum().item() / 8),
+        (lambda x: x.exp().numpy() * 2, lambda x: x.exp().numpy() * 3),
+        (lambda x: len(x.exp()), lambda x: len(x.exp()) - 1),
+        (lambda x: (x.relu_(), x), lambda x: (x.relu_(), x + 1)),
+        (lambda x: write_row(x, 1), lambda x: write_row(x, 2)),
+    ],
+)
+def test_zeros_host_numbers_and_writes_through_views_are_judged(reference, candidate):
+    x = randn(8, 8)
+    sonde.compare(reference, reference, x).assert_agrees()
+    assert sonde.compare(reference, candidate, x).verdict == "differ"
+
+
+def test_a_loss_that_a_block_only_prints(tmp_path):
+    x = randn(8, 8)
+    for name, reduce in ("a", torch.sum), ("b", torch.mean):
+        with sonde.watch(probes=["dump"], run=tmp_path / name):
+            print(reduce(x.square()).item())
+            x.tanh()
+    assert sonde.diff(tmp_path / "a", tmp_path / "b").verdict == "differ"
+
+
+def test_an_op_with_no_digits_left_does_not_pass():
+    x = randn(8, 8) * 300
+    diff = sonde.compare(
+        lambda x: x.bfloat16().sin(), lambda x: x.bfloat16().cos(), x
+    )
+    assert diff.verdict != "agree"
+
+
+def test_memory_that_was_never_written_is_not_compared():
+    def fill(x):
+        y = torch.empty_like(x)
+        for row in range(len(x)):
+            y[row] = x[row] * 2
+        return y
+
+    sonde.compare(fill, lambda x: x * 2, randn(4, 8)).assert_agrees()
+
+
+def test_gradients_may_be_added_up_in_parts():
+    model = nn.Linear(8, 4)
+
+    def in_parts(x):
+        for part in x.chunk(4):
+            model(part).square().sum().backward()
+
+    def whole(x):
+        model(x).square().sum().backward()
+
+    sonde.compare(whole, in_parts, randn(16, 8)).assert_agrees()
+
+
 def train(folder, rate, **options):
     model = make_model()
     optimizer = torch.optim.AdamW(model.parameters(), rate, **options)

@@ -25,7 +25,12 @@ static double findCancelled(const Pair &pair, const Node &node) {
     // large as that between two masks.
     return node.seen->type->isFloat() && node.kind != OpKind::Choice ? 0 : 1;
   case Comparison::Close:
-    return pair.isUndone || 3 * error < due ? 0 : INFINITY;
+    if (pair.isUndone)
+      return 0;
+    // One function of both runs' operands has only damped their error.
+    if (pair.isRecomputed && pair.isExplained)
+      return 1;
+    return 3 * error < due ? 0 : INFINITY;
   case Comparison::Different:
     // What is left is of another fault.
     return 30 * error < due ? std::min(pair.inherited / 3, DBL_MAX) : INFINITY;
@@ -44,6 +49,16 @@ static bool areStrangers(const Diff &diff, const Pair &pair) {
              StringRef(second.op).split('.').first;
 }
 
+/// Takes a value that no op reads, which the program may have kept all the
+/// same.
+static bool mayBeKept(const Graph &graph, const Pair &pair, const Node &node) {
+  if (pair.isByValue)
+    return false;
+  return graph.run.results.empty() || !node.seen ||
+         (node.seen->type->isFloat() &&
+          pair.comparison.basis != Comparison::Shapes);
+}
+
 /// A right program may scale before a product and not after it, or use another
 /// number for a mask. Its values then differ, and agree again.
 void diff::dropUndone(Diff &diff) {
@@ -55,8 +70,8 @@ void diff::dropUndone(Diff &diff) {
   for (NodeId id = graph.nodes.size() - 1; id > kRoot && graph.knowsOps; --id) {
     const Node &node = graph.nodes[id];
     Pair *pair = diff.findPair(side, id);
-    bool isEnd =
-        node.isResult || (node.users.empty() && pair && !pair->isByValue);
+    bool isEnd = node.isResult ||
+                 (node.users.empty() && pair && mayBeKept(graph, *pair, node));
     double limit = isEnd ? INFINITY : 0;
     goesOn[id] = isEnd;
     for (NodeId user : node.users) {
@@ -91,7 +106,7 @@ struct Region {
 
 class Blamer {
 public:
-  explicit Blamer(Diff &diff) : diff(diff) {}
+  explicit Blamer(Diff &diff) : diff(diff), detach(findDetach()) {}
 
   void run();
 
@@ -107,6 +122,7 @@ private:
   Origin findLaterOrigin(const Pair &pair) const;
 
   Diff &diff;
+  NodeId detach;
   /// By run and node, whether a value that agrees is computed from it.
   std::array<std::vector<bool>, 2> isInnocent;
   /// Whether it depends on no input but single numbers.
@@ -179,9 +195,10 @@ NodeId Blamer::findSuspect(unsigned side, const Region &region) const {
     NodeId table = kNoNode;
     for (NodeId operand : node.operands)
       table = std::min(table, tables.lookup_or(operand, kNoNode));
-    bool computes =
-        !node.isInput && node.kind != OpKind::Copy && !graph.repeatsOperand(id);
-    if (computes && !isOfConstants[side][id])
+    bool isInPlace = graph.getOp(id).ends_with("_");
+    bool computes = !node.isInput && (node.kind != OpKind::Copy || isInPlace) &&
+                    !graph.repeatsOperand(id);
+    if (computes && (isInPlace || !isOfConstants[side][id]))
       return std::min(table, id);
     tables[id] = computes && !isUniform(node) ? std::min(table, id) : table;
     firstTable = std::min(firstTable, tables[id]);
@@ -278,8 +295,7 @@ void Blamer::blameFirst(Pair &pair) const {
   }
   pair.isBlind = diff.getNode(pair, 1).operands.front() == kRoot;
   const Graph &graph = diff.graphs[0];
-  if (NodeId detach = findDetach();
-      detach != kNoNode && graph.getProbe(lacking).isBackward) {
+  if (detach != kNoNode && graph.getProbe(lacking).isBackward) {
     pair.culprit = detach;
     return;
   }
@@ -341,7 +357,10 @@ void Blamer::run() {
   }
   for (Missing &missing : diff.missing)
     if (missing.result.side == 0 && diff.graphs[1].knowsOps)
-      missing.culprit = findDetach();
+      missing.culprit =
+          diff.graphs[0].getName(missing.result.id).starts_with("grad")
+              ? detach
+              : kNoNode;
 }
 
 void diff::findCulprits(Diff &diff) { Blamer(diff).run(); }

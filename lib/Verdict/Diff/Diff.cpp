@@ -75,6 +75,13 @@ static void combineOverRanks(Graph &part, const Graph &whole,
   }
 }
 
+static bool hasGivenResult(const Graph &graph) {
+  for (NodeId id = graph.nodes.size() - 1; graph.nodes[id].isResult; --id)
+    if (!graph.isHostRead(id))
+      return true;
+  return false;
+}
+
 /// Where no results were kept, the last value stands for them. Returns false if
 /// only one run's has no partner.
 static bool pairLastValues(const Graphs &graphs, Partners &partners) {
@@ -113,13 +120,19 @@ void Diff::makePairs(const Partners &partners) {
   // A run that was cut short, or had no room, has not kept all its results.
   Candidates alone = partners.getUnpaired([&](unsigned side, NodeId id) {
     const record::Run &other = graphs[1 - side].run;
-    return graphs[side].nodes[id].isResult && other.keepsResults &&
-           other.isComplete &&
+    return graphs[side].nodes[id].isResult && !graphs[side].isHostRead(id) &&
+           other.keepsResults && other.isComplete &&
            !(other.numSteps && other.dumps && other.dumps->overBudget > 0);
   });
   for (unsigned side : {0, 1})
     for (NodeId id : alone[side])
       missing.push_back({{side, id}});
+  Candidates reads = partners.getUnpaired([&](unsigned side, NodeId id) {
+    const Graph &graph = graphs[side];
+    return graph.isHostRead(id) &&
+           !partners.has(side, graph.nodes[id].operands.front());
+  });
+  hasUnpairedReads = !reads[0].empty() && !reads[1].empty();
 }
 
 /// A result says nothing new if the ops that made it are a pair.
@@ -161,7 +174,7 @@ Status Diff::compute(const fs::path &first, const fs::path &second,
   Partners partners(graphs);
   if (graphs[0].knowsOps && graphs[1].knowsOps) {
     lineUpByFlow(graphs, partners);
-    if (graphs[0].run.results.empty() || graphs[1].run.results.empty())
+    if (!all_of(graphs, hasGivenResult))
       endsApart = !pairLastValues(graphs, partners);
   } else {
     lineUpByOrder(graphs, partners);

@@ -54,6 +54,8 @@ struct Pair {
   /// It differs whatever becomes of it: the user's tolerance says so, or it is
   /// one statement with one set of operands.
   bool isCertain = false;
+  /// Rounding may explain its error, but that is too large to pass for it.
+  bool isOpen = false;
   /// It differs, but later ops undo that. So the runs only take other ways.
   bool isUndone = false;
 
@@ -111,6 +113,8 @@ struct Diff {
   const record::ElementType *sharedPrecision = nullptr;
   /// With no results to go by, the runs end in values that have no partners.
   bool endsApart = false;
+  /// The host of each run has read a value that has no partner.
+  bool hasUnpairedReads = false;
 
 private:
   void makePairs(const Partners &partners);

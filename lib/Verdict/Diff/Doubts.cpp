@@ -73,6 +73,17 @@ std::vector<std::string> Diff::listDoubts() const {
             : ""));
 
   const Graph &graph = graphs[1];
+  if (auto open = find_if(pairs, std::mem_fn(&Pair::isOpen));
+      open != pairs.end()) {
+    const plan::ProbeInfo &probe = graph.getProbe(open->nodes[1]);
+    doubts.push_back(formatv(
+        "'{0}' at {1}:{2} is off by {3:P0}, and rounding could hide a fault "
+        "there; compare at a higher precision",
+        probe.op, probe.file, probe.line, open->comparison.error.overall));
+  }
+  if (hasUnpairedReads)
+    doubts.emplace_back("the hosts of the two runs read different values, in "
+                        "different numbers; return those that count");
   for (NodeId id = kRoot + 1; id < graph.nodes.size(); ++id) {
     bool isLast = graph.run.results.empty() && id + 1 == graph.nodes.size();
     if ((graph.nodes[id].isResult || isLast) && isAllNan(graph.nodes[id])) {

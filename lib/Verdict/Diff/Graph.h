@@ -79,6 +79,13 @@ struct Graph {
   /// Returns true if the op has changed nothing.
   bool repeatsOperand(NodeId id) const;
 
+  /// A watch lists what the host reads among the results. One run may log more
+  /// than the other, so that is no difference.
+  bool isHostRead(NodeId id) const {
+    return nodes[id].isResult &&
+           getName(id).starts_with("value read by the host");
+  }
+
   bool hasDump(NodeId id) const;
   /// Returns nothing if there is no dump, or if `dumpStatus` says why.
   std::optional<Dump> openDump(NodeId id) const;

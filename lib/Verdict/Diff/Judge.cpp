@@ -17,6 +17,9 @@ using namespace sonde::diff;
 
 /// The model gives a typical error, and this many times that is allowed.
 static constexpr double kMargin = 4;
+static constexpr double kMaxForChanged = 0.06;
+/// An error above this leaves no digit, and the model alone cannot excuse it.
+static constexpr double kNoDigits = 0.25;
 
 namespace {
 /// The error that is expected of a value, since the last ones with partners.
@@ -36,9 +39,11 @@ public:
 
 private:
   Comparison compareValues(const Pair &pair, Tolerance tolerance) const;
+  const Magnitude &getSize(const Pair &pair) const;
   double getHalfPrecision(const Pair &pair) const;
   void measure(Pair &pair) const;
   void expect(unsigned side);
+  bool hasOtherConstants(const Pair &pair) const;
   bool isSameStatement(const Pair &pair) const;
   std::optional<SharedValue> share(unsigned side, NodeId id,
                                    std::deque<Dump> &dumps) const;
@@ -47,12 +52,14 @@ private:
   void explain(Pair &pair, const Sensitivity &model) const;
   Tolerance getTolerance(const Pair &pair);
   bool isFirstToBeGiven(NodeId id) const;
+  bool isLeftOpen(const Pair &pair, const Sensitivity &model);
   void decide(Pair &pair, const Sensitivity &model, bool hasWrongOperand);
 
   Diff &diff;
   ToleranceRules &rules;
   /// By run, the coarsest rounding that its ops may have.
   std::array<double, 2> coarsest = {0, 0};
+  double coarsestOfBoth = 0;
   /// By run and node.
   std::array<std::vector<Forecast>, 2> arriving;
 };
@@ -65,6 +72,7 @@ Judge::Judge(Diff &diff, ToleranceRules &rules) : diff(diff), rules(rules) {
     for (const Node &node : diff.graphs[1 - side].nodes)
       if (node.seen)
         coarsest[side] = std::max(coarsest[side], getRounding(node.seen->type));
+  coarsestOfBoth = std::max(coarsest[0], coarsest[1]);
   for (double &rounding : coarsest)
     if (diff.sharedPrecision || rounding == 0)
       rounding = 1;
@@ -83,12 +91,21 @@ Comparison Judge::compareValues(const Pair &pair, Tolerance tolerance) const {
                     dumps[side] ? &*dumps[side] : nullptr,
                     pair.alignment[side]};
   };
-  // Of a sum that cancels, each run is left with its own rounding.
-  const Magnitude &size = graphs[0].getMagnitude(first),
-                  &other = graphs[1].getMagnitude(second);
-  bool isDwarfed = !tolerance.isChosen && other.typical > 4 * size.typical &&
-                   (size.typical == 0 || size.hasFar() == other.hasFar());
-  return compare(getSide(0), getSide(1), isDwarfed ? other : size, tolerance);
+  return compare(getSide(0), getSide(1),
+                 tolerance.isChosen && graphs[0].getMagnitude(first).typical > 0
+                     ? graphs[0].getMagnitude(first)
+                     : getSize(pair),
+                 tolerance);
+}
+
+/// Returns the size in which a pair's errors count. That is the reference's,
+/// unless a sum has cancelled and left each run with its own rounding.
+const Magnitude &Judge::getSize(const Pair &pair) const {
+  const Magnitude &first = diff.graphs[0].getMagnitude(pair.nodes[0]),
+                  &second = diff.graphs[1].getMagnitude(pair.nodes[1]);
+  bool isDwarfed = second.typical > 4 * first.typical &&
+                   (first.typical == 0 || first.hasFar() == second.hasFar());
+  return isDwarfed ? second : first;
 }
 
 double Judge::getHalfPrecision(const Pair &pair) const {
@@ -96,6 +113,10 @@ double Judge::getHalfPrecision(const Pair &pair) const {
   for (unsigned side : {0, 1})
     allowed = std::max(
         allowed, diff::getHalfPrecision(diff.getNode(pair, side).seen->type));
+  // Python's numbers are wider than the tensors that they were read from.
+  if (diff.getNode(pair, 1).isResult && allowed > 0 &&
+      diff.getNode(pair, 1).seen->type->bits == 64)
+    allowed = std::max(allowed, std::sqrt(coarsestOfBoth / 2));
   return allowed > 0
              ? std::max(allowed, diff::getHalfPrecision(diff.sharedPrecision))
              : 0;
@@ -144,7 +165,8 @@ void Judge::expect(unsigned side) {
     }
     if (pair && pair->comparison.outcome == Comparison::Identical)
       continue;
-    Sensitivity model(graph, id, coarsest[side]);
+    Sensitivity model(graph, id, pair ? getSize(*pair) : graph.getMagnitude(id),
+                      coarsest[side]);
     own.inherited = model.carry([&](NodeId x) { return leaving[x].inherited; });
     own.own = model.carry([&](NodeId x) { return leaving[x].own; });
     own.own.overall = std::hypot(own.own.overall, model.getOwn());
@@ -160,6 +182,16 @@ void Judge::expect(unsigned side) {
     // Statistics show only a part of an error.
     leaving[id].isHidden = pair->comparison.basis == Comparison::Statistics;
   }
+}
+
+bool Judge::hasOtherConstants(const Pair &pair) const {
+  const plan::ProbeInfo &first = diff.graphs[0].getProbe(pair.nodes[0]),
+                        &second = diff.graphs[1].getProbe(pair.nodes[1]);
+  OpKind kind = diff.getNode(pair, 1).kind;
+  return first.op == second.op && first.signature != second.signature &&
+         !first.signature.empty() && !second.signature.empty() &&
+         (kind == OpKind::Attention || kind == OpKind::Normalization) &&
+         diff.getNode(pair, 1).value == 0;
 }
 
 bool Judge::isSameStatement(const Pair &pair) const {
@@ -257,7 +289,9 @@ std::optional<bool> Judge::recompute(const Pair &pair, unsigned side) const {
   if (!readsOnly(1 - side, pair.nodes[1 - side], partners))
     return std::nullopt;
   std::optional<double> residual = diff::recompute(op);
-  return residual ? std::optional(*residual <= allowed) : std::nullopt;
+  if (!residual || (*residual <= allowed && *residual > kNoDigits))
+    return std::nullopt;
+  return *residual <= allowed;
 }
 
 /// Sets what is expected of a pair, and whether that explains its error.
@@ -287,6 +321,10 @@ void Judge::explain(Pair &pair, const Sensitivity &model) const {
     pair.allowed = std::max(pair.allowed, getHalfPrecision(pair));
     allowed = std::max(allowed, pair.allowed);
   }
+  // An op that was given other constants gets less benefit of the doubt.
+  if (hasOtherConstants(pair))
+    allowed =
+        std::min(allowed, std::max(kMaxForChanged, kMargin * pair.inherited));
   double peak = std::max(first.inherited.peak, second.inherited.peak);
   pair.isExplained =
       error.overall <= allowed &&
@@ -297,7 +335,8 @@ void Judge::explain(Pair &pair, const Sensitivity &model) const {
     pair.isExplained |= isSameStatement(pair);
 
   if (pair.inherited == 0 || pair.hasHiddenOperand ||
-      error.overall <= pair.allowed || !std::isfinite(pair.inherited))
+      error.overall <= std::min(pair.allowed, kNoDigits) ||
+      !std::isfinite(pair.inherited))
     return;
   for (unsigned side : {0, 1}) {
     if (std::optional<bool> isSame = recompute(pair, side)) {
@@ -372,6 +411,21 @@ void Judge::decide(Pair &pair, const Sensitivity &model, bool hasWrongOperand) {
                                                     : Comparison::Undecided;
 }
 
+/// Takes a pair whose large error is allowed. Returns true if nothing but the
+/// model's guess at the op's condition speaks for it.
+bool Judge::isLeftOpen(const Pair &pair, const Sensitivity &model) {
+  if (pair.isRecomputed || model.canTip() || getTolerance(pair).isChosen ||
+      pair.comparison.error.overall <= kMargin * pair.inherited ||
+      !diff.getNode(pair, 1).seen->type->isFloat())
+    return false;
+  // A gradient that is zero in exact arithmetic has no digits in either run.
+  return !is_contained({OpKind::Add, OpKind::Sum, OpKind::Mean,
+                        OpKind::Gradient, OpKind::Contraction},
+                       diff.getNode(pair, 0).kind) &&
+         !(diff.getNode(pair, 0).kind == OpKind::Normalization &&
+           diff.getNode(pair, 0).value == 1);
+}
+
 void Judge::run() {
   for (Pair &pair : diff.pairs)
     measure(pair);
@@ -402,7 +456,7 @@ void Judge::run() {
       }
       continue;
     }
-    Sensitivity model(graph, id, coarsest[side]);
+    Sensitivity model(graph, id, getSize(*pair), coarsest[side]);
     explain(*pair, model);
     double gain = pair->inherited > 0 && std::isfinite(pair->inherited)
                       ? pair->expected / pair->inherited
@@ -411,6 +465,9 @@ void Judge::run() {
         std::hypot(pair->allowed, kMargin * std::max(gain, 1.0) * rounding[id]);
     decide(*pair, model, isWrong[id]);
     double error = pair->comparison.error.overall;
+    pair->isOpen = pair->comparison.outcome == Comparison::Close &&
+                   error > kNoDigits && !isWrong[id] &&
+                   isLeftOpen(*pair, model);
     rounding[id] =
         pair->differs() || isWrong[id]
             ? std::min(error,

@@ -55,6 +55,13 @@ static constexpr std::pair<OpKind, const char *> kKinds[] = {
      "batch_norm batch_norm_legit batch_norm_legit_functional "
      "batch_norm_legit_no_training fused_rms_norm group_norm layer_norm "
      "rms_norm"},
+    {OpKind::Solver,
+     "cholesky cholesky_solve linalg_cholesky_ex linalg_det linalg_eigh "
+     "linalg_inv_ex linalg_lstsq linalg_lu_factor_ex linalg_lu_solve "
+     "linalg_pinv "
+     "linalg_qr linalg_slogdet linalg_solve_ex linalg_solve_triangular "
+     "linalg_svd "
+     "triangular_solve"},
     {OpKind::Softmax, "safe_softmax softmax"},
     {OpKind::Attention,
      "scaled_dot_product_attention scaled_dot_product_cudnn_attention "

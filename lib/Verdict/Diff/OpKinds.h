@@ -36,6 +36,8 @@ enum class OpKind : uint8_t {
   Attention,
   /// The gradient of one of the last four.
   Gradient,
+  /// An inverse or a factorization of a matrix.
+  Solver,
 };
 
 /// Returns the name of an op without its dialect and what marks its variants,

@@ -82,12 +82,17 @@ void diff::lineUpResults(const Graphs &graphs, Partners &partners) {
     return !entry.second[0].isPlain() || !entry.second[1].isPlain();
   });
   Candidates results = listResults();
+  std::array<size_t, 2> numReads;
+  for (unsigned side : {0, 1})
+    numReads[side] = count_if(
+        results[side], [&](NodeId id) { return graphs[side].isHostRead(id); });
   StringMap<NodeId> named;
   for (NodeId id : results[1])
     named[graphs[1].getName(id)] = id;
   for (NodeId first : results[0]) {
     NodeId second = named.lookup(graphs[0].getName(first));
-    if (second == kRoot || partners.has(1, second))
+    if (second == kRoot || partners.has(1, second) ||
+        (graphs[0].isHostRead(first) && numReads[0] != numReads[1]))
       continue;
     if (rule.mayTurn)
       lineUpByValue(graphs, {{{first}, {second}}}, rule, partners);
@@ -99,8 +104,12 @@ void diff::lineUpResults(const Graphs &graphs, Partners &partners) {
   // arrays the names are all that there is.
   if (!graphs[0].knowsOps || !graphs[1].knowsOps)
     return;
-  lineUpByValue(graphs, listResults(), rule, partners);
-  partners.addByKey(listResults(), [&](unsigned side, NodeId id) -> Key {
+  results = listResults();
+  for (unsigned side : {0, 1})
+    erase_if(results[side],
+             [&](NodeId id) { return graphs[side].isHostRead(id); });
+  lineUpByValue(graphs, results, rule, partners);
+  partners.addByKey(results, [&](unsigned side, NodeId id) -> Key {
     return hash_value(graphs[side].nodes[id].countElements());
   });
 }

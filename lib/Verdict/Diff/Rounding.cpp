@@ -24,8 +24,9 @@ static double getUnderflow(const record::ElementType &type) {
   return std::ldexp(1, 1 - format.bias - subnormal);
 }
 
-Sensitivity::Sensitivity(const Graph &graph, NodeId id, double coarsest)
-    : graph(graph), id(id), node(graph.nodes[id]), size(graph.getMagnitude(id)),
+Sensitivity::Sensitivity(const Graph &graph, NodeId id, const Magnitude &size,
+                         double coarsest)
+    : graph(graph), id(id), node(graph.nodes[id]), size(size),
       unit(getUnit(node.seen ? node.seen->type : nullptr, coarsest)) {
   crest = size.getCrest();
   for (NodeId source : node.operands) {
@@ -65,7 +66,7 @@ Sensitivity::Sensitivity(const Graph &graph, NodeId id, double coarsest)
 }
 
 double Sensitivity::over(double scale) const {
-  return size.typical > 0 ? scale / size.typical : 1;
+  return size.typical > 0 ? scale / size.typical : 0;
 }
 
 double Sensitivity::countTerms(const Operand &operand) const {
@@ -173,7 +174,7 @@ void Sensitivity::modelAttention() {
   for (Operand &operand : operands)
     operand.gain = averaging * std::max(1.0, scores);
   operands[2].gain = averaging;
-  own = 2 * unit * operands[0].gain;
+  own = unit * operands[2].gain;
 }
 
 /// The first operand is the gradient that comes in. Each other one may be a
@@ -292,6 +293,12 @@ void Sensitivity::model() {
     return modelAttention();
   case OpKind::Gradient:
     return modelGradient();
+  case OpKind::Solver:
+    // Its condition is not known, so half of the digits may go.
+    modelUnknown();
+    for (Operand &operand : operands)
+      operand.gain = std::max(operand.gain, 0.1 / std::sqrt(unit));
+    return;
   case OpKind::Unknown:
     return modelUnknown();
   }

@@ -15,8 +15,9 @@ public:
   /// In fewer elements, none is expected to tip by chance.
   static constexpr int kMany = 32;
 
-  /// No type counts as coarser than `coarsest`.
-  Sensitivity(const Graph &graph, NodeId id, double coarsest);
+  /// Errors count in units of `size`, and no type as coarser than `coarsest`.
+  Sensitivity(const Graph &graph, NodeId id, const Magnitude &size,
+              double coarsest);
 
   /// Returns what the operands' errors become in the result.
   Deviation carry(llvm::function_ref<Deviation(NodeId)> getError) const;

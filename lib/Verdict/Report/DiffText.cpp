@@ -148,7 +148,9 @@ void report::printFirstDifference(const Diff &diff, raw_ostream &os) {
     if (diff.graphs[0].knowsOps || diff.graphs[1].knowsOps ||
         !diff.getNode(*first, 1).isResult)
       os << "  " << describeOrigin(diff, *first) << '\n';
-    if (first->comparison.basis == Comparison::Elements)
+    if (first->comparison.basis == Comparison::Elements &&
+        first->allowed > 1e-30 &&
+        first->allowed < first->comparison.error.overall)
       os << format("  Overall the error is %.2g, and rounding allows %.2g\n",
                    first->comparison.error.overall, first->allowed);
   } else if (!diff.missing.empty()) {
@@ -166,8 +168,9 @@ void report::printFirstDifference(const Diff &diff, raw_ostream &os) {
 
 static void printCounts(const Diff &diff, raw_ostream &os) {
   os << diff.pairs.size()
-     << " values have partners: " << diff.count(Comparison::Identical)
-     << " identical";
+     << (diff.pairs.size() == 1 ? " value has a partner: "
+                                : " values have partners: ")
+     << diff.count(Comparison::Identical) << " identical";
   for (auto [outcome, words] :
        {std::pair(Comparison::Close, " within tolerance"),
         {Comparison::Different, " different"},

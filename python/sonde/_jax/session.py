@@ -13,7 +13,7 @@ import numpy as np
 from jax._src import source_info_util
 from jax._src.state.types import RefEffect
 
-from .._judge import Judge
+from .._judge import HOST_READ, Judge
 from .._run import HAS_NAN
 from .._structures import find_in
 from . import hooks, jaxprs
@@ -118,6 +118,9 @@ class Session:
                 self._judge.add_result(name, value)
 
     def see_host_read(self, array: Any, is_item: bool) -> None:
+        if self._judge.dumps_step(self._steps.num_calls) and array.dtype.kind in "fV":
+            with hooks.hidden():
+                self._dump_results([(HOST_READ, array)])
         if any(x & HAS_NAN for x in find_flags([array])):
             self._judge_eager([("the host", array)])
 

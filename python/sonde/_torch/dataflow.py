@@ -110,6 +110,7 @@ class Dataflow:
         if value is None and self._merges and any(write.maker for write in writes):
             value = self._add_own(_MERGE, user, list(writes), view)
             value.roots = [root for write in writes for root in write.list_roots()]
+            _take_dump(value, user)
         if value is None or flags and not self._explain(value, flags):
             value = self._add_input(view)
         views[view] = value
@@ -191,6 +192,7 @@ class Dataflow:
             statement.results.append(value)
             if statement.is_view:
                 value.roots = [x for y in statement.operands for x in y.list_roots()]
+                event.is_measured &= not _is_partly_unwritten(value)
                 value.sight = sight if event.is_measured else None
             elif kind is Kind.ALLOCATES:
                 value.excuse = Excuse.UNREAD
@@ -229,6 +231,23 @@ class Dataflow:
             value.sight = sight
             value.maker.event.operand_sights = {value.view: sight}
         self.exits.append((found, value, sight))
+
+
+def _is_partly_unwritten(value: Value) -> bool:
+    return any(root.get_kind() is Kind.ALLOCATES for root in value.roots)
+
+
+def _take_dump(merged: Value, user: Any) -> None:
+    """A diff follows a write through a view only if it sees the whole afterwards."""
+    if not isinstance(user, Event) or _is_partly_unwritten(merged):
+        return
+    sights = dict(user.operand_sights or {})
+    if user.op.kind is Kind.VIEWS:
+        sights.update(zip(user.results, user.result_sights or (), strict=False))
+    sight = sights.get(merged.view)
+    if sight and sight.copy is not None and user.is_measured:
+        assert merged.maker is not None
+        merged.sight, merged.maker.event.is_measured = sight, True
 
 
 def _may_matter(write: Value) -> bool:

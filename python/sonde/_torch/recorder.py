@@ -75,6 +75,9 @@ class Recorder:
     def on_host_read(self) -> None:
         """The host has read a NaN or an infinity."""
 
+    def see_number_read(self, tensor: Tensor) -> None:
+        """The host has read the one element of `tensor`."""
+
     def on_scale(self, scale: Tensor) -> None:
         """A `GradScaler` has ended a step."""
 
@@ -186,6 +189,8 @@ class Recorder:
                 self.looker.note_write(view)
                 self.log.entries.append(Arrival(view[0], "data from Python"))
         event = self.record(op, place, args, kwargs, result, before)
+        if op.name in ops.READS_NUMBER and self.choose_detail:
+            self.see_number_read(args[0])
         if op.name in ops.COPIES:
             self._note_download(event, args, result)
         elif op.name == ops.UPDATES_SCALE:

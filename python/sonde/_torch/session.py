@@ -75,6 +75,8 @@ class Session:
         training = self._training
         if training.is_on:
             training.see_parameters(training.places.capture())
+        training.results.add_gradients()
+        training.results.updated.clear()
         self._judge.step += ends_step
         training.awaits_forward = False
         error = training.judge_stretch()
@@ -107,10 +109,11 @@ class Session:
             named = list(find_in(result, torch.Tensor, "result", opens_objects=True))
             tensors = [tensor for _, tensor in named]
             for name, tensor in named:
-                training.dump_result(name, tensor)
+                training.results.add(name, tensor)
             for name, tensor, version in self._arguments:
-                if tensor._version != version:
-                    training.dump_result(f"after_{name}", tensor)
+                is_updated = id(tensor) in training.results.updated
+                if tensor._version != version and not is_updated:
+                    training.results.add(f"after_{name}", tensor)
             training.add_exit(ExitKind.RESULT, training.places.capture(), tensors)
             nodes = list_nodes(tensors, max(self._first_node, 1))
         if nodes:
@@ -176,7 +179,8 @@ class _LaterBackward:
         try:
             with looking():
                 leaves = [leaf() for leaf in self._leaves]
-                self._training.dump_parameters(leaves, as_gradients=True)
+                self._training.results.note_gradients(leaves)
+                self._training.results.add_gradients()
                 self._training.announce(self._training.judge_stretch())
         finally:
             if was_paused:

@@ -16,6 +16,7 @@ from .._site import NanError
 from . import sights
 from .events import Excuse, ExitKind
 from .places import Place
+from .results import Results
 from .tensors import unwrap
 from .watcher import Watcher, list_parameters
 
@@ -43,6 +44,7 @@ class Training(Watcher):
 
     def __init__(self, judge: Judge) -> None:
         super().__init__(judge)
+        self.results = Results(self)
         #: None until it is known whether an optimizer or the user's code updates.
         self._has_optimizer: bool | None = None
         #: Of the optimizers, the one whose update ends a step.
@@ -95,7 +97,11 @@ class Training(Watcher):
         # It would skip every step from here on, as no scale is too large.
         self._has_scaler_failed = was_skipped and scale.item() < 1
 
+    def see_number_read(self, tensor: torch.Tensor) -> None:
+        self.results.add_host_read(tensor)
+
     def see_host_read(self, tensor: torch.Tensor) -> None:
+        self.results.add_host_read(tensor)
         if self.is_on and self.add_exit(ExitKind.HOST, self.places.capture(), tensor):
             self.judge_if_suspect()
 
@@ -137,7 +143,7 @@ class Training(Watcher):
         if accumulates:
             for parameter in list(self.parameters.values()):
                 self.add_exit(ExitKind.GRADIENT, place, parameter.grad, parameter)
-            self.dump_parameters(list(self.parameters.values()), as_gradients=True)
+            self.results.note_gradients(list(self.parameters.values()))
         self.awaits_forward = accumulates and not self._has_optimizer
         # Otherwise the optimizer's hook is early enough.
         if self.judge.options.level == 2 and (
@@ -195,7 +201,8 @@ class Training(Watcher):
             self.add_exit(ExitKind.PARAMETER, place, parameter, parameter)
             state = list(optimizer.state.get(parameter, {}).values())
             self.add_exit(ExitKind.STATE, place, state, parameter)
-        self.dump_parameters(list_parameters(optimizer), as_gradients=False)
+        self.results.add_gradients()
+        self.results.add_updated(list_parameters(optimizer))
         try:
             if self._ends_step(optimizer):
                 self.places.forget_old_nodes()

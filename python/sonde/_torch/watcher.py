@@ -1,7 +1,6 @@
 """Cuts a run into stretches, and has those judged that have something to show."""
 
 import gc
-from collections.abc import Sequence
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -16,8 +15,8 @@ from .handover import hand_over
 from .ops import Kind, Op
 from .places import Place, clean_path
 from .recorder import Recorder
-from .sights import Detail, describe_elements
-from .tensors import TYPE_NAMES, find_storage, list_tensors
+from .sights import Detail
+from .tensors import find_storage, list_tensors
 
 #: At most this many ops are carried from one stretch into the next.
 _MAX_CARRIED = 2000
@@ -65,7 +64,7 @@ class Watcher(Recorder):
         if error:
             self.judge.announce(error)
 
-    def _name_storages(self) -> dict[Any, str]:
+    def name_storages(self) -> dict[Any, str]:
         names: dict[Any, str] = {}
 
         def add(tensor: Any, name: str) -> None:
@@ -90,28 +89,6 @@ class Watcher(Recorder):
                 for key, state in optimizer.state.get(parameter, {}).items():
                     add(state, f"{key} of {get_name(parameter)}")
         return names
-
-    def dump_result(self, name: str, item: Any) -> None:
-        if not (self.is_on and self.judge.dumps_step(self.step)):
-            return
-        # Its parts would not say which elements they are.
-        is_sparse = isinstance(item, torch.Tensor) and item.is_sparse
-        for tensor, _ in list_tensors(item.to_dense() if is_sparse else item):
-            if tensor.dtype in TYPE_NAMES:
-                on_host = tensor.detach().cpu().resolve_conj().resolve_neg()
-                self.judge.add_result(name, describe_elements(on_host))
-
-    def dump_parameters(self, parameters: Sequence[Any], as_gradients: bool) -> None:
-        if not self.judge.dumps_step(self.step):
-            return
-        names = self._name_storages()
-        for parameter in parameters:
-            for _, view in list_tensors(parameter)[:1]:
-                name = names.get(view[0], "an input")
-                if as_gradients:
-                    self.dump_result(f"gradient of {name}", parameter.grad)
-                else:
-                    self.dump_result(f"after_{name}", parameter)
 
     def _find_news(self) -> set[tuple[str, Place]]:
         """Returns the ops with NaNs that no stored step has had."""
@@ -166,7 +143,7 @@ class Watcher(Recorder):
         if not (may_have_finding or news or has_infinity or is_measured or is_first):
             return None
 
-        names = self._name_storages()
+        names = self.name_storages()
         flow = Dataflow(log.expand(), names)
         if not judge.looks_for_nan():
             flow.exits.clear()

@@ -13,10 +13,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import sonde
 import torch
 from planted_models import MODELS, Part
-
-import sonde
 
 PRECISIONS = "f32", "bf16", "autocast"
 #: A fault exceeds rounding if it moves a module's output, or a gradient, by so many

@@ -5,11 +5,10 @@ import tempfile
 import time
 from pathlib import Path
 
-import torch
-from transformers import AutoModelForCausalLM
-
 import sonde
+import torch
 from sonde._tools import find_tool
+from transformers import AutoModelForCausalLM
 
 
 def main() -> None:
@@ -25,13 +24,17 @@ def main() -> None:
             tokens,
             run=folder,
         )
-        print(f"Compiling, recording and comparing: {time.perf_counter() - start:.0f} s")
+        print(
+            f"Compiling, recording and comparing: {time.perf_counter() - start:.0f} s"
+        )
         print(f"{diff.verdict}, with {diff.paired} pairs")
 
         runs = [Path(folder, name) for name in ("reference", "candidate")]
         # A process that is forked from this one would start with its memory.
         command = ["/usr/bin/time", "--format=The diff alone: %e s, %M kB"]
-        subprocess.run([*command, find_tool(), "diff", *runs], stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [*command, find_tool(), "diff", *runs], stdout=subprocess.DEVNULL
+        )
 
 
 if __name__ == "__main__":

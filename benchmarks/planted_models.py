@@ -174,8 +174,10 @@ class ConvBlock(Part):
         h = self.normalize(self.first(x))
         if change == "clamped":
             h = h.clamp(min=0)
+        elif change == "activation":
+            h = F.leaky_relu(h, 0.2)  # activation
         else:
-            h = F.leaky_relu(h, 0.2) if change == "activation" else F.relu(h)  # activation
+            h = F.relu(h)
         if change == "lost gradient":
             h = h.detach()  # lost gradient
         if change == "transpose":

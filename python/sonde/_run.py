@@ -81,9 +81,7 @@ _add_manifest = _declare(
 _add_table = _declare(
     "RunAddTable", c_char_p, c_void_p, c_size_t, POINTER(SeenValue), c_void_p, c_void_p
 )
-_add_result = _declare(
-    "RunAddResult", c_char_p, c_void_p, c_char_p, POINTER(SeenValue)
-)
+_add_result = _declare("RunAddResult", c_char_p, c_void_p, c_char_p, POINTER(SeenValue))
 _add_vanished_nan = _declare("RunAddVanishedNan", c_char_p, c_void_p)
 _add_file = _declare("RunAddFile", c_char_p, c_void_p, c_char_p, c_char_p)
 _set_step = _declare("RunSetStep", None, c_void_p, c_uint64)

@@ -20,7 +20,10 @@ def _list_parts(item: Any, opens_objects: bool) -> Iterator[tuple[str, Any]]:
 
 
 def find_in(
-    item: Any, kind: type | tuple[type, ...], path: str = "", opens_objects: bool = False
+    item: Any,
+    kind: type | tuple[type, ...],
+    path: str = "",
+    opens_objects: bool = False,
 ) -> Iterator[tuple[str, Any]]:
     """Yields the objects of one kind in a structure, each with the way to it."""
     pending, seen = [(path, item)], {id(item)}

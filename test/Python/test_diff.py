@@ -9,11 +9,10 @@ import sys
 import jax
 import jax.numpy as jnp
 import pytest
+import sonde
 import torch
 import torch.nn.functional as F
 from torch import nn
-
-import sonde
 
 
 def get_line(diff):
@@ -152,6 +151,16 @@ def test_zeros_host_numbers_and_writes_through_views_are_judged(reference, candi
     assert sonde.compare(reference, candidate, x).verdict == "differ"
 
 
+def test_one_wrong_element_among_many():
+    def spoil(x):
+        y = x @ x
+        y[5, 7] += 0.01
+        return y.tanh() + y
+
+    diff = sonde.compare(lambda x: (x @ x).tanh() + x @ x, spoil, randn(128, 128))
+    assert get_line(diff) == "y[5, 7] += 0.01"
+
+
 def test_a_loss_that_a_block_only_prints(tmp_path):
     x = randn(8, 8)
     for name, reduce in ("a", torch.sum), ("b", torch.mean):
@@ -163,9 +172,7 @@ def test_a_loss_that_a_block_only_prints(tmp_path):
 
 def test_an_op_with_no_digits_left_does_not_pass():
     x = randn(8, 8) * 300
-    diff = sonde.compare(
-        lambda x: x.bfloat16().sin(), lambda x: x.bfloat16().cos(), x
-    )
+    diff = sonde.compare(lambda x: x.bfloat16().sin(), lambda x: x.bfloat16().cos(), x)
     assert diff.verdict != "agree"
 
 

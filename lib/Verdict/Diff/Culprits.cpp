@@ -25,12 +25,7 @@ static double findCancelled(const Pair &pair, const Node &node) {
     // large as that between two masks.
     return node.seen->type->isFloat() && node.kind != OpKind::Choice ? 0 : 1;
   case Comparison::Close:
-    if (pair.isUndone)
-      return 0;
-    // One function of both runs' operands has only damped their error.
-    if (pair.isRecomputed && pair.isExplained)
-      return 1;
-    return 3 * error < due ? 0 : INFINITY;
+    return pair.isUndone || 3 * error < due ? 0 : INFINITY;
   case Comparison::Different:
     // What is left is of another fault.
     return 30 * error < due ? std::min(pair.inherited / 3, DBL_MAX) : INFINITY;
@@ -51,12 +46,16 @@ static bool areStrangers(const Diff &diff, const Pair &pair) {
 
 /// Takes a value that no op reads, which the program may have kept all the
 /// same.
-static bool mayBeKept(const Graph &graph, const Pair &pair, const Node &node) {
+static bool mayBeKept(const Diff &diff, const Pair &pair, const Node &node) {
   if (pair.isByValue)
     return false;
-  return graph.run.results.empty() || !node.seen ||
-         (node.seen->type->isFloat() &&
-          pair.comparison.basis != Comparison::Shapes);
+  if (diff.graphs[diff.getFlowSide()].run.results.empty() || !node.seen)
+    return true;
+  // The results say what the program gave, so this has to be one statement.
+  return node.seen->type->isFloat() &&
+         pair.comparison.basis != Comparison::Shapes &&
+         diff.graphs[0].getProbe(pair.nodes[0]).code ==
+             diff.graphs[1].getProbe(pair.nodes[1]).code;
 }
 
 /// A right program may scale before a product and not after it, or use another
@@ -71,7 +70,7 @@ void diff::dropUndone(Diff &diff) {
     const Node &node = graph.nodes[id];
     Pair *pair = diff.findPair(side, id);
     bool isEnd = node.isResult ||
-                 (node.users.empty() && pair && mayBeKept(graph, *pair, node));
+                 (node.users.empty() && pair && mayBeKept(diff, *pair, node));
     double limit = isEnd ? INFINITY : 0;
     goesOn[id] = isEnd;
     for (NodeId user : node.users) {
@@ -196,8 +195,9 @@ NodeId Blamer::findSuspect(unsigned side, const Region &region) const {
     for (NodeId operand : node.operands)
       table = std::min(table, tables.lookup_or(operand, kNoNode));
     bool isInPlace = graph.getOp(id).ends_with("_");
-    bool computes = !node.isInput && (node.kind != OpKind::Copy || isInPlace) &&
-                    !graph.repeatsOperand(id);
+    bool computes =
+        !node.isInput &&
+        (isInPlace || (node.kind != OpKind::Copy && !graph.repeatsOperand(id)));
     if (computes && (isInPlace || !isOfConstants[side][id]))
       return std::min(table, id);
     tables[id] = computes && !isUniform(node) ? std::min(table, id) : table;
@@ -279,6 +279,11 @@ void Blamer::blameFirst(Pair &pair) const {
   NodeId lacking = findSuspect(0, regions[0]),
          added = findSuspect(1, regions[1]);
   if (added == kNoNode && lacking == kNoNode) {
+    // A watch's own op stands for writes through views, of which the last
+    // counts.
+    if (diff.graphs[1].getOp(pair.nodes[1]) == "sonde.view")
+      pair.culprit =
+          std::max(*max_element(diff.getNode(pair, 1).operands), kRoot + 1);
     // In a port, each run has transposes of its own.
     lacking = findReordering(0, regions[0]);
     added = findReordering(1, regions[1]);

@@ -46,6 +46,8 @@ struct Pair {
   double allowed = 0;
   /// The largest overall error among the operands, and what they should leave.
   double inherited = 0, expected = 0;
+  /// The error of one element that those and rounding explain.
+  double allowedPeak = 0;
   bool isExplained = true;
   /// That was settled by computing the op again.
   bool isRecomputed = false;

@@ -40,6 +40,7 @@ public:
 private:
   Comparison compareValues(const Pair &pair, Tolerance tolerance) const;
   const Magnitude &getSize(const Pair &pair) const;
+  Sensitivity getModel(unsigned side, NodeId id) const;
   double getHalfPrecision(const Pair &pair) const;
   void measure(Pair &pair) const;
   void expect(unsigned side);
@@ -108,6 +109,16 @@ const Magnitude &Judge::getSize(const Pair &pair) const {
   return isDwarfed ? second : first;
 }
 
+Sensitivity Judge::getModel(unsigned side, NodeId id) const {
+  auto getUnitOfError = [&](NodeId value) -> const Magnitude & {
+    const Pair *pair = diff.findPair(side, value);
+    return pair && pair->comparison.outcome != Comparison::Identical
+               ? getSize(*pair)
+               : diff.graphs[side].getMagnitude(value);
+  };
+  return {diff.graphs[side], id, getUnitOfError, coarsest[side]};
+}
+
 double Judge::getHalfPrecision(const Pair &pair) const {
   double allowed = 0;
   for (unsigned side : {0, 1})
@@ -165,12 +176,13 @@ void Judge::expect(unsigned side) {
     }
     if (pair && pair->comparison.outcome == Comparison::Identical)
       continue;
-    Sensitivity model(graph, id, pair ? getSize(*pair) : graph.getMagnitude(id),
-                      coarsest[side]);
+    Sensitivity model = getModel(side, id);
     own.inherited = model.carry([&](NodeId x) { return leaving[x].inherited; });
     own.own = model.carry([&](NodeId x) { return leaving[x].own; });
-    own.own.overall = std::hypot(own.own.overall, model.getOwn());
-    own.own.relative = std::max(own.own.relative, model.getOwn());
+    Deviation added = model.getOwn();
+    own.own = {std::hypot(own.own.overall, added.overall),
+               std::max(own.own.peak, added.peak),
+               std::max(own.own.relative, added.relative)};
 
     if (!pair || pair->comparison.outcome == Comparison::Unknown) {
       leaving[id] = own;
@@ -187,11 +199,8 @@ void Judge::expect(unsigned side) {
 bool Judge::hasOtherConstants(const Pair &pair) const {
   const plan::ProbeInfo &first = diff.graphs[0].getProbe(pair.nodes[0]),
                         &second = diff.graphs[1].getProbe(pair.nodes[1]);
-  OpKind kind = diff.getNode(pair, 1).kind;
   return first.op == second.op && first.signature != second.signature &&
-         !first.signature.empty() && !second.signature.empty() &&
-         (kind == OpKind::Attention || kind == OpKind::Normalization) &&
-         diff.getNode(pair, 1).value == 0;
+         !first.signature.empty() && !second.signature.empty();
 }
 
 bool Judge::isSameStatement(const Pair &pair) const {
@@ -322,13 +331,31 @@ void Judge::explain(Pair &pair, const Sensitivity &model) const {
     allowed = std::max(allowed, pair.allowed);
   }
   // An op that was given other constants gets less benefit of the doubt.
-  if (hasOtherConstants(pair))
+  OpKind kind = rhs.kind;
+  if (hasOtherConstants(pair) && readsSameBytes &&
+      lhs.seen->type == rhs.seen->type && kind == OpKind::Add)
+    allowed /= 2;
+  if (hasOtherConstants(pair) && rhs.value == 0 &&
+      (kind == OpKind::Attention || kind == OpKind::Normalization))
     allowed =
         std::min(allowed, std::max(kMaxForChanged, kMargin * pair.inherited));
-  double peak = std::max(first.inherited.peak, second.inherited.peak);
-  pair.isExplained =
-      error.overall <= allowed &&
-      error.peak <= model.getCrest() * std::max(8 * allowed, kMargin * peak);
+  double peak = kMargin * std::max({first.inherited.peak, second.inherited.peak,
+                                    first.own.peak, second.own.peak});
+  if (pair.hasHiddenOperand)
+    peak = std::max(peak, 8 * model.getCrest() * allowed);
+  pair.allowedPeak = peak;
+  pair.isExplained = error.overall <= allowed && error.peak <= peak;
+  // A product has each element's digits, however small it is beside the rest.
+  if (lhs.kind == OpKind::Multiply && kind == OpKind::Multiply &&
+      !pair.hasHiddenOperand &&
+      std::min(lhs.seen->type->bits, rhs.seen->type->bits) >= 32 &&
+      !diff.sharedPrecision && getSize(pair).least > 1e-30 &&
+      std::isfinite(error.relative) && error.relative > kNoDigits)
+    pair.isExplained &=
+        error.relative <=
+        16 * kMargin *
+            std::max({first.inherited.relative, second.inherited.relative,
+                      first.own.relative, second.own.relative});
   // In a few elements, the least error can tip a comparison.
   if (model.canTip() && pair.inherited > 0 &&
       rhs.countElements() < Sensitivity::kMany)
@@ -373,8 +400,11 @@ void Judge::decide(Pair &pair, const Sensitivity &model, bool hasWrongOperand) {
       hasWrongOperand ? result.error.overall > pair.allowed : !pair.isExplained;
   // Values that only look alike have to be well apart.
   if (pair.isByValue && !hasWrongOperand && !pair.isRecomputed &&
-      !second.isInput && !second.isResult && !isSameStatement(pair))
-    differs &= result.error.overall > 2 * kMargin * pair.expected;
+      !second.isInput && !second.isResult && !isSameStatement(pair) &&
+      !hasOtherConstants(pair) &&
+      !(first.operandHash && first.operandHash == second.operandHash))
+    differs &= result.error.overall > 2 * kMargin * pair.expected ||
+               result.error.peak > 2 * pair.allowedPeak;
   // Whatever tipped an index or a flag, the user gets another.
   if (!second.seen->type->isFloat() && isFirstToBeGiven(pair.nodes[1]))
     differs |= result.basis == Comparison::Elements;
@@ -456,7 +486,7 @@ void Judge::run() {
       }
       continue;
     }
-    Sensitivity model(graph, id, getSize(*pair), coarsest[side]);
+    Sensitivity model = getModel(side, id);
     explain(*pair, model);
     double gain = pair->inherited > 0 && std::isfinite(pair->inherited)
                       ? pair->expected / pair->inherited

@@ -24,16 +24,17 @@ static double getUnderflow(const record::ElementType &type) {
   return std::ldexp(1, 1 - format.bias - subnormal);
 }
 
-Sensitivity::Sensitivity(const Graph &graph, NodeId id, const Magnitude &size,
+Sensitivity::Sensitivity(const Graph &graph, NodeId id,
+                         function_ref<const Magnitude &(NodeId)> getSize,
                          double coarsest)
-    : graph(graph), id(id), node(graph.nodes[id]), size(size),
+    : graph(graph), id(id), node(graph.nodes[id]), size(getSize(id)),
       unit(getUnit(node.seen ? node.seen->type : nullptr, coarsest)) {
   crest = size.getCrest();
   for (NodeId source : node.operands) {
     const Node &read = graph.nodes[source];
     if (source == kRoot)
       continue;
-    operands.push_back({source, read, graph.getMagnitude(source),
+    operands.push_back({source, read, getSize(source),
                         !read.seen || read.seen->type->isFloat()});
     crest = std::max(crest, operands.back().size.getCrest());
   }
@@ -87,9 +88,10 @@ void Sensitivity::addSum(double terms, double cancellation) {
 /// A part of an operand may hold more than its share of the error.
 void Sensitivity::modelCopy() {
   for (Operand &operand : operands) {
-    bool keepsScale = operand.size.isLevel || !node.seen->type->isFloat();
-    operand.gain = std::sqrt(std::min(countTerms(operand), 16.0)) *
-                   (keepsScale ? 1 : over(operand.size.typical));
+    bool isMask = operand.size.isLevel && operand.size.largest >= size.farFrom;
+    bool keepsScale = isMask || !node.seen->type->isFloat();
+    operand.gain = keepsScale ? 1 : over(operand.size.typical);
+    operand.concentration = std::sqrt(std::min(countTerms(operand), 16.0));
     if (size.hasFar() || operand.size.hasFar())
       operand.gain = std::max(operand.gain, 1.0);
   }
@@ -304,6 +306,30 @@ void Sensitivity::model() {
   }
 }
 
+bool Sensitivity::keepsPeaks() const {
+  return !node.isInput &&
+         (is_contained(
+              {OpKind::Copy, OpKind::Choice, OpKind::Add, OpKind::Smooth},
+              node.kind) ||
+          (node.kind == OpKind::Multiply && operands.size() == 1 &&
+           getBaseName(graph.getOp(id)).starts_with("mul")));
+}
+
+bool Sensitivity::keepsShares() const {
+  return node.isInput ||
+         is_contained({OpKind::Copy, OpKind::Multiply, OpKind::Divide},
+                      node.kind);
+}
+
+double Sensitivity::spreadOverLeast(double error) const {
+  return size.least > 0 ? error * size.typical / size.least : error;
+}
+
+Deviation Sensitivity::getOwn() const {
+  return {own, (keepsPeaks() ? 2 : 8) * crest * own,
+          keepsShares() ? own : spreadOverLeast(own)};
+}
+
 bool Sensitivity::canTip() const {
   return any_of(operands, std::mem_fn(&Operand::canTip));
 }
@@ -327,14 +353,14 @@ Deviation Sensitivity::carry(function_ref<Deviation(NodeId)> getError) const {
       error.peak = std::max(error.peak, error.relative);
     }
     double gain = operand.canTip ? 1 : std::max(operand.gain, 1e-30);
-    sum.overall = std::hypot(sum.overall, gain * error.overall);
+    sum.overall =
+        std::hypot(sum.overall, gain * operand.concentration * error.overall);
     sum.peak = std::max(sum.peak, gain * error.peak);
     sum.relative = std::max(sum.relative, error.relative);
   }
-  // Only products and copies keep the error of a small element small.
-  if (!is_contained({OpKind::Copy, OpKind::Multiply, OpKind::Divide},
-                    node.kind))
-    sum.relative =
-        size.least > 0 ? sum.overall * size.typical / size.least : sum.overall;
+  if (!keepsPeaks())
+    sum.peak = crest * std::max(sum.peak, 8 * sum.overall);
+  if (!keepsShares())
+    sum.relative = spreadOverLeast(sum.overall);
   return sum;
 }

@@ -15,14 +15,16 @@ public:
   /// In fewer elements, none is expected to tip by chance.
   static constexpr int kMany = 32;
 
-  /// Errors count in units of `size`, and no type as coarser than `coarsest`.
-  Sensitivity(const Graph &graph, NodeId id, const Magnitude &size,
+  /// A value's error counts in units of what `getSize` gives. No type counts as
+  /// coarser than `coarsest`.
+  Sensitivity(const Graph &graph, NodeId id,
+              llvm::function_ref<const Magnitude &(NodeId)> getSize,
               double coarsest);
 
   /// Returns what the operands' errors become in the result.
   Deviation carry(llvm::function_ref<Deviation(NodeId)> getError) const;
   /// Returns the error that the op makes by itself.
-  double getOwn() const { return own; }
+  Deviation getOwn() const;
   /// Returns how far above the overall error that of one element may be.
   double getCrest() const { return crest; }
   /// Returns true if the least error in an operand can change an element
@@ -36,11 +38,18 @@ private:
     const Magnitude &size;
     bool isFloat;
     double gain = 1;
+    /// A further gain of the overall error, but not of the largest.
+    double concentration = 1;
     /// Whether the error of each element counts against that element.
     bool isSingular = false;
     bool canTip = false;
   };
 
+  /// Returns true if an element's error stays in its place, and keeps its size.
+  bool keepsPeaks() const;
+  /// Returns true if the error of a small element stays small.
+  bool keepsShares() const;
+  double spreadOverLeast(double error) const;
   /// Returns how much an absolute error of `scale` is in the result.
   double over(double scale) const;
   double countTerms(const Operand &operand) const;

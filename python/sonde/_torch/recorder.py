@@ -217,9 +217,14 @@ class Recorder:
     ) -> Before | None:
         """Looks at what the op reads and then overwrites."""
         before = {}
+        dumps = self.choose_detail and self.choose_detail(op, place) is Detail.COPY
         for slot in op.written:
-            if slot not in op.unread:
-                for tensor, view in list_tensors(_get_argument(slot, args, kwargs)):
+            if slot in op.unread:
+                continue
+            for tensor, view in list_tensors(_get_argument(slot, args, kwargs)):
+                if dumps:
+                    before[view] = self.looker.look(tensor, view, Detail.COPY)
+                else:
                     before[view] = self.looker.recall(tensor, view)
         return before
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
+from torch.utils.weak import WeakIdKeyDictionary
 
 from .._judge import HOST_READ
 from .ops import Kind, Op
@@ -21,6 +22,7 @@ class Results:
         self._watcher = watcher
         #: By name, as the last backward pass left them. Several may add to one.
         self._gradients: dict[str, torch.Tensor] = {}
+        self._names = WeakIdKeyDictionary()
         #: The ids of the parameters that an optimizer has updated.
         self.updated: set[int] = set()
 
@@ -52,12 +54,15 @@ class Results:
 
     def _name(self, parameters: Iterable[Any]) -> list[tuple[str, torch.Tensor]]:
         names = self._watcher.name_storages() if self._is_on() else None
-        return [
-            (names.get(view[0], "an input"), parameter)
-            for parameter in parameters
-            if names is not None
-            for _, view in list_tensors(parameter)[:1]
-        ]
+        if names is None:
+            return []
+        named = []
+        for parameter in parameters:
+            for _, view in list_tensors(parameter)[:1]:
+                # An argument's name lasts only for the first step of a call.
+                name = names.get(view[0], "an input")
+                named.append((self._names.setdefault(parameter, name), parameter))
+        return named
 
     def note_gradients(self, parameters: Iterable[Any]) -> None:
         for name, parameter in self._name(parameters):

@@ -242,12 +242,14 @@ DATA_PARALLEL = """
 import os, sys, torch, sonde
 import torch.distributed as dist
 torch.manual_seed(0)
-model = torch.nn.Sequential(torch.nn.Linear(8, 16), torch.nn.Tanh(), torch.nn.Linear(16, 4))
+layers = torch.nn.Linear(8, 16), torch.nn.Tanh(), torch.nn.Linear(16, 4)
+model = torch.nn.Sequential(*layers)
 x = torch.randn(8, 8)
 if "RANK" in os.environ:
     dist.init_process_group("gloo", "file://" + os.path.abspath(sys.argv[1] + ".store"),
                             rank=int(os.environ["RANK"]), world_size=2)
-    model, x = torch.nn.parallel.DistributedDataParallel(model), x.chunk(2)[dist.get_rank()]
+    model = torch.nn.parallel.DistributedDataParallel(model)
+    x = x.chunk(2)[dist.get_rank()]
 factor = 1.5 if sys.argv[1] == "wrong" and dist.get_rank() == 1 else 1.0
 
 @sonde.watch(probes=["dump"], run=sys.argv[1])

@@ -47,7 +47,8 @@ static bool areStrangers(const Diff &diff, const Pair &pair) {
 /// Takes a value that no op reads, which the program may have kept all the
 /// same.
 static bool mayBeKept(const Diff &diff, const Pair &pair, const Node &node) {
-  if (pair.isByValue)
+  // What a rank computes of its own part of a batch is no whole.
+  if (pair.isByValue || diff.graphs[0].run.rank.count != diff.graphs[1].run.rank.count)
     return false;
   if (diff.graphs[diff.getFlowSide()].run.results.empty() || !node.seen)
     return true;

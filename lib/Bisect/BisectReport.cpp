@@ -2,113 +2,185 @@
 
 #include "Bisect/BisectReport.h"
 #include "Support/JsonText.h"
-#include "Verdict/Report/DiffReport.h"
-#include "Verdict/Report/TerminalText.h"
+#include "Support/Printable.h"
 
-using namespace llvm;
 using namespace sonde;
-using namespace sonde::report;
-using bisect::Bisection;
+using namespace sonde::bisect;
+using llvm::raw_ostream;
+namespace json = llvm::json;
 
-static std::string describePass(const Bisection &bisection, size_t stage) {
-  return "pass " + std::to_string(stage) + " of " +
-         std::to_string(bisection.passes.size()) + ", '" +
-         printable(bisection.passes[stage - 1].text) + "'";
+static std::string countOf(size_t count, const std::string &noun) {
+  return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");
 }
 
-static std::string describeChange(const bisect::Change &change) {
-  return printable(change.name) + ": " +
-         describeComparison(change.comparison, change.before, change.after);
+static std::string describeOp(const NamedOp &op) {
+  return printable(
+      "'" + op.name + "'" +
+      (op.file.empty() ? ""
+                       : " at " + op.file + ':' + std::to_string(op.line)));
 }
 
-static const diff::Pair *findDivergence(const Bisection &bisection) {
-  return bisection.diff ? bisection.diff->findFirst() : nullptr;
+static std::string describeStage(const Bisection &bisection,
+                                 const Stage &stage) {
+  const Pass &pass = bisection.passes[stage.number - 1];
+  std::string text =
+      "pass " + std::to_string(stage.number) + " of " +
+      std::to_string(bisection.passes.size()) + ", '" +
+      printable(pass.pipeline.empty()
+                    ? pass.text
+                    : pass.getName().str() + "' of '" + pass.pipeline) +
+      "'";
+  return stage.transform ? text + ", in " + describeOp(*stage.transform) : text;
+}
+
+static std::string describeChange(const Change &change) {
+  return printable((change.kind == Change::Failure
+                        ? "the program no longer runs to its end"
+                        : change.name) +
+                   ": " + change.mismatch.text);
 }
 
 static void printCulprit(const Bisection &bisection, raw_ostream &os) {
-  std::vector<size_t> suspects = bisection.getSuspects();
+  llvm::ArrayRef<Stage> suspects = bisection.getSuspects();
   if (suspects.size() == 1) {
-    os << "The results change in " << describePass(bisection, suspects[0])
+    os << "The results change in " << describeStage(bisection, suspects[0])
        << '\n';
   } else {
     os << "The results change in one of these, as the stages between cannot be "
           "run:\n";
-    for (size_t stage : suspects)
-      os << "  " << describePass(bisection, stage) << '\n';
+    for (const Stage &stage : suspects)
+      os << "  " << describeStage(bisection, stage) << '\n';
   }
-  os << "  " << describeChange(bisection.change) << '\n';
-  if (bisection.vanishesWithProbes)
-    os << "Probing makes the difference vanish: with probes in the program, "
-          "the pass keeps the results\n";
-  if (findDivergence(bisection)) {
-    if (bisection.vanishesWithProbes)
-      os << "With probes added after the pass instead:\n";
-    printFirstDifference(*bisection.diff, os);
-  } else {
-    os << "Probes do not name the op: "
-       << (bisection.probeFailure.empty()
-               ? "no op that is in both programs differs"
-               : printable(bisection.probeFailure))
-       << '\n';
-  }
+  os << "  " << describeChange(*bisection.change) << '\n';
+  if (!bisection.change->input.kind.empty())
+    os << "  The input has " << bisection.change->input.kind << '\n';
 }
 
 void bisect::printText(const Bisection &bisection, raw_ostream &os) {
-  if (bisection.bad)
+  const Baseline &baseline = bisection.baseline;
+  if (bisection.change)
     printCulprit(bisection, os);
   else if (bisection.isPreserved())
     os << "The pipeline keeps the results\n";
-  else if (!bisection.emptyResult.empty())
-    os << printable(bisection.emptyResult)
-       << " is all NaN before any pass, so it shows nothing; choose other "
-          "inputs with --input\n";
+  else if (std::string reason = baseline.explainBlindness(); !reason.empty())
+    os << printable(reason) << '\n';
   else
     os << "The stages that run keep the results, but not all could be "
           "checked\n";
   for (const Bisection::Obstacle &obstacle : bisection.obstacles)
     os << (obstacle.isPassLeftOut ? "Left out "
                                   : "Cannot run the program after ")
-       << describePass(bisection, obstacle.stage) << ": "
+       << describeStage(bisection, obstacle.stage) << ": "
        << printable(obstacle.reason) << '\n';
-  os << "Ran the program " << bisection.numRuns
-     << (bisection.numRuns == 1 ? " time" : " times") << " without probes\n";
+  for (const std::string &part : baseline.describeUndefined())
+    os << "Not compared, as uninitialised or undefined before any pass: "
+       << printable(part) << '\n';
+  os << "Ran " << countOf(bisection.numRuns, "stage") << " on "
+     << countOf(baseline.countInputs(), "input");
+  if (baseline.numDropped > 0)
+    os << ", and dropped " << baseline.numDropped
+       << " on which the original is undefined";
+  os << '\n';
 }
 
-void bisect::printJson(const Bisection &bisection, raw_ostream &os) {
-  auto toObject = [&](size_t stage) {
-    return json::Object{{"number", stage},
-                        {"pass", toJsonText(bisection.passes[stage - 1].text)}};
-  };
-  json::Array suspects, obstacles;
-  for (size_t stage : bisection.getSuspects())
-    suspects.push_back(toObject(stage));
+void bisect::printText(const Diagnosis &diagnosis, raw_ostream &os) {
+  constexpr size_t kMaxListed = 10;
+  if (diagnosis.numOpsBefore > 0) {
+    os << "Cut the program from " << countOf(diagnosis.numOpsBefore, "op")
+       << " to " << diagnosis.ops.size()
+       << (diagnosis.isMinimal ? "" : ", and a longer --reduce-time may cut more")
+       << '\n';
+    if (diagnosis.ops.size() <= kMaxListed)
+      for (const NamedOp &op : diagnosis.ops)
+        os << "  " << describeOp(op) << '\n';
+  }
+
+  const Probing &probing = diagnosis.probing;
+  if (probing.vanishes)
+    os << "Probing makes the difference vanish: with probes in the program, "
+          "the pass keeps the results\n";
+  if (probing.vanishes && probing.divergence)
+    os << "With probes added after the pass instead:\n";
+  if (probing.divergence)
+    os << probing.divergence->text;
+  else if (!probing.failure.empty() && diagnosis.ops.size() != 1)
+    os << "Probes do not name the op: " << printable(probing.failure) << '\n';
+
+  if (!diagnosis.test)
+    os << "There is no reduced.mlir: " << printable(diagnosis.failure) << '\n';
+  else if (!diagnosis.test->doubt.empty())
+    os << "reduced.mlir is not known to fail under mlir-runner: "
+       << printable(diagnosis.test->doubt) << '\n';
+}
+
+static json::Object toObject(const NamedOp &op) {
+  return json::Object{{"op", toJsonText(op.name)},
+                      {"file", toJsonText(op.file)},
+                      {"line", op.line}};
+}
+
+static json::Object toObject(const Bisection &bisection, const Stage &stage) {
+  const Pass &pass = bisection.passes[stage.number - 1];
+  return json::Object{
+      {"number", stage.number},
+      {"pass", toJsonText(pass.text)},
+      {"pipeline", pass.pipeline.empty() ? nullptr : toJsonText(pass.pipeline)},
+      {"transform",
+       stage.transform ? json::Value(toObject(*stage.transform)) : nullptr}};
+}
+
+static json::Value toValue(const std::optional<Change> &change) {
+  constexpr const char *kKinds[] = {"values", "printed", "failure"};
+  if (!change)
+    return nullptr;
+  return json::Object{{"kind", kKinds[change->kind]},
+                      {"result", toJsonText(change->name)},
+                      {"count", change->mismatch.count},
+                      {"index", change->mismatch.index},
+                      {"text", toJsonText(describeChange(*change))}};
+}
+
+static json::Value toValue(const Diagnosis &diagnosis) {
+  if (!diagnosis.test)
+    return nullptr;
+  json::Array ops;
+  for (const NamedOp &op : diagnosis.ops)
+    ops.push_back(toObject(op));
+  return json::Object{{"ops", std::move(ops)},
+                      {"finished", diagnosis.isMinimal},
+                      {"fails_under_mlir_runner", diagnosis.test->doubt.empty()}};
+}
+
+void bisect::printJson(const Bisection &bisection, const Diagnosis &diagnosis,
+                       raw_ostream &os) {
+  json::Array suspects, obstacles, undefined;
+  for (const Stage &stage : bisection.getSuspects())
+    suspects.push_back(toObject(bisection, stage));
   for (const Bisection::Obstacle &obstacle : bisection.obstacles) {
-    json::Object object = toObject(obstacle.stage);
+    json::Object object = toObject(bisection, obstacle.stage);
     object["left_out"] = obstacle.isPassLeftOut;
     object["reason"] = toJsonText(obstacle.reason);
     obstacles.push_back(std::move(object));
   }
-  json::Value change = nullptr;
-  if (bisection.bad)
-    change =
-        json::Object{{"result", toJsonText(bisection.change.name)},
-                     {"count", bisection.change.comparison.count},
-                     {"index", bisection.change.comparison.index},
-                     {"text", toJsonText(describeChange(bisection.change))}};
-  const diff::Pair *divergence = findDivergence(bisection);
+  for (const std::string &part : bisection.baseline.describeUndefined())
+    undefined.push_back(toJsonText(part));
+  const std::optional<Divergence> &divergence = diagnosis.probing.divergence;
+  json::Value pass =
+      suspects.size() == 1 ? *suspects[0].getAsObject()->get("pass") : nullptr;
   os << json::Value(json::Object{
             {"format", "sonde-bisect"},
             {"format_version", 1},
-            {"pass", suspects.size() == 1
-                         ? toJsonText(bisection.passes[*bisection.bad - 1].text)
-                         : nullptr},
+            {"pass", std::move(pass)},
             {"suspects", std::move(suspects)},
-            {"change", std::move(change)},
+            {"change", toValue(bisection.change)},
+            {"reduced", toValue(diagnosis)},
             {"first_divergence",
-             divergence ? json::Value(toJson(*bisection.diff, *divergence))
+             divergence ? json::Value(json::Object(divergence->site))
                         : nullptr},
-            {"vanishes_with_probes", bisection.vanishesWithProbes},
+            {"vanishes_with_probes", diagnosis.probing.vanishes},
             {"obstacles", std::move(obstacles)},
+            {"undefined", std::move(undefined)},
+            {"input_count", bisection.baseline.countInputs()},
             {"run_count", bisection.numRuns}})
      << '\n';
 }

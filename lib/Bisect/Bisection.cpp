@@ -1,214 +1,198 @@
 //===- Bisection.cpp - Finds the pass that changes the results ------------===//
 
 #include "Bisect/Bisection.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "Analysis/Frames.h"
+#include "Bisect/OpenPipelines.h"
+#include "Bisect/Run/Child.h"
+#include "Bisect/Schedule.h"
+#include "Reference/Execution/Leftovers.h"
 
-using namespace llvm;
 using namespace sonde;
 using namespace sonde::bisect;
+using llvm::ArrayRef;
 using record::Status;
 namespace fs = std::filesystem;
 
-fs::path Bisection::getStage(size_t stage) const {
-  return tools.scratch / ("stage" + std::to_string(stage) + ".mlir");
+NamedOp NamedOp::get(mlir::Operation *op) {
+  Frame frame = getBestFrame(op->getLoc());
+  return {op->getName().getStringRef().str(), std::string(frame.file),
+          frame.line};
 }
 
-static bool haveSameText(const fs::path &first, const fs::path &second) {
-  auto lhs = MemoryBuffer::getFile(first.string()),
-       rhs = MemoryBuffer::getFile(second.string());
-  return lhs && rhs && (*lhs)->getBuffer() == (*rhs)->getBuffer();
+fs::path Bisection::makeFileName(const char *stem) {
+  return bench.tools.scratch / (stem + std::to_string(++numFiles) + ".mlir");
+}
+
+Status Bisection::runOriginal(const fs::path &program, const InputMaker &maker,
+                              unsigned numInputs) {
+  bench.showProgress("running the program before any pass");
+  stages.emplace_back().file = program;
+  ++numRuns;
+  std::vector<Input> inputs;
+  for (unsigned number = 0; number < (maker.varies() ? numInputs : 1); ++number)
+    inputs.push_back(maker.make(number));
+
+  // The user's runner may not notice where the program is undefined.
+  if (bench.command && maker.varies()) {
+    Baseline checked(*bench.jit, bench.comparer, interface);
+    if (succeeded(checked.establish(program, inputs, &maker)))
+      if (std::vector<Input> clean = checked.listCleanInputs(); !clean.empty())
+        inputs = std::move(clean);
+  }
+  if (Status status = baseline.establish(program, std::move(inputs), &maker);
+      failed(status))
+    return record::Error{"cannot run the program before any pass: " +
+                         status.getMessage()};
+  return Status::success();
+}
+
+void Bisection::judge(Stage stage) {
+  if (readWhole(stage.file) == readWhole(stages.back().file))
+    return;
+  ++numRuns;
+  stages.push_back(stage);
+  if (Status status = baseline.findChange(stage.file, change); failed(status))
+    obstacles.push_back(
+        {std::move(stage), /*isPassLeftOut=*/false, status.getMessage()});
+  else if (!change)
+    good = stages.size() - 1;
+}
+
+void Bisection::stepThroughSchedule(const Stage &from, size_t number) {
+  const Pass &interpreter = passes[number - 1];
+  mlir::OwningOpRef<mlir::ModuleOp> program = bench.read(from.file);
+  Silence silence(bench.context);
+  std::optional<Schedule> schedule =
+      program ? Schedule::find(*program, interpreter) : std::nullopt;
+  if (!schedule)
+    return;
+  execution::eraseSchedules(*program);
+  fs::path bare = makeFileName("payload"), previous = makeFileName("payload");
+  if (failed(Workbench::write(*program, bare)) ||
+      failed(bench.tools.applyPasses({}, bare, previous)))
+    return;
+
+  for (mlir::Operation *op : schedule->getOps()) {
+    Stage stage{makeFileName("stage"), number, from.recipe, NamedOp::get(op),
+                makeFileName("schedule")};
+    Pass &cut = stage.recipe.emplace_back(interpreter);
+    cut.setup = {"transform-preload-library{transform-library-paths='" +
+                 stage.schedule.string() + "'}"};
+    Status status = Workbench::write(*schedule->cutAfter(op), stage.schedule);
+    if (succeeded(status))
+      status = bench.tools.applyPasses(cut, bare, stage.file);
+    if (failed(status)) {
+      // The program need not be valid in the middle of a schedule.
+      stages.push_back(stage);
+      obstacles.push_back(
+          {std::move(stage), /*isPassLeftOut=*/false, status.getMessage()});
+    } else if (readWhole(stage.file) != readWhole(previous)) {
+      previous = stage.file;
+      judge(std::move(stage));
+    }
+    if (change)
+      return;
+  }
 }
 
 /// Each pass runs once, or if it `startsOver` with those before it. One that
 /// fails is left out.
-Status Bisection::makeStages(bool startsOver) {
-  originals = {0};
-  for (size_t stage = 1; stage <= passes.size(); ++stage) {
-    size_t previous = originals.back();
-    ArrayRef<Pass> applied =
-        ArrayRef(passes).take_front(stage).take_back(startsOver ? stage : 1);
+void Bisection::applyEachPass(bool startsOver) {
+  Stage last = stages[0];
+  for (size_t number = 1; number <= passes.size() && !change; ++number) {
+    const Pass &pass = passes[number - 1];
+    bench.showProgress("pass " + std::to_string(number) + " of " +
+                       std::to_string(passes.size()) + ", " +
+                       pass.getName().str());
+    Stage stage{makeFileName("stage"), number, last.recipe, {}, {}};
+    stage.recipe.push_back(pass);
     Status status =
-        tools.applyPasses(joinPipeline(applied),
-                          getStage(startsOver ? 0 : previous), getStage(stage));
-    if (failed(status) && isBadPipeline(status.getError()))
-      return record::Error{"cannot use '" + passes[stage - 1].text +
-                           "': " + status.getMessage()};
-    if (failed(status))
+        startsOver
+            ? bench.tools.applyPasses(stage.recipe, stages[0].file, stage.file)
+            : bench.tools.applyPasses(pass, last.file, stage.file);
+    if (failed(status)) {
       obstacles.push_back({stage, /*isPassLeftOut=*/true, status.getMessage()});
-    originals.push_back(
-        failed(status) || haveSameText(getStage(previous), getStage(stage))
-            ? previous
-            : stage);
+      continue;
+    }
+    if (!startsOver && readWhole(stage.file) == readWhole(last.file))
+      continue;
+    if (!startsOver && pass.isInterpreter())
+      stepThroughSchedule(last, number);
+    if (!change)
+      judge(stage);
+    last = std::move(stage);
   }
-  return Status::success();
 }
 
-static const record::RecordedResult *findResult(const record::Run &run,
-                                                StringRef name) {
-  auto result = find_if(
-      run.results, [&](const auto &result) { return result.name == name; });
-  return result == run.results.end() ? nullptr : &*result;
-}
-
-/// A run has no result for a buffer that it left as it was.
-Status Bisection::readResults(const fs::path &folder, record::Run &run) const {
-  Status status = record::readRun(folder, run);
-  for (const record::RecordedResult &buffer : buffers)
-    if (!findResult(run, buffer.name))
-      run.results.push_back(buffer);
-  return status;
-}
-
-Status Bisection::findChange(const fs::path &folder,
-                             std::optional<Change> &found) {
-  record::Run run;
-  SONDE_RETURN_IF_FAILED(readResults(folder, run));
-  for (const record::RecordedResult &expected : baseline.results) {
-    const record::RecordedResult *actual = findResult(run, expected.name);
-    if (!actual)
-      return record::Error{"it has no '" + expected.name + "' to compare"};
-    diff::Tolerance tolerance =
-        tolerances.apply(diff::Tolerance::getDefault(expected.stored.type), {});
-    diff::Comparison comparison;
-    SONDE_RETURN_IF_FAILED(diff::compare({baseline.folder, expected.stored},
-                                         {folder, actual->stored}, tolerance,
-                                         /*minScale=*/0, comparison));
-    if (comparison.outcome == diff::Comparison::Different) {
-      found = {expected.name, comparison, expected.stored, actual->stored};
-      break;
+/// A stale analysis shows only when the passes run in one process. And a
+/// registered pipeline may give a pass options that it does not print.
+void Bisection::applyAsAWhole(ArrayRef<Pass> pipeline) {
+  bench.showProgress("all passes together");
+  Stage whole{makeFileName("stage"), passes.size(), pipeline.vec(), {}, {}};
+  std::optional<Change> found;
+  Status status = bench.tools.applyPasses(pipeline, stages[0].file, whole.file);
+  if (succeeded(status)) {
+    if (readWhole(whole.file) == readWhole(stages.back().file))
+      return;
+    ++numRuns;
+    status = baseline.findChange(whole.file, found);
+    if (succeeded(status) && !found) {
+      stages.push_back(whole);
+      good = stages.size() - 1;
+      return;
     }
   }
+
+  auto restart = [&] {
+    stages.resize(1);
+    obstacles.clear();
+    good = 0;
+  };
+  restart();
+  applyEachPass(/*startsOver=*/true);
+  if (change || pipeline.size() == passes.size())
+    return;
+  restart();
+  passes = pipeline;
+  applyEachPass(/*startsOver=*/true);
+}
+
+Status Bisection::searchPipeline(std::vector<Pass> pipeline) {
+  passes = pipeline;
+  SONDE_RETURN_IF_FAILED(openPipelines(bench.tools, passes));
+  applyEachPass(/*startsOver=*/false);
+  if (!change && llvm::none_of(obstacles, [](const Obstacle &obstacle) {
+        return obstacle.isPassLeftOut && obstacle.stage.recipe.back().pipeline.empty();
+      }))
+    applyAsAWhole(pipeline);
   return Status::success();
 }
 
-void Bisection::tryStage(size_t stage) {
-  isTried[stage] = true;
-  ++numRuns;
-  std::optional<Change> found;
-  fs::path folder = tools.scratch / "run";
-  Status status =
-      tools.runProgram(getStage(stage), folder, /*dumpsValues=*/false);
-  if (succeeded(status))
-    status = findChange(folder, found);
-  if (failed(status)) {
-    obstacles.push_back({stage, /*isPassLeftOut=*/false, status.getMessage()});
-  } else if (found) {
-    bad = stage;
-    change = std::move(*found);
-  } else {
-    good = stage;
+void Bisection::searchStages(
+    std::vector<Pass> titles,
+    llvm::function_ref<Status(size_t, const fs::path &)> makeStage) {
+  passes = std::move(titles);
+  for (size_t number = 1; number <= passes.size() && !change; ++number) {
+    bench.showProgress("stage " + std::to_string(number) + " of " +
+                       std::to_string(passes.size()));
+    Stage stage{makeFileName("stage"), number, stages.back().recipe, {}, {}};
+    stage.recipe.push_back(passes[number - 1]);
+    if (Status status = makeStage(number, stage.file); failed(status)) {
+      stages.push_back(stage);
+      obstacles.push_back(
+          {std::move(stage), /*isPassLeftOut=*/false, status.getMessage()});
+    } else {
+      judge(std::move(stage));
+    }
   }
-}
-
-/// Returns the untried stage between `good` and `end` that is nearest `target`.
-std::optional<size_t> Bisection::findUntried(size_t target, size_t end) const {
-  std::optional<size_t> nearest;
-  for (size_t stage = good + 1; stage < end; ++stage)
-    if (originals[stage] == stage && !isTried[stage] &&
-        (!nearest || AbsoluteDifference(stage, target) <
-                         AbsoluteDifference(*nearest, target)))
-      nearest = stage;
-  return nearest;
-}
-
-Status Bisection::diffPrograms(const fs::path &before, const fs::path &after) {
-  fs::path first = tools.scratch / "before", second = tools.scratch / "after";
-  SONDE_RETURN_IF_FAILED(tools.runProgram(before, first, /*dumpsValues=*/true));
-  SONDE_RETURN_IF_FAILED(tools.runProgram(after, second, /*dumpsValues=*/true));
-  std::optional<Change> found;
-  SONDE_RETURN_IF_FAILED(findChange(second, found));
-  if (!found) {
-    vanishesWithProbes = true;
-    return Status::success();
-  }
-  Status status = diff.emplace().compute(first, second, tolerances);
-  if (failed(status))
-    diff.reset();
-  return status;
-}
-
-/// Probes that go through the pass name the ops as the user wrote them.
-Status Bisection::probeBeforePass() {
-  fs::path before = tools.scratch / "probed.mlir", after = before;
-  SONDE_RETURN_IF_FAILED(tools.applyPasses("builtin.module(trace-insert-debug)",
-                                           getStage(good), before));
-  for (size_t stage = good + 1; stage <= *bad; ++stage) {
-    if (originals[stage] != stage)
-      continue;
-    fs::path next =
-        tools.scratch / ("probed" + std::to_string(stage) + ".mlir");
-    SONDE_RETURN_IF_FAILED(
-        tools.applyPasses(joinPipeline(passes[stage - 1]), after, next));
-    after = next;
-  }
-  return diffPrograms(before, after);
-}
-
-Status Bisection::runBaseline() {
-  fs::path folder = tools.scratch / "baseline";
-  if (Status status =
-          tools.runProgram(getStage(0), folder, /*dumpsValues=*/false);
-      failed(status))
-    return record::Error{"cannot run the program before any pass: " +
-                         status.getMessage()};
-  ++numRuns;
-  SONDE_RETURN_IF_FAILED(readResults(folder, baseline));
-  for (record::RecordedResult &result : baseline.results)
-    if (result.hasNan && succeeded(diff::addSummary(folder, result.stored)) &&
-        result.stored.summary->nans == result.stored.summary->elements)
-      emptyResult = result.name;
-  return baseline.results.empty()
-             ? record::Error{"the program has no results to compare"}
-             : Status::success();
-}
-
-void Bisection::narrowDown() {
-  good = 0;
-  isTried.assign(originals.size(), false);
-  // Until a stage is wrong, the last one that runs decides.
-  while (std::optional<size_t> stage =
-             bad ? findUntried((good + *bad) / 2, *bad)
-                 : findUntried(passes.size(), isTried.size()))
-    tryStage(*stage);
-}
-
-/// A stale analysis shows only when the passes run in one process.
-bool Bisection::differsAsAWhole() {
-  fs::path whole = tools.scratch / "whole.mlir";
-  return failed(tools.applyPasses(joinPipeline(passes), getStage(0), whole)) ||
-         !haveSameText(whole, getStage(originals.back()));
-}
-
-Status Bisection::search() {
-  SONDE_RETURN_IF_FAILED(runBaseline());
-  SONDE_RETURN_IF_FAILED(makeStages(/*startsOver=*/false));
-  narrowDown();
-  if (!bad && obstacles.empty() && differsAsAWhole()) {
-    SONDE_RETURN_IF_FAILED(makeStages(/*startsOver=*/true));
-    narrowDown();
-  }
-  sort(obstacles, [](const Obstacle &lhs, const Obstacle &rhs) {
-    return lhs.stage < rhs.stage;
-  });
-  if (!bad)
-    return Status::success();
-
-  // Probes that come after the pass cannot get in its way.
-  if (failed(probeBeforePass()) || !diff || !diff->findFirst())
-    if (Status failure = diffPrograms(getStage(good), getStage(*bad));
-        failed(failure))
-      probeFailure = failure.getMessage();
-  return Status::success();
 }
 
 bool Bisection::isPreserved() const {
-  return !bad && obstacles.empty() && emptyResult.empty();
+  return !change && good + 1 == stages.size() &&
+         llvm::none_of(obstacles, std::mem_fn(&Obstacle::isPassLeftOut)) &&
+         baseline.explainBlindness().empty();
 }
 
-std::vector<size_t> Bisection::getSuspects() const {
-  std::vector<size_t> suspects;
-  for (size_t stage = good + 1; bad && stage <= *bad; ++stage)
-    if (originals[stage] == stage)
-      suspects.push_back(stage);
-  return suspects;
+ArrayRef<Stage> Bisection::getSuspects() const {
+  return change ? ArrayRef(stages).drop_front(good + 1) : ArrayRef<Stage>();
 }

@@ -3,77 +3,85 @@
 #ifndef SONDE_BISECT_BISECTION_H
 #define SONDE_BISECT_BISECTION_H
 
-#include "Bisect/Pipeline.h"
-#include "Bisect/Tools.h"
-#include "Verdict/Diff/Diff.h"
+#include "Bisect/Judge/Baseline.h"
+#include "Bisect/Workbench.h"
+#include "sonde/Analysis/Frame.h"
 
 namespace sonde::bisect {
 
-/// A result that is not what it was.
-struct Change {
-  std::string name;
-  diff::Comparison comparison;
-  record::Observation before, after;
+/// An op, and where the user wrote it.
+struct NamedOp {
+  static NamedOp get(mlir::Operation *op);
+
+  std::string name, file;
+  unsigned line = 0;
 };
 
-/// Stage `i` is the program after the first `i` passes.
-struct Bisection {
-  /// Stage 0 has to be written first.
-  record::Status search();
+/// The program after some passes.
+struct Stage {
+  std::filesystem::path file;
+  /// The number of the last of them, from 1. The original has 0.
+  size_t number = 0;
+  /// Those that make it from the original.
+  std::vector<Pass> recipe;
+  /// If the last is a schedule that is cut short, its last op and its library.
+  std::optional<NamedOp> transform;
+  std::filesystem::path schedule;
+};
+
+/// Runs every stage in turn, as a change that a later pass undoes on these
+/// inputs may last on others.
+class Bisection {
+public:
+  Bisection(const Workbench &bench, const Interface &interface)
+      : baseline(bench.getRunner(), bench.comparer, interface), bench(bench),
+        interface(interface) {}
+
+  /// This comes first.
+  record::Status runOriginal(const std::filesystem::path &program,
+                             const InputMaker &maker, unsigned numInputs);
+  record::Status searchPipeline(std::vector<Pass> pipeline);
+  /// `makeStage` writes the program after the pass of that number.
+  void searchStages(
+      std::vector<Pass> titles,
+      llvm::function_ref<record::Status(size_t, const std::filesystem::path &)>
+          makeStage);
+
   /// Returns true if the whole pipeline was seen to keep the results.
   bool isPreserved() const;
-  /// Returns the stages whose passes may have changed the results.
-  std::vector<size_t> getSuspects() const;
-  std::filesystem::path getStage(size_t stage) const;
+  /// These need a change.
+  const Stage &getGood() const { return stages[good]; }
+  const Stage &getBad() const { return stages.back(); }
+  llvm::ArrayRef<Stage> getSuspects() const;
 
-  Tools tools;
   std::vector<Pass> passes;
-  diff::ToleranceRules tolerances;
-  /// The arguments that the program may write, each under the name of that
-  /// result and with the file that it starts from.
-  std::vector<record::RecordedResult> buffers;
+  /// Each differs from the one before. They end with the first that is wrong.
+  std::vector<Stage> stages;
+  Baseline baseline;
+  std::optional<Change> change;
 
   struct Obstacle {
-    size_t stage;
+    Stage stage;
     /// If not, it is the program after the pass that failed.
     bool isPassLeftOut;
     std::string reason;
   };
   std::vector<Obstacle> obstacles;
   unsigned numRuns = 0;
-  /// A result that is all NaN from the start, or nothing.
-  std::string emptyResult;
-  /// The last stage that is known to be right, and the first that is wrong.
-  /// Those between cannot be run.
-  size_t good = 0;
-  std::optional<size_t> bad;
-  Change change;
-
-  /// With probes in the program when the pass runs, its results are right.
-  bool vanishesWithProbes = false;
-  std::optional<diff::Diff> diff;
-  /// Why there is no diff.
-  std::string probeFailure;
 
 private:
-  record::Status readResults(const std::filesystem::path &folder,
-                             record::Run &run) const;
-  record::Status runBaseline();
-  record::Status makeStages(bool startsOver);
-  void narrowDown();
-  bool differsAsAWhole();
-  record::Status findChange(const std::filesystem::path &folder,
-                            std::optional<Change> &found);
-  void tryStage(size_t stage);
-  std::optional<size_t> findUntried(size_t target, size_t end) const;
-  record::Status probeBeforePass();
-  record::Status diffPrograms(const std::filesystem::path &before,
-                              const std::filesystem::path &after);
+  std::filesystem::path makeFileName(const char *stem);
+  /// Keeps and runs `stage`, unless it is the same as the last.
+  void judge(Stage stage);
+  void stepThroughSchedule(const Stage &from, size_t number);
+  void applyEachPass(bool startsOver);
+  void applyAsAWhole(llvm::ArrayRef<Pass> pipeline);
 
-  record::Run baseline;
-  std::vector<bool> isTried;
-  /// For each stage, the first that has the same text.
-  std::vector<size_t> originals;
+  const Workbench &bench;
+  const Interface &interface;
+  /// The last of `stages` that is known to be right.
+  size_t good = 0;
+  unsigned numFiles = 0;
 };
 
 } // namespace sonde::bisect

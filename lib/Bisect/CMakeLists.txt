@@ -1,9 +1,32 @@
+add_subdirectory(Run)
+
 sonde_add_library(SondeBisect
   BisectReport.cpp
   Bisection.cpp
+  Diagnosis.cpp
+  Judge/Baseline.cpp
+  Judge/Comparer.cpp
+  Judge/Describe.cpp
+  Judge/InputMaker.cpp
+  Judge/Printout.cpp
+  OpenPipelines.cpp
   Pipeline.cpp
+  Probing.cpp
+  Reduce/Draft.cpp
+  Reduce/LitTest.cpp
+  Reduce/PrintingMain.cpp
+  Reduce/Reducer.cpp
+  Reduce/Shrink.cpp
+  ReproducerFolder.cpp
+  Schedule.cpp
   Tools.cpp
+  Workbench.cpp
 
-  LINK SondeReport
-  MLIR_LIBS MLIRSupport
+  LINK SondeBisectRun SondeReport
+  MLIR_LIBS MLIRArithDialect MLIRComplexDialect MLIRFuncDialect MLIRIR
+    MLIRLinalgDialect MLIRLLVMDialect MLIRMemRefDialect MLIRMLProgramDialect
+    MLIRParser MLIRSupport MLIRTensorDialect MLIRTransformDialect
+    MLIRVectorDialect
   )
+set_target_properties(SondeBisect PROPERTIES UNITY_BUILD OFF) #TMP
+target_compile_options(SondeBisect PRIVATE -O0) #TMP

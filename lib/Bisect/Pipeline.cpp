@@ -30,9 +30,37 @@ static std::string nest(StringRef pass, ArrayRef<StringRef> anchors) {
   return text;
 }
 
+StringRef bisect::Pass::getName() const {
+  return StringRef(text).split('{').first.rtrim();
+}
+
+StringRef bisect::findOption(StringRef pass, StringRef name) {
+  StringRef value = pass.split((name + "=").str()).second;
+  if (value.starts_with("'") || value.starts_with("\""))
+    return value.drop_front().split(value.front()).first;
+  return value.take_until([](char c) { return c == ' ' || c == '}'; });
+}
+
 std::string bisect::joinPipeline(ArrayRef<Pass> passes) {
-  return "builtin.module(" +
-         join(map_range(passes, std::mem_fn(&Pass::nested)), ",") + ')';
+  std::vector<std::string> words;
+  for (const Pass &pass : passes) {
+    // A library cannot be loaded twice.
+    for (const std::string &loader : pass.setup)
+      if (!is_contained(words, loader))
+        words.push_back(loader);
+    words.push_back(pass.nested);
+  }
+  return "builtin.module(" + join(words, ",") + ')';
+}
+
+static void addPass(StringRef text, ArrayRef<StringRef> anchors,
+                    std::vector<bisect::Pass> &passes) {
+  bisect::Pass pass{text.str(), nest(text, anchors), "", {}};
+  for (const bisect::Pass &earlier : passes)
+    if (pass.isInterpreter() &&
+        earlier.getName() == "transform-preload-library")
+      pass.setup.push_back(earlier.nested);
+  passes.push_back(std::move(pass));
 }
 
 record::Status bisect::splitPipeline(StringRef text,
@@ -53,7 +81,7 @@ record::Status bisect::splitPipeline(StringRef text,
     if (separator == "(")
       anchors.push_back(word);
     else if (!word.empty())
-      passes.push_back({word.str(), nest(word, anchors)});
+      addPass(word, anchors, passes);
     if (separator != ")")
       continue;
     if (anchors.size() == numImplied)

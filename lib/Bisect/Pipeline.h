@@ -17,11 +17,21 @@
 namespace sonde::bisect {
 
 struct Pass {
+  llvm::StringRef getName() const;
+  bool isInterpreter() const { return getName() == "transform-interpreter"; }
+
   /// Its name and options.
   std::string text;
   /// The same inside the ops that it is nested under, but for the outermost.
   std::string nested;
+  /// The registered pipeline that it is from, or nothing.
+  std::string pipeline;
+  /// The passes that it needs in the same process, as they load schedules.
+  std::vector<std::string> setup;
 };
+
+/// Returns the value of an option in the text of a pass, or nothing.
+llvm::StringRef findOption(llvm::StringRef pass, llvm::StringRef name);
 
 /// The outer `builtin.module(...)` may be left out.
 record::Status splitPipeline(llvm::StringRef text, std::vector<Pass> &passes);

@@ -2,194 +2,200 @@
 
 #include "Commands/Bisect.h"
 #include "Bisect/BisectReport.h"
+#include "Bisect/Judge/Describe.h"
+#include "Bisect/ReproducerFolder.h"
 #include "Commands/LoadProgram.h"
-#include "Record/Npy.h"
+#include "Commands/LoggedStages.h"
 #include "Record/RunFolder.h"
 #include "Reference/Execution/Entry.h"
+#include "Reference/Execution/Progress.h"
 #include "Support/MlirVersions.h"
-#include "Support/ReplaceFile.h"
-#include "Support/Signature.h"
-#include "Support/TextFile.h"
-#include "Verdict/Report/TerminalText.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 
 using namespace mlir;
 using namespace sonde;
-using namespace sonde::report;
-using namespace sonde::execution;
 using namespace sonde::commands;
-using bisect::Bisection;
 using record::Status;
 namespace fs = std::filesystem;
 
-static constexpr const char *kInputs = "inputs", *kSummary = "bisect.json";
+namespace {
+class Bisector {
+public:
+  Bisector(const BisectOptions &options, const fs::path &scratch,
+           raw_ostream &err);
 
-static Status save(const fs::path &path,
-                   function_ref<void(raw_ostream &)> print) {
-  if (std::error_code code = writeFile(path.string(), print))
-    return record::Error{"cannot write '" + path.string() +
-                         "': " + code.message()};
-  return Status::success();
+  ExitStatus run(raw_ostream &out);
+
+private:
+  Status readOptions();
+  LogicalResult readProgram();
+  Status search(bisect::Bisection &bisection);
+
+  const BisectOptions &options;
+  raw_ostream &err;
+  Workspace workspace;
+  bisect::Workbench bench;
+  std::optional<execution::Progress> progress;
+
+  std::vector<bisect::Pass> pipeline;
+  LoggedStages log;
+  fs::path original;
+  bisect::Interface interface;
+  /// Those that are left to `--random-inputs` have no type.
+  std::vector<record::Array> given;
+};
+} // namespace
+
+Bisector::Bisector(const BisectOptions &options, const fs::path &scratch,
+                   raw_ostream &err)
+    : options(options), err(err),
+      workspace(err, MLIRContext::Threading::DISABLED),
+      bench(workspace.context), original(scratch / "original.mlir") {
+  bench.seed = options.inputs.seed;
+  bench.comparer = {options.rtol, options.atol, scratch};
+  bench.tools.scratch = scratch;
+  bench.tools.timeoutSeconds = options.timeoutSeconds;
+  bench.tools.run = {options.self, "run",
+                     "--seed=" + std::to_string(bench.seed)};
+  for (const std::string &library : options.libraries)
+    bench.tools.run.push_back("--shared-libs=" + library);
+  bisect::RunnerOptions running{scratch, options.timeoutSeconds, bench.seed,
+                                options.libraries};
+  bench.jit = createJitRunner(workspace.context, running);
+  if (!options.runner.empty())
+    bench.command = createCommandRunner(options.runner, running);
+  bench.showProgress = [this](const std::string &text) {
+    if (!progress)
+      progress.emplace(&workspace.context);
+    progress->setStage(printable(text));
+  };
 }
 
-/// Returns the files of the reproducer in `folder`.
-static std::vector<fs::path> listReproducer(const fs::path &folder) {
-  std::vector<fs::path> files;
-  for (std::error_code code;;) {
-    fs::path input = folder / kInputs / record::getOperandFile(files.size());
-    if (!fs::exists(input, code))
-      break;
-    files.push_back(input);
-  }
-  for (const char *name : {"before.mlir", "after.mlir", kSummary})
-    files.push_back(folder / name);
-  return files;
-}
+Status Bisector::readOptions() {
+  if (options.pipeline.empty() == options.stages.empty())
+    return record::Error{"pass either --pipeline or --stages"};
+  if (options.numInputs == 0)
+    return record::Error{"--input-count has to be at least 1"};
+  SONDE_RETURN_IF_FAILED(options.stages.empty()
+                             ? splitPipeline(options.pipeline, pipeline)
+                             : log.open(options.stages));
+  SONDE_RETURN_IF_FAILED(bench.comparer.check());
 
-static Status findTools(const BisectOptions &options, bisect::Tools &tools) {
-  tools.opt = {options.self, "opt"};
+  std::vector<std::string> &opt = bench.tools.opt;
+  opt = {options.self, "opt"};
   if (!options.opt.empty()) {
-    llvm::ErrorOr<std::string> opt = llvm::sys::findProgramByName(options.opt);
-    if (!opt || !llvm::sys::fs::can_execute(*opt))
+    llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(options.opt);
+    if (!path || !llvm::sys::fs::can_execute(*path))
       return record::Error{"cannot find the program '" + options.opt + "'"};
-    tools.opt = {*opt};
+    opt = {*path};
   }
   for (const std::string &plugin : options.dialectPlugins)
-    tools.opt.push_back("--load-dialect-plugin=" + plugin);
+    opt.push_back("--load-dialect-plugin=" + plugin);
   for (const std::string &plugin : options.passPlugins)
-    tools.opt.push_back("--load-pass-plugin=" + plugin);
-  tools.run = {options.self, "run",
-               "--seed=" + std::to_string(options.inputs.seed)};
-  for (const std::string &library : options.libraries)
-    tools.run.push_back("--shared-libs=" + library);
-  tools.timeoutSeconds = options.timeoutSeconds;
-  return Status::success();
+    opt.push_back("--load-pass-plugin=" + plugin);
+  return bisect::checkCanHoldReproducer(options.folder);
 }
 
-/// They are named by position, as passes lose the arguments' names.
-static Status writeInputs(func::FuncOp entry, const launch::Signature &ports,
-                          ArrayRef<record::Array> inputs,
-                          Bisection &bisection) {
-  fs::path folder = bisection.tools.scratch / kInputs;
-  std::error_code ignored;
-  fs::create_directory(folder, ignored);
-  for (auto [index, port, input] : llvm::enumerate(ports.arguments, inputs)) {
-    std::string name = "arg" + std::to_string(index);
-    SONDE_RETURN_IF_FAILED(
-        record::writeNpy(folder / (name + ".npy"), input.getView()));
-    if (!port.isBuffer)
-      continue;
-    record::RecordedResult &buffer = bisection.buffers.emplace_back();
-    StringAttr given = entry.getArgAttrOfType<StringAttr>(index, kNameAttrName);
-    if (given)
-      buffer.name = "after_" + given.str();
-    else if (isa<NameLoc>(entry.getArgument(index).getLoc()))
-      buffer.name = "after_" + port.name;
-    else
-      buffer.name = "after_" + name;
-    buffer.stored.type = input.type;
-    buffer.stored.shape = input.shape;
-    buffer.stored.file = fs::absolute(folder / (name + ".npy"), ignored);
-  }
-  bisection.tools.run.push_back("--entry=" + entry.getName().str());
-  if (!inputs.empty())
-    bisection.tools.run.push_back("--input=" + folder.string());
-  return Status::success();
-}
-
-/// Writes the program as stage 0, and its inputs.
-static LogicalResult writeProgram(const BisectOptions &options,
-                                  Bisection &bisection, raw_ostream &err) {
-  Workspace workspace(err);
+LogicalResult Bisector::readProgram() {
+  auto check = [&](const Status &status) -> LogicalResult {
+    if (failed(status))
+      return emitError(UnknownLoc::get(&workspace.context),
+                       status.getMessage());
+    return success();
+  };
   OwningOpRef<ModuleOp> module = loadPrograms(options.programs, workspace);
   if (!module)
     return failure();
-  Status status = save(bisection.getStage(0), [&](raw_ostream &os) {
-    module->print(os, OpPrintingFlags().enableDebugInfo());
-    os << '\n';
-  });
-  func::FuncOp entry = selectEntry(*module, options.entry);
+  // Choosing the entry changes the others, which the passes are to see as is.
+  OwningOpRef<ModuleOp> copy = module->clone();
+  FunctionOpInterface entry = bisect::findEntry(*copy, options.entry);
   if (!entry)
     return failure();
-  typeInputs(entry, options.inputs);
-  FailureOr<launch::Signature> ports =
-      lowerEntry(entry, options.inputs.seed, workspace.sources);
-  if (failed(ports))
+  if (auto function = dyn_cast<func::FuncOp>(*entry)) {
+    execution::typeInputs(function, options.inputs);
+    execution::typeInputs(module->lookupSymbol<func::FuncOp>(entry.getName()),
+                          options.inputs);
+  }
+  if (failed(check(bisect::Workbench::write(*module, original))) ||
+      (bisect::hasTraces(*copy) &&
+       failed(execution::lowerTraces(*copy, bench.seed))))
     return failure();
-  FailureOr<launch::Inputs> inputs = loadInputs(entry, *ports, options.inputs);
+  FailureOr<bisect::Interface> described =
+      bisect::describeProgram(entry, workspace.sources);
+  if (failed(described))
+    return failure();
+  interface = std::move(*described);
+
+  launch::Signature ports;
+  ports.arguments.assign(interface.arguments.begin(),
+                         interface.arguments.end());
+  launch::InputOptions sources = options.inputs;
+  sources.leavesRandomOpen = true;
+  FailureOr<launch::Inputs> inputs =
+      execution::loadInputs(entry, ports, sources);
   if (failed(inputs))
     return failure();
-  if (succeeded(status))
-    status = record::checkKeepsInputs(listReproducer(options.folder),
-                                      options.listFiles(*inputs));
-  if (succeeded(status))
-    status = writeInputs(entry, *ports, inputs->arrays, bisection);
+  given = std::move(inputs->arrays);
+  return check(record::checkKeepsInputs(bisect::listReproducer(options.folder),
+                                        options.listFiles(*inputs)));
+}
+
+Status Bisector::search(bisect::Bisection &bisection) {
+  bisect::InputMaker maker(interface, std::move(given), bench.seed);
+  SONDE_RETURN_IF_FAILED(maker.check());
+  SONDE_RETURN_IF_FAILED(
+      bisection.runOriginal(original, maker, options.numInputs));
+  if (options.stages.empty())
+    return bisection.searchPipeline(pipeline);
+  log.previous = original;
+  bisection.searchStages(log.listPasses(),
+                         [&](size_t number, const fs::path &file) {
+                           return log.write(number, file);
+                         });
+  return Status::success();
+}
+
+ExitStatus Bisector::run(raw_ostream &out) {
+  if (Status status = readOptions(); failed(status))
+    return fail(status.getError(), err);
+  if (failed(readProgram()))
+    return ExitStatus::Failure;
+  bisect::Bisection bisection(bench, interface);
+  Status status = search(bisection);
+  progress.reset();
   if (failed(status))
-    return emitError(UnknownLoc::get(&workspace.context), status.getMessage());
-  return success();
-}
+    return fail(status.getError(), err);
 
-static bool holdsReproducer(const fs::path &folder) {
-  auto file = llvm::MemoryBuffer::getFile((folder / kSummary).string());
-  // A user may have saved the report itself under that name.
-  std::error_code code;
-  return file && (*file)->getBuffer().contains("\"sonde-bisect\"") &&
-         fs::exists(folder / "before.mlir", code);
-}
+  bool isText = options.format == ReportFormat::Text;
+  if (isText) {
+    printText(bisection, out);
+    out.flush();
+  }
+  bisect::Diagnosis diagnosis;
+  if (bisection.change) {
+    diagnosis.run(bench, bisection, interface, options.reduceSeconds);
+    progress.reset();
+  }
+  if (!isText)
+    printJson(bisection, diagnosis, out);
+  if (!bisection.change)
+    return bisection.isPreserved() ? ExitStatus::Clean : ExitStatus::Failure;
 
-static Status checkIsWritable(const fs::path &folder) {
-  std::error_code code;
-  if (!folder.empty() &&
-      (!fs::exists(folder, code) || holdsReproducer(folder) ||
-       (fs::is_directory(folder, code) && fs::is_empty(folder, code))))
-    return Status::success();
-  return record::Error{"will not write to '" + folder.string() +
-                       "': it is not empty, and holds no earlier reproducer"};
-}
-
-static Status copyFile(const fs::path &from, const fs::path &to) {
-  std::error_code code = replaceWithDraft(to, [&](const fs::path &draft) {
-    std::error_code failure;
-    fs::copy_file(from, draft, failure);
-    return failure;
-  });
-  if (code)
-    return record::Error{"cannot write '" + to.string() +
-                         "': " + code.message()};
-  return Status::success();
-}
-
-static Status writeReproducer(const Bisection &bisection,
-                              const fs::path &folder) {
-  std::error_code code;
-  fs::create_directories(folder / kInputs, code);
-  for (const fs::path &file : listReproducer(folder))
-    if (file.extension() == ".npy")
-      fs::remove(file, code);
-  SONDE_RETURN_IF_FAILED(save(
-      folder / kSummary, [&](raw_ostream &os) { printJson(bisection, os); }));
-  SONDE_RETURN_IF_FAILED(
-      copyFile(bisection.getStage(bisection.good), folder / "before.mlir"));
-  SONDE_RETURN_IF_FAILED(
-      copyFile(bisection.getStage(*bisection.bad), folder / "after.mlir"));
-  for (const fs::path &input :
-       fs::directory_iterator(bisection.tools.scratch / kInputs, code))
-    SONDE_RETURN_IF_FAILED(
-        copyFile(input, folder / kInputs / input.filename()));
-  return Status::success();
+  if (isText)
+    printText(diagnosis, out);
+  status = writeReproducer(bisection, diagnosis, options.folder);
+  if (failed(status))
+    return fail(status.getError(), err);
+  if (isText)
+    out << "Wrote " << (diagnosis.test ? "reduced.mlir, " : "")
+        << "before.mlir, after.mlir and the inputs to "
+        << printable(options.folder) << '\n';
+  return ExitStatus::Finding;
 }
 
 ExitStatus commands::runBisect(const BisectOptions &options, raw_ostream &out,
                                raw_ostream &err) {
-  Bisection bisection;
-  for (const Status &status :
-       {bisect::splitPipeline(options.pipeline, bisection.passes),
-        bisection.tolerances.parse(options.rtol, options.atol, {}),
-        findTools(options, bisection.tools), checkIsWritable(options.folder)})
-    if (failed(status))
-      return fail(status.getError(), err);
   SmallString<128> scratch;
   if (std::error_code code =
           llvm::sys::fs::createUniqueDirectory("sonde-bisect", scratch))
@@ -198,23 +204,5 @@ ExitStatus commands::runBisect(const BisectOptions &options, raw_ostream &out,
     std::error_code ignored;
     fs::remove_all(scratch.c_str(), ignored);
   });
-  bisection.tools.scratch = scratch.c_str();
-
-  if (failed(writeProgram(options, bisection, err)))
-    return ExitStatus::Failure;
-  if (Status status = bisection.search(); failed(status))
-    return fail(status.getError(), err);
-  if (options.format == ReportFormat::Json)
-    printJson(bisection, out);
-  else
-    printText(bisection, out);
-  if (!bisection.bad)
-    return bisection.isPreserved() ? ExitStatus::Clean : ExitStatus::Failure;
-  if (Status status = writeReproducer(bisection, options.folder);
-      failed(status))
-    return fail(status.getError(), err);
-  if (options.format == ReportFormat::Text)
-    out << "Wrote before.mlir, after.mlir and the inputs to "
-        << printable(options.folder) << '\n';
-  return ExitStatus::Finding;
+  return Bisector(options, scratch.c_str(), err).run(out);
 }

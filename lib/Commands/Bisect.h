@@ -11,7 +11,8 @@ namespace sonde::commands {
 
 /// The reproducer goes into the folder.
 struct BisectOptions : ProgramOptions {
-  std::string pipeline;
+  /// One of these is empty: the passes, or the path of their dumps.
+  std::string pipeline, stages;
   ReportFormat format = ReportFormat::Text;
   std::optional<double> rtol, atol;
   unsigned timeoutSeconds = 0;
@@ -19,6 +20,9 @@ struct BisectOptions : ProgramOptions {
   /// `sonde opt`.
   std::string self, opt;
   std::vector<std::string> passPlugins, dialectPlugins;
+  /// A command that runs each stage, or nothing.
+  std::string runner;
+  unsigned numInputs = 0, reduceSeconds = 0;
 };
 
 ExitStatus runBisect(const BisectOptions &options, llvm::raw_ostream &out,

@@ -7,6 +7,7 @@ sonde_add_library(SondeCommands
   Diff.cpp
   GenericForm.cpp
   LoadProgram.cpp
+  LoggedStages.cpp
   Stages.cpp
   PastedMlir.cpp
   Report.cpp

@@ -3,6 +3,7 @@ sonde_add_library(SondeExecution
   Executable.cpp
   InputTypes.cpp
   Jit.cpp
+  Leftovers.cpp
   Libraries.cpp
   Linker.cpp
   LowerToLlvm.cpp
@@ -13,7 +14,8 @@ sonde_add_library(SondeExecution
   SelectEntry.cpp
 
   LINK SondeLaunch SondePipelines sonde_runtime
-  MLIR_LIBS MLIRAsmParser MLIRBuiltinToLLVMIRTranslation MLIRExecutionEngine
+  MLIR_LIBS MLIRAsmParser MLIRBufferizationDialect
+    MLIRBuiltinToLLVMIRTranslation MLIRExecutionEngine
     MLIRFuncDialect MLIRFunctionInterfaces MLIRIR MLIRLLVMToLLVMIRTranslation
     MLIRMemRefDialect MLIRPass MLIRTargetLLVMIRExport MLIRTensorDialect
     MLIRTransformUtils
@@ -26,5 +28,5 @@ else()
 endif()
 add_dependencies(SondeExecution SondeMainForCpu SondeMainForCuda sonde_cuda)
 set_source_files_properties(Libraries.cpp PROPERTIES COMPILE_DEFINITIONS
-  "SONDE_RUNNER_UTILS=\"$<TARGET_FILE:mlir_runner_utils>\";SONDE_C_RUNNER_UTILS=\"$<TARGET_FILE:mlir_c_runner_utils>\"")
+  "SONDE_RUNNER_UTILS=\"$<TARGET_FILE:mlir_runner_utils>\"")
 sonde_compile_alone(Linker.cpp)

@@ -2,6 +2,7 @@
 
 #include "Reference/Execution/Entry.h"
 #include "Analysis/Plan/Probes.h"
+#include "Reference/Execution/Leftovers.h"
 #include "Support/Signature.h"
 #include "Support/SymbolUsers.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -32,7 +33,7 @@ static StringRef findName(Location loc, SourceLines &sources) {
 
 static LogicalResult addPort(std::vector<Port> &ports, Type type,
                              DictionaryAttr attrs, Location loc,
-                             const Twine &fallbackName) {
+                             const Twine &fallbackName, bool takesVectors) {
   auto getText = [&](StringRef key) {
     auto text = attrs ? attrs.getAs<StringAttr>(key) : nullptr;
     return text ? text.str() : "";
@@ -53,7 +54,9 @@ static LogicalResult addPort(std::vector<Port> &ports, Type type,
 
   auto memref = dyn_cast<MemRefType>(type);
   auto tensor = dyn_cast<RankedTensorType>(type);
-  if (!port.elementType->isStorable() || isa<VectorType>(type) ||
+  auto vector = dyn_cast<VectorType>(type);
+  if (!port.elementType->isStorable() ||
+      (vector && (!takesVectors || vector.isScalable())) ||
       (tensor && tensor.getEncoding()) ||
       (memref && (!memref.isStrided() || memref.getMemorySpace())))
     return emitError(loc) << "'" << port.name << "' has type " << type
@@ -118,40 +121,55 @@ static LogicalResult checkIsRegistered(ModuleOp module) {
   return success(dialects.empty());
 }
 
-FailureOr<launch::Signature> execution::lowerEntry(FuncOp entry, int64_t seed,
-                                                   SourceLines &sources,
-                                                   DebugLowering probes) {
-  auto module = entry->getParentOfType<ModuleOp>();
+LogicalResult execution::lowerTraces(ModuleOp module, int64_t seed,
+                                     DebugLowering probes) {
+  eraseSchedules(module);
   eraseUnusedSymbols(module);
   if (failed(checkIsRegistered(module)) || failed(checkRanks(module)))
     return failure();
-  PassManager passes(entry.getContext());
+  copySharedBuffers(module);
+  PassManager passes(module.getContext());
   passes.addPass(createConvertTraceToLinalgPass({seed}));
   LowerDebugPassOptions lowering;
   lowering.to = probes;
   if (probes == DebugLowering::Results)
     passes.addPass(createLowerDebugPass(lowering));
-  if (failed(passes.run(entry->getParentOp())))
-    return failure();
+  return passes.run(module);
+}
 
+FailureOr<launch::Signature>
+execution::describeEntry(FunctionOpInterface entry, SourceLines &sources,
+                         bool takesVectors) {
   launch::Signature ports;
   bool isValid = true;
   for (BlockArgument argument : entry.getArguments()) {
     unsigned index = argument.getArgNumber();
     std::string name = findName(argument.getLoc(), sources).str();
-    isValid &=
-        succeeded(addPort(ports.arguments, argument.getType(),
-                          entry.getArgAttrDict(index), argument.getLoc(),
-                          name.empty() ? "arg" + std::to_string(index) : name));
+    isValid &= succeeded(addPort(
+        ports.arguments, argument.getType(), entry.getArgAttrDict(index),
+        argument.getLoc(), name.empty() ? "arg" + std::to_string(index) : name,
+        takesVectors));
   }
   for (auto [index, type] : llvm::enumerate(entry.getResultTypes())) {
     if (isa<UnrankedTensorType, UnrankedMemRefType>(type))
       return emitError(entry.getLoc()) << "result " << index << " needs a rank";
-    isValid &=
-        succeeded(addPort(ports.results, type, entry.getResultAttrDict(index),
-                          entry.getLoc(), "result_" + Twine(index)));
+    isValid &= succeeded(addPort(ports.results, type,
+                                 entry.getResultAttrDict(index), entry.getLoc(),
+                                 "result_" + Twine(index), takesVectors));
   }
   if (!isValid)
+    return failure();
+  return ports;
+}
+
+FailureOr<launch::Signature> execution::lowerEntry(FuncOp entry, int64_t seed,
+                                                   SourceLines &sources,
+                                                   DebugLowering probes) {
+  if (failed(lowerTraces(entry->getParentOfType<ModuleOp>(), seed, probes)))
+    return failure();
+  FailureOr<launch::Signature> ports =
+      describeEntry(entry, sources, /*takesVectors=*/false);
+  if (failed(ports))
     return failure();
 
   // Probes that are still in the program make the run, in place of a table.
@@ -159,13 +177,13 @@ FailureOr<launch::Signature> execution::lowerEntry(FuncOp entry, int64_t seed,
       count > 0 && listProbes(entry->getParentOp()).empty())
     if (auto manifest = entry.getResultAttrOfType<DenseElementsAttr>(
             count - 1, kManifestAttrName))
-      ports.manifest.assign(manifest.getRawData().begin(),
+      ports->manifest.assign(manifest.getRawData().begin(),
                             manifest.getRawData().end());
   return ports;
 }
 
 FailureOr<launch::Inputs>
-execution::loadInputs(FuncOp entry, const launch::Signature &signature,
+execution::loadInputs(FunctionOpInterface entry, const launch::Signature &signature,
                       const launch::InputOptions &options) {
   launch::Inputs inputs = launch::loadInputs(signature.arguments, options);
   for (const launch::InputProblem &problem : inputs.problems) {

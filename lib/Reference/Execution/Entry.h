@@ -20,16 +20,25 @@ mlir::func::FuncOp selectEntry(mlir::ModuleOp module, llvm::StringRef name);
 /// of its array in `options`.
 void typeInputs(mlir::func::FuncOp entry, const launch::InputOptions &options);
 
-/// Drops what `entry` does not need, and lowers the traces. Probes stay unless
-/// they are to become results. Fails for a type that no array file can hold.
-/// `sources` has the names of the arguments in MLIR text.
+/// Drops what the public functions do not need, and lowers the traces. Probes
+/// stay unless they are to become results.
+mlir::LogicalResult lowerTraces(mlir::ModuleOp module, int64_t seed,
+                                DebugLowering probes = DebugLowering::Calls);
+
+/// Fails for a type that no array file can hold. `sources` has the names of the
+/// arguments in MLIR text.
+mlir::FailureOr<launch::Signature>
+describeEntry(mlir::FunctionOpInterface entry, SourceLines &sources,
+              bool takesVectors);
+
+/// Lowers the traces, and describes what `entry` then takes and gives.
 mlir::FailureOr<launch::Signature>
 lowerEntry(mlir::func::FuncOp entry, int64_t seed, SourceLines &sources,
            DebugLowering probes = DebugLowering::Calls);
 
 /// Returns an array for each argument, or emits an error for each that has
 /// none.
-mlir::FailureOr<launch::Inputs> loadInputs(mlir::func::FuncOp entry,
+mlir::FailureOr<launch::Inputs> loadInputs(mlir::FunctionOpInterface entry,
                                            const launch::Signature &signature,
                                            const launch::InputOptions &options);
 

@@ -10,10 +10,10 @@
 using namespace mlir;
 using namespace sonde::execution;
 
-static LogicalResult checkExternals(ModuleOp module) {
+static LogicalResult checkExternals(ModuleOp module, StringRef given) {
   bool isLinked = true;
   for (auto function : module.getOps<FunctionOpInterface>()) {
-    if (!function.isExternal() ||
+    if (!function.isExternal() || (!given.empty() && function.getName().starts_with(given)) ||
         llvm::sys::DynamicLibrary::SearchForAddressOfSymbol(
             function.getName().str()) ||
         SymbolTable::symbolKnownUseEmpty(function, module))
@@ -25,18 +25,26 @@ static LogicalResult checkExternals(ModuleOp module) {
   return success(isLinked);
 }
 
+std::string sonde::execution::findMlirLibrary(StringRef name) {
+  StringRef original = SONDE_RUNNER_UTILS;
+  StringRef ending = original.rsplit("mlir_runner_utils").second;
+  std::string file = ("lib" + name + ending).str();
+  // The Python package has copies.
+  std::string copy = findLibrary(file);
+  return llvm::sys::fs::exists(copy)
+             ? copy
+             : (llvm::sys::path::parent_path(original) + "/" + file).str();
+}
+
 FailureOr<std::vector<std::string>>
 sonde::execution::loadLibraries(ModuleOp module,
-                                ArrayRef<std::string> libraries) {
+                                ArrayRef<std::string> libraries, StringRef given) {
   using llvm::sys::DynamicLibrary;
   DynamicLibrary::LoadLibraryPermanently(nullptr);
   std::vector<std::string> paths;
   // MLIR's own hold `printMemrefF32` and its like. Most programs need neither.
-  for (StringRef original : {SONDE_RUNNER_UTILS, SONDE_C_RUNNER_UTILS}) {
-    // The Python package has copies.
-    std::string path = findLibrary(llvm::sys::path::filename(original));
-    if (!llvm::sys::fs::exists(path))
-      path = original;
+  for (StringRef name : {"mlir_runner_utils", "mlir_c_runner_utils"}) {
+    std::string path = findMlirLibrary(name);
     if (!DynamicLibrary::LoadLibraryPermanently(path.c_str()))
       paths.push_back(path);
   }
@@ -50,7 +58,7 @@ sonde::execution::loadLibraries(ModuleOp module,
       return emitError(UnknownLoc::get(module.getContext()))
              << "cannot load '" << library << "': " << reason;
   }
-  if (failed(checkExternals(module)))
+  if (failed(checkExternals(module, given)))
     return failure();
   return paths;
 }

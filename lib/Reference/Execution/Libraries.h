@@ -7,11 +7,14 @@
 
 namespace sonde::execution {
 
+/// Returns the path of one of MLIR's libraries, such as `mlir_async_runtime`.
+std::string findMlirLibrary(llvm::StringRef name);
+
 /// Loads `libraries` and MLIR's runner utilities into this process, and returns
 /// their paths. Says where the program calls what none of them defines, which a
-/// linker would not.
+/// linker would not. The caller defines the functions that start with `given`.
 mlir::FailureOr<std::vector<std::string>>
-loadLibraries(mlir::ModuleOp module, llvm::ArrayRef<std::string> libraries);
+loadLibraries(mlir::ModuleOp module, llvm::ArrayRef<std::string> libraries, llvm::StringRef given = "");
 
 } // namespace sonde::execution
 

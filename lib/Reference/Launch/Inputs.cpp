@@ -247,7 +247,7 @@ Array InputLoader::fillRandomly(size_t index) {
              "' is the name of no argument",
          index, /*isError=*/false});
   unmatched.clear();
-  return make(index, "random");
+  return options.leavesRandomOpen ? Array() : make(index, "random");
 }
 
 Array InputLoader::load(size_t index) {

@@ -15,6 +15,9 @@ struct InputOptions {
   /// Whether an argument with no source gets random values.
   bool fillsRandomly = false;
   int64_t seed = 0;
+  /// Whether such an argument gets an array with no type instead, which the
+  /// caller is to fill.
+  bool leavesRandomOpen = false;
 };
 
 struct InputProblem {

@@ -1,0 +1,35 @@
+//===- Diagnosis.cpp - Narrows a change down to its ops -------------------===//
+
+#include "Bisect/Diagnosis.h"
+#include "Bisect/Reduce/Reducer.h"
+
+using namespace sonde;
+using namespace sonde::bisect;
+
+void Diagnosis::run(const Workbench &bench, const Bisection &bisection,
+                    const Interface &interface, unsigned reduceSeconds) {
+  bench.showProgress("reducing");
+  std::optional<Sample> sample = takeSample(bench, bisection, interface);
+  if (sample) {
+    numOpsBefore = listOps(*sample).size();
+    auto deadline =
+        std::chrono::steady_clock::now() + std::chrono::seconds(reduceSeconds);
+    isMinimal = reduce(bench, *sample, deadline);
+    if (advance(bench, *sample))
+      isMinimal &= reduce(bench, *sample, deadline);
+    ops = listOps(*sample);
+    record::Status status =
+        test.emplace().make(bench, *sample, bisection.getBad());
+    if (failed(status)) {
+      failure = status.getMessage();
+      test.reset();
+    }
+  } else {
+    failure = "no earlier stage is a 'func.func' without traces on which the "
+              "pass repeats the change";
+  }
+
+  // A failure says where it is, and probes need Sonde's runner.
+  if (bisection.change->kind != Change::Failure && !bench.command)
+    probing.run(bench, bisection, interface, sample ? &*sample : nullptr);
+}

@@ -1,0 +1,25 @@
+//===- Describe.h - Finds the interface of a program ------------*- C++ -*-===//
+
+#ifndef SONDE_BISECT_JUDGE_DESCRIBE_H
+#define SONDE_BISECT_JUDGE_DESCRIBE_H
+
+#include "Bisect/Run/Interface.h"
+#include "Support/SourceLines.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace sonde::bisect {
+
+/// As `execution::selectEntry`, but it also takes an `llvm.func`.
+mlir::FunctionOpInterface findEntry(mlir::ModuleOp module,
+                                    llvm::StringRef name);
+
+bool hasTraces(mlir::ModuleOp module);
+
+/// Traces have to be lowered first. Emits a diagnostic if it fails.
+mlir::FailureOr<Interface> describeProgram(mlir::FunctionOpInterface entry,
+                                           SourceLines &sources);
+
+} // namespace sonde::bisect
+
+#endif // SONDE_BISECT_JUDGE_DESCRIBE_H

@@ -1,0 +1,67 @@
+//===- OpenPipelines.cpp - Opens registered pipelines ---------------------===//
+//
+// Only the user's tool knows what is registered, so it is asked to print what
+// it would run.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Bisect/OpenPipelines.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace sonde;
+using namespace sonde::bisect;
+using llvm::ArrayRef;
+using llvm::StringRef;
+using record::Status;
+
+/// `listed` is empty if the tool's answer cannot be read.
+static Status listPasses(const Tools &tools, ArrayRef<Pass> passes,
+                         std::vector<Pass> &listed) {
+  // The empty program has no inner module, so nothing runs.
+  std::vector<std::string> words = tools.opt;
+  words.insert(words.end(),
+               {"--dump-pass-pipeline",
+                "--pass-pipeline=builtin.module(" + joinPipeline(passes) + ')',
+                "/dev/null"});
+  std::string dump;
+  SONDE_RETURN_IF_FAILED(tools.execute(words, nullptr, &dump));
+  StringRef inner = StringRef(dump).split("builtin.module(").second.rtrim();
+  listed.clear();
+  if (!inner.consume_back(")") || failed(splitPipeline(inner, listed)))
+    listed.clear();
+  return Status::success();
+}
+
+static bool haveSameNames(ArrayRef<Pass> first, ArrayRef<Pass> second) {
+  return llvm::equal(llvm::map_range(first, std::mem_fn(&Pass::getName)),
+                     llvm::map_range(second, std::mem_fn(&Pass::getName)));
+}
+
+Status bisect::openPipelines(const Tools &tools, std::vector<Pass> &passes) {
+  std::vector<Pass> listed, opened;
+  if (succeeded(listPasses(tools, passes, listed))
+          ? haveSameNames(passes, listed)
+          : failed(listPasses(tools, {}, listed)))
+    return Status::success();
+
+  for (Pass pass : passes) {
+    std::vector<std::string> setup = std::exchange(pass.setup, {});
+    if (Status status = listPasses(tools, pass, listed); failed(status))
+      return record::Error{"cannot use '" + pass.text +
+                           "': " + status.getMessage()};
+    pass.setup = std::move(setup);
+    // Not every pass reads the options that it prints.
+    std::vector<Pass> again;
+    if (listed.empty() || haveSameNames(pass, listed) ||
+        failed(listPasses(tools, listed, again))) {
+      opened.push_back(pass);
+      continue;
+    }
+    for (Pass &inner : listed) {
+      inner.pipeline = pass.getName().str();
+      opened.push_back(std::move(inner));
+    }
+  }
+  passes = std::move(opened);
+  return Status::success();
+}

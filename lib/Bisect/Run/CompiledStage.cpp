@@ -1,0 +1,165 @@
+//===- CompiledStage.cpp - A stage as machine code ------------------------===//
+
+#include "Bisect/Run/CompiledStage.h"
+#include "Bisect/Run/GuardedHeap.h"
+#include "Bisect/Run/Lowering.h"
+#include "Reference/Execution/Entry.h"
+#include "Reference/Execution/Libraries.h"
+#include "Reference/Execution/Optimize.h"
+#include "Reference/Launch/Descriptors.h"
+#include "Support/MlirVersions.h"
+#include "Support/Walks.h"
+#include "mlir/ExecutionEngine/ExecutionEngine.h"
+#include "mlir/ExecutionEngine/OptUtils.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
+#include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Support/thread.h"
+
+using namespace mlir;
+using namespace sonde;
+using namespace sonde::bisect;
+
+CompiledStage::CompiledStage(const Interface &interface,
+                             const RunnerOptions &options)
+    : interface(interface), options(options) {}
+
+CompiledStage::~CompiledStage() = default;
+
+static bool declares(ModuleOp module, StringRef prefix) {
+  return llvm::any_of(module.getOps<FunctionOpInterface>(), [&](auto function) {
+    return function.isExternal() && function.getName().starts_with(prefix);
+  });
+}
+
+/// If the system has no such runtime, `--shared-libs` may name one.
+static void loadOpenMp(ModuleOp module) {
+  auto isOpenMp = [](Operation *op) {
+    return op->getName().getDialectNamespace() == "omp";
+  };
+  if (containsOp(module, isOpenMp))
+    for (const char *name : {"libomp.so", "libomp.so.5"})
+      llvm::sys::DynamicLibrary::LoadLibraryPermanently(name);
+}
+
+/// A function called `exp` or `free` must not take the place of the C
+/// library's.
+static void hideFunctionNames(llvm::Module &code) {
+  for (llvm::Function &function : code)
+    if (!function.isDeclaration() && !function.getName().starts_with("_mlir_"))
+      function.setName("program." + function.getName());
+}
+
+LogicalResult CompiledStage::createEngine(ModuleOp module, bool optimizes) {
+  auto fail = [&](llvm::Error error) {
+    return emitError(UnknownLoc::get(module.getContext()))
+           << "cannot compile the program: " << toString(std::move(error));
+  };
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  registerBuiltinDialectTranslation(*module.getContext());
+  registerLLVMDialectTranslation(*module.getContext());
+  registerOpenMPDialectTranslation(*module.getContext());
+  auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
+  if (!host)
+    return fail(host.takeError());
+  host->setCodeGenOptLevel(optimizes ? llvm::CodeGenOptLevel::Default
+                                     : llvm::CodeGenOptLevel::None);
+  auto machine = host->createTargetMachine();
+  if (!machine)
+    return fail(machine.takeError());
+
+  auto transformer = [&, &machine = **machine](llvm::Module *code) {
+    if (llvm::Function *function = code->getFunction(interface.entry))
+      convention = Convention::find(*function, interface);
+    hideFunctionNames(*code);
+    replaceUndefinedWithGarbage(*code);
+    // Even this level lowers coroutines.
+    llvm::Error error = makeOptimizingTransformer(0, 0, &machine)(code);
+    if (error || !optimizes)
+      return error;
+    return execution::optimize(*code, "_mlir_" + interface.entry, machine);
+  };
+  ExecutionEngineOptions settings;
+  settings.transformer = transformer;
+  settings.enableGDBNotificationListener = false;
+  settings.enablePerfNotificationListener = false;
+  // It hands its symbols to the engine, and exports none.
+  std::string async = execution::findMlirLibrary("mlir_async_runtime");
+  StringRef asyncPath = async;
+  if (declares(module, "mlirAsyncRuntime"))
+    settings.sharedLibPaths = asyncPath;
+  auto created = ExecutionEngine::create(module, settings, std::move(*machine));
+  if (!created)
+    return fail(created.takeError());
+  engine = std::move(*created);
+  engine->registerSymbols([&](llvm::orc::MangleAndInterner mangle) {
+    auto define = [](auto *symbol) {
+      return llvm::orc::ExecutorSymbolDef::fromPtr(
+          symbol, llvm::JITSymbolFlags::Exported);
+    };
+    return llvm::orc::SymbolMap{
+        {mangle("malloc"), define(guarded::allocate)},
+        {mangle("aligned_alloc"), define(guarded::allocateAligned)},
+        {mangle("realloc"), define(guarded::reallocate)},
+        {mangle("free"), define(guarded::release)},
+        {mangle(kGarbageSymbol), define(garbage.data())}};
+  });
+  return success();
+}
+
+LogicalResult CompiledStage::compile(ModuleOp module, bool optimizes) {
+  auto fail = [&] { return emitError(UnknownLoc::get(module.getContext())); };
+  auto function = module.lookupSymbol<FunctionOpInterface>(interface.entry);
+  if (!function || function.isExternal())
+    return fail() << "the program has no function '" << interface.entry << "'";
+  if (isa<func::FuncOp>(*function))
+    execution::selectEntry(module, interface.entry);
+  function.setPublic();
+  loadOpenMp(module);
+  if (failed(execution::lowerTraces(module, options.seed)) ||
+      failed(lowerWithChecks(module)) ||
+      failed(execution::loadLibraries(module, options.libraries,
+                                      /*given=*/"mlirAsyncRuntime")) ||
+      failed(createEngine(module, optimizes)))
+    return failure();
+  if (!convention)
+    return fail() << "the arguments or results of '" << interface.entry
+                  << "' are not what they were, and in no form that is known";
+
+  auto packed = engine->lookupPacked(interface.entry);
+  if (!packed)
+    return fail() << "cannot link the program: "
+                  << toString(packed.takeError());
+  entry = *packed;
+  for (const Port &global : interface.globals) {
+    llvm::Expected<void *> address = engine->lookup(global.name);
+    if (!address)
+      return fail() << "cannot read the global '" << global.name
+                    << "': " << toString(address.takeError());
+    globals.push_back(static_cast<char *>(*address));
+  }
+  return success();
+}
+
+std::vector<Output> CompiledStage::run(const Trial &trial) {
+  garbage.fill(trial.garbage);
+  guarded::start(trial.garbage);
+  std::vector<Output> outputs;
+  // Unoptimised code that makes stack buffers in a loop never gives them back.
+  std::optional<unsigned> stackBytes = 1U << 29;
+  llvm::thread(stackBytes, [&] {
+    compat::runConstructors(*engine);
+    outputs = convention->call(entry, interface, *trial.input);
+  }).join();
+  guarded::checkEnds();
+  for (auto [port, data] : llvm::zip_equal(interface.globals, globals))
+    outputs.push_back(
+        {'@' + port.name, record::Array::copy(record::ArrayView::getRowMajor(
+                              *port.elementType, data, *port.shape))});
+  for (Output &output : outputs)
+    launch::canonicalize(output.array);
+  return outputs;
+}

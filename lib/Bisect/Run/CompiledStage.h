@@ -1,0 +1,44 @@
+//===- CompiledStage.h - A stage as machine code ----------------*- C++ -*-===//
+
+#ifndef SONDE_BISECT_RUN_COMPILEDSTAGE_H
+#define SONDE_BISECT_RUN_COMPILEDSTAGE_H
+
+#include "Bisect/Run/Convention.h"
+#include "Bisect/Run/Garbage.h"
+#include "mlir/IR/BuiltinOps.h"
+
+#include <array>
+
+namespace mlir {
+class ExecutionEngine;
+} // namespace mlir
+
+namespace sonde::bisect {
+
+class CompiledStage {
+public:
+  CompiledStage(const Interface &interface, const RunnerOptions &options);
+  ~CompiledStage();
+
+  /// Uses up `module`. Emits a diagnostic if it fails. LLVM's passes are worth
+  /// their time, and the risk of their own faults, only for large inputs.
+  mlir::LogicalResult compile(mlir::ModuleOp module, bool optimizes);
+
+  /// A process can do this once.
+  std::vector<Output> run(const Trial &trial);
+
+private:
+  mlir::LogicalResult createEngine(mlir::ModuleOp module, bool optimizes);
+
+  const Interface &interface;
+  const RunnerOptions &options;
+  std::unique_ptr<mlir::ExecutionEngine> engine;
+  std::optional<Convention> convention;
+  void (*entry)(void **) = nullptr;
+  std::vector<const char *> globals;
+  std::array<uint8_t, kGarbageBytes> garbage = {};
+};
+
+} // namespace sonde::bisect
+
+#endif // SONDE_BISECT_RUN_COMPILEDSTAGE_H

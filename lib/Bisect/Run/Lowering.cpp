@@ -1,0 +1,211 @@
+//===- Lowering.cpp - Takes any stage to the LLVM dialect -----------------===//
+
+#include "Bisect/Run/Lowering.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/InitAllPasses.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "sonde/Pipelines/Registration.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace sonde;
+using namespace sonde::bisect;
+
+namespace {
+struct LoweringStep {
+  enum Use : uint8_t { Always, WithChecks, ToVerify };
+
+  /// It is needed if the program has one of these dialects or ops. The word
+  /// `tensors` stands for any such value, and `sparse` for a sparse one.
+  const char *triggers;
+  const char *passes;
+  Use use = Always;
+};
+} // namespace
+
+static constexpr LoweringStep kLoweringSteps[] = {
+    {"trace", "trace-strip-debug", LoweringStep::WithChecks},
+    {"tosa", "func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
+             "tosa-to-arith{include-apply-rescale},tosa-to-tensor)"},
+    {"tosa", "cse"},
+    {"shape", "shape-to-shape-lowering,convert-shape-to-std,"
+              "convert-shape-constraints"},
+    {"linalg.softmax linalg.pack linalg.unpack tensor.expand_shape",
+     "trace-lower-aggregates", LoweringStep::WithChecks},
+    {"affine.delinearize_index affine.linearize_index",
+     "affine-expand-index-ops"},
+    {"affine", "lower-affine"},
+    {"vector.multi_reduction", "func.func(lower-vector-multi-reduction)"},
+    {"vector.mask", "func.func(lower-vector-mask)"},
+    {"tensors", "convert-elementwise-to-linalg"},
+    {"sparse", "linalg-generalize-named-ops,sparsification-and-bufferization"},
+    {"sparse_tensor", "sparse-storage-specifier-to-llvm"},
+    {"tensors", "trace-check-sizes", LoweringStep::WithChecks},
+    {"tensors", "one-shot-bufferize{bufferize-function-boundaries "
+                "allow-return-allocs-from-loops "
+                "function-boundary-type-conversion=identity-layout-map}"},
+    {"memref.realloc", "expand-realloc"},
+    {"bufferization", "convert-bufferization-to-memref"},
+    {"memref.reshape", "memref-expand"},
+    {"affine", "lower-affine"},
+    {"memref linalg arith cf", "trace-insert-checks", LoweringStep::WithChecks},
+    {"linalg", "convert-linalg-to-loops"},
+    {"vector.transfer_read vector.transfer_write vector.print",
+     "convert-vector-to-scf"},
+    {"memref", "generate-runtime-verification", LoweringStep::ToVerify},
+    {"async", "async-func-to-async-runtime,async-to-async-runtime"},
+    {"memref", "expand-strided-metadata"},
+    {"affine", "lower-affine"},
+    {"complex", "convert-complex-to-standard"},
+    {"math.ipowi", "convert-math-to-funcs"},
+    {"math", "convert-math-to-llvm{approximate-log1p=false}"},
+    {"math", "convert-math-to-libm"},
+    {"scf", "convert-scf-to-cf"},
+    {"async", "convert-async-to-llvm"},
+    {"vector", "convert-vector-to-llvm"},
+    {"omp", "convert-openmp-to-llvm"},
+    {"builtin", "convert-to-llvm"},
+};
+
+static constexpr StringLiteral kLastPass = "reconcile-unrealized-casts";
+
+/// No pass knows this op, which stands for its operand.
+static constexpr StringLiteral kOpaqueOp = "sonde_bisect.opaque";
+
+static llvm::StringSet<> listTriggers(ModuleOp module) {
+  llvm::StringSet<> triggers;
+  auto addTypes = [&](TypeRange types) {
+    for (Type type : types) {
+      if (isa<TensorType>(type))
+        triggers.insert("tensors");
+      if (auto tensor = dyn_cast<RankedTensorType>(type);
+          tensor && tensor.getEncoding() &&
+          tensor.getEncoding().getDialect().getNamespace() == "sparse_tensor")
+        triggers.insert("sparse");
+    }
+  };
+  module.walk([&](Operation *op) {
+    triggers.insert(op->getName().getStringRef());
+    triggers.insert(op->getName().getDialectNamespace());
+    addTypes(op->getResultTypes());
+    for (Region &region : op->getRegions())
+      addTypes(region.getArgumentTypes());
+  });
+  return triggers;
+}
+
+static LogicalResult runPasses(StringRef pipeline, ModuleOp module) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    registerAllPasses();
+    registerPasses();
+  });
+  PassManager passes(module.getContext());
+  // Between two steps, a region may have more blocks than its op allows.
+  passes.enableVerifier(false);
+  if (failed(parsePassPipeline(pipeline, passes)))
+    return failure();
+  return passes.run(module);
+}
+
+static LogicalResult runSteps(ModuleOp module, LoweringStep::Use extra,
+                              std::set<size_t> &needed) {
+  llvm::StringSet<> present = listTriggers(module);
+  for (auto [index, step] : llvm::enumerate(kLoweringSteps)) {
+    if ((step.use != LoweringStep::Always && step.use != extra) ||
+        llvm::none_of(llvm::split(step.triggers, ' '),
+                      [&](StringRef name) { return present.contains(name); }))
+      continue;
+    needed.insert(index);
+    if (failed(runPasses(step.passes, module)))
+      return failure();
+    present = listTriggers(module);
+  }
+  return success();
+}
+
+/// Conversions fold what they can, so a wrong fold would be in every stage.
+static void hideOperands(ModuleOp module) {
+  module.walk([](Operation *op) {
+    StringRef dialect = op->getName().getDialectNamespace();
+    if (!llvm::is_contained<StringRef>({"arith", "index", "math", "vector"},
+                                       dialect) ||
+        op->getParentOp()->getName().getStringRef() == "vector.mask" ||
+        op->getNumRegions() > 0)
+      return;
+    OpBuilder builder(op);
+    for (OpOperand &operand : op->getOpOperands()) {
+      Type type = operand.get().getType();
+      if (isa<VectorType>(type) ||
+          (dialect != "vector" && type.isIntOrIndexOrFloat()))
+        operand.set(builder
+                        .create(op->getLoc(), builder.getStringAttr(kOpaqueOp),
+                                operand.get(), type)
+                        ->getResult(0));
+    }
+  });
+}
+
+static void showOperands(ModuleOp module) {
+  module.walk([](Operation *op) {
+    if (op->getName().getStringRef() != kOpaqueOp)
+      return;
+    op->replaceAllUsesWith(op->getOperands());
+    op->erase();
+  });
+}
+
+/// If the users of an empty tensor shared a buffer, one would see what another
+/// has written in place of garbage.
+static void separateEmptyTensors(ModuleOp module) {
+  module.walk([](tensor::EmptyOp op) {
+    OpBuilder builder(op);
+    while (!op->use_empty() && !op->hasOneUse())
+      op->use_begin()->set(builder.clone(*op)->getResult(0));
+  });
+}
+
+static LogicalResult checkIsLowered(ModuleOp module) {
+  Operation *left = nullptr;
+  module.getBody()->walk([&](Operation *op) {
+    // Casts are mostly left because of the other ops.
+    if (!llvm::is_contained<StringRef>({"llvm", "omp"},
+                                       op->getName().getDialectNamespace()) &&
+        (!left || isa<UnrealizedConversionCastOp>(left)))
+      left = op;
+  });
+  if (left)
+    return emitError(left->getLoc())
+           << "cannot compile '" << left->getName() << "' for the CPU";
+  return success();
+}
+
+LogicalResult bisect::lowerWithChecks(ModuleOp module) {
+  separateEmptyTensors(module);
+  // The sparsifier has to understand the ops of a kernel.
+  if (!listTriggers(module).contains("sparse"))
+    hideOperands(module);
+  std::set<size_t> needed;
+  if (failed(runSteps(module, LoweringStep::WithChecks, needed)))
+    return failure();
+  showOperands(module);
+  if (failed(runPasses(kLastPass, module)))
+    return failure();
+  return checkIsLowered(module);
+}
+
+LogicalResult StockLowering::add(ModuleOp module) {
+  return runSteps(
+      module, verifies ? LoweringStep::ToVerify : LoweringStep::Always, needed);
+}
+
+std::string StockLowering::getPipeline() const {
+  std::string text = "builtin.module(";
+  for (size_t index : needed)
+    text += std::string(kLoweringSteps[index].passes) + ',';
+  return text + kLastPass.str() + ')';
+}

@@ -85,15 +85,15 @@ void bisect::printText(const Bisection &bisection, raw_ostream &os) {
 
 void bisect::printText(const Diagnosis &diagnosis, raw_ostream &os) {
   constexpr size_t kMaxListed = 10;
-  if (diagnosis.numOpsBefore > 0) {
-    os << "Cut the program from " << countOf(diagnosis.numOpsBefore, "op")
-       << " to " << diagnosis.ops.size()
-       << (diagnosis.isMinimal ? "" : ", and a longer --reduce-time may cut more")
+  bool listsOps = !diagnosis.ops.empty() && diagnosis.ops.size() <= kMaxListed;
+  if (!diagnosis.ops.empty())
+    os << "The fault shows in " << countOf(diagnosis.ops.size(), "op")
+       << (diagnosis.isMinimal ? ""
+                               : ", and a longer --reduce-time may cut more")
        << '\n';
-    if (diagnosis.ops.size() <= kMaxListed)
-      for (const NamedOp &op : diagnosis.ops)
-        os << "  " << describeOp(op) << '\n';
-  }
+  if (listsOps)
+    for (const NamedOp &op : diagnosis.ops)
+      os << "  " << describeOp(op) << '\n';
 
   const Probing &probing = diagnosis.probing;
   if (probing.vanishes)
@@ -103,7 +103,7 @@ void bisect::printText(const Diagnosis &diagnosis, raw_ostream &os) {
     os << "With probes added after the pass instead:\n";
   if (probing.divergence)
     os << probing.divergence->text;
-  else if (!probing.failure.empty() && diagnosis.ops.size() != 1)
+  else if (!probing.failure.empty() && !listsOps)
     os << "Probes do not name the op: " << printable(probing.failure) << '\n';
 
   if (!diagnosis.test)

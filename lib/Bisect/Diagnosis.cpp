@@ -11,12 +11,11 @@ void Diagnosis::run(const Workbench &bench, const Bisection &bisection,
   bench.showProgress("reducing");
   std::optional<Sample> sample = takeSample(bench, bisection, interface);
   if (sample) {
-    numOpsBefore = listOps(*sample).size();
     auto deadline =
         std::chrono::steady_clock::now() + std::chrono::seconds(reduceSeconds);
     isMinimal = reduce(bench, *sample, deadline);
-    if (advance(bench, *sample))
-      isMinimal &= reduce(bench, *sample, deadline);
+    if (isMinimal && advance(bench, *sample))
+      isMinimal = reduce(bench, *sample, deadline);
     ops = listOps(*sample);
     record::Status status =
         test.emplace().make(bench, *sample, bisection.getBad());

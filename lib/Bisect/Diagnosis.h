@@ -18,7 +18,6 @@ struct Diagnosis {
   std::string failure;
   /// Those that are left in it.
   std::vector<NamedOp> ops;
-  size_t numOpsBefore = 0;
   /// Whether reducing ended before its time was up.
   bool isMinimal = false;
   Probing probing;

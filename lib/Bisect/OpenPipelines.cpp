@@ -19,10 +19,10 @@ static Status listPasses(const Tools &tools, ArrayRef<Pass> passes,
                          std::vector<Pass> &listed) {
   // The empty program has no inner module, so nothing runs.
   std::vector<std::string> words = tools.opt;
+  std::string nested = passes.empty() ? "" : joinPipeline(passes);
   words.insert(words.end(),
                {"--dump-pass-pipeline",
-                "--pass-pipeline=builtin.module(" + joinPipeline(passes) + ')',
-                "/dev/null"});
+                "--pass-pipeline=builtin.module(" + nested + ')', "/dev/null"});
   std::string dump;
   SONDE_RETURN_IF_FAILED(tools.execute(words, nullptr, &dump));
   StringRef inner = StringRef(dump).split("builtin.module(").second.rtrim();
@@ -39,6 +39,7 @@ static bool haveSameNames(ArrayRef<Pass> first, ArrayRef<Pass> second) {
 
 Status bisect::openPipelines(const Tools &tools, std::vector<Pass> &passes) {
   std::vector<Pass> listed, opened;
+  // If it fails with no passes too, the tool lacks the flag.
   if (succeeded(listPasses(tools, passes, listed))
           ? haveSameNames(passes, listed)
           : failed(listPasses(tools, {}, listed)))

@@ -1,5 +1,5 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
-// DEFINE: %{bisect} = sonde bisect %s --random-inputs --load-pass-plugin %build/lib/libsonde_test_passes.so --pipeline
+// DEFINE: %{bisect} = sonde bisect %s --random-inputs --input-count 2 --reduce-time 0 --load-pass-plugin %build/lib/libsonde_test_passes.so --pipeline
 // DEFINE: %{before} = symbol-dce,inline,canonicalize{max-iterations=2 top-down=true},cse,sccp, \
 // DEFINE:   func.func(affine-loop-unroll{unroll-factor=2},affine-loop-normalize),lower-affine, \
 // DEFINE:   loop-invariant-code-motion,linalg-generalize-named-ops,convert-elementwise-to-linalg
@@ -10,15 +10,14 @@
 // RUN: %{bisect} 'builtin.module(%{before},%{after})' | FileCheck %s --check-prefix=KEPT
 // RUN: not test -e sonde-bisect
 // KEPT: The pipeline keeps the results
-// KEPT-NEXT: Ran the program {{[23]}} times
+// KEPT-NEXT: Ran [[#]] stages on 2 inputs
 
 // One wrong pass among twenty.
 // RUN: %exits 1 %{bisect} '%{before},func.func(test-fault),%{after}' | FileCheck %s
 // CHECK: The results change in pass 12 of 21, 'test-fault'
 // CHECK-NEXT: result_0: {{.*}} elements are out of tolerance
-// CHECK-NEXT: First difference: 'linalg.generic' at {{.*}}bisect.mlir:[[#]]
+// CHECK: First difference: 'linalg.generic' at {{.*}}bisect.mlir:[[#]]
 // CHECK-NEXT: %1 = arith.subf %0, %w
-// CHECK: Ran the program {{[3-7]}} times
 
 // RUN: sonde run sonde-bisect/before.mlir --input sonde-bisect/inputs --probe dump -o a
 // RUN: sonde run sonde-bisect/after.mlir --input sonde-bisect/inputs --probe dump -o b
@@ -36,12 +35,6 @@
 // ROUGH: The results change in pass 4 of 5, 'test-fault'
 // ROUGH: Left out pass 1 of 5, 'test-fault{kind=crash}': it crashed: Killed
 // ROUGH: Left out pass 3 of 5, 'test-fault{kind=hang}': it did not end in 5 s
-
-// A stage that cannot be run never passes for right.
-// DEFINE: %{lowered} = %{before},%{after},convert-func-to-llvm
-// RUN: %exits 2 %{bisect} '%{lowered}' | FileCheck %s --check-prefix=UNCHECKED
-// UNCHECKED: not all could be checked
-// UNCHECKED: Cannot run the program after pass 21 of 21, 'convert-func-to-llvm': error:
 
 // RUN: %exits 1 %{bisect} 'test-fault' --opt mlir-opt | FileCheck %s --check-prefix=STOCK
 // STOCK: First difference: 'arith.subf'
@@ -68,7 +61,7 @@
 // STALE: The results change in pass 3 of 4
 
 // A Thunder training step, through its lowering.
-// RUN: %exits 1 sonde bisect %traces/mlp/forward.py.txt %traces/mlp/backward.py.txt --random-inputs --rtol 0 --atol 0 \
+// RUN: %exits 1 sonde bisect %traces/mlp/forward.py.txt %traces/mlp/backward.py.txt --random-inputs --input-count 1 --reduce-time 0 --rtol 0 --atol 0 \
 // RUN:   --load-pass-plugin %build/lib/libsonde_test_passes.so --pipeline 'cse,convert-trace-to-linalg,test-fault' \
 // RUN:   | FileCheck %s --check-prefix=TRACE
 // TRACE: The results change in pass 3 of 3

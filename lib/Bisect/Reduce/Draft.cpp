@@ -213,11 +213,15 @@ bool Draft::dropResults(unsigned first, unsigned count) {
   return true;
 }
 
-bool Draft::dropUnused() {
+bool Draft::dropDeadOps() {
   module->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     if (isOpTriviallyDead(op))
       op->erase();
   });
+  return true;
+}
+
+bool Draft::dropUnused() {
   for (Operation &op :
        llvm::make_early_inc_range(llvm::reverse(*module->getBody())))
     if (&op != entry && isa<SymbolOpInterface>(op) && !isa<ModuleOp>(op) &&

@@ -35,7 +35,8 @@ public:
   /// Makes `function` the entry, in place of the old one.
   bool enterAt(mlir::func::FuncOp function);
   bool dropResults(unsigned first, unsigned count);
-  /// Drops the arguments, symbols and ops that nothing uses.
+  bool dropDeadOps();
+  /// Drops the arguments and symbols that nothing uses.
   bool dropUnused();
 
   mlir::OwningOpRef<mlir::ModuleOp> module;

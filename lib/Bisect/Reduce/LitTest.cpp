@@ -47,6 +47,7 @@ private:
   std::vector<std::string> expected;
   StockLowering lowering;
   std::vector<std::string> libraries = {"mlir_c_runner_utils"};
+  bool spoilsHeap = false;
 };
 } // namespace
 
@@ -101,6 +102,7 @@ Status TestWriter::chooseLowering() {
     lower();
   }
   std::string text = readWhole(wrong);
+  spoilsHeap = StringRef(text).contains("alloc");
   if (StringRef(text).contains("printMemref"))
     libraries.emplace_back("mlir_runner_utils");
   if (StringRef(text).contains_insensitive("async"))
@@ -127,7 +129,7 @@ Status TestWriter::runStockTools(const fs::path &program,
       {opt, "-p", lowering.getPipeline(), program, "-o", lowered}));
   std::string printed;
   passesTest = succeeded(bench.tools.execute(
-      {"/usr/bin/env", kSpoilHeap, runner, "--entry-point-result=void",
+      {"/usr/bin/env", spoilsHeap ? kSpoilHeap : "--", runner, "--entry-point-result=void",
        "--shared-libs=" +
            llvm::join(llvm::map_range(libraries, execution::findMlirLibrary),
                       ","),
@@ -184,8 +186,10 @@ void TestWriter::printCommands(raw_ostream &os) const {
   for (const std::string &word : opt.drop_front())
     os << ' ' << quoteWord(word);
   os << " %s -p " << quoteWord(pipeline) << " \\\n// RUN: | mlir-opt -p "
-     << quoteWord(lowering.getPipeline()) << " \\\n// RUN: | env " << kSpoilHeap
-     << " \\\n// RUN:   mlir-runner --entry-point-result=void --shared-libs=%"
+     << quoteWord(lowering.getPipeline()) << " \\\n// RUN: | ";
+  if (spoilsHeap)
+    os << "env " << kSpoilHeap << " \\\n// RUN:   ";
+  os << "mlir-runner --entry-point-result=void --shared-libs=%"
      << llvm::join(libraries, ",%");
   if (!expected.empty())
     os << " \\\n// RUN: | FileCheck %s --match-full-lines";

@@ -342,7 +342,10 @@ void Reducer::shrinkSizes() {
 
 bool Reducer::run() {
   Silence silence(bench.context);
-  auto dropUnused = [&] { attempt(std::mem_fn(&Draft::dropUnused)); };
+  auto dropUnused = [&] {
+    attempt(std::mem_fn(&Draft::dropDeadOps));
+    attempt(std::mem_fn(&Draft::dropUnused));
+  };
   for (unsigned before = -1; before != numEdits && !isLate();) {
     before = numEdits;
     dropUnused();

@@ -19,13 +19,17 @@ namespace {
 struct LoweringStep {
   enum Use : uint8_t { Always, WithChecks, ToVerify };
 
-  /// It is needed if the program has one of these dialects or ops. The word
-  /// `tensors` stands for any such value, and `sparse` for a sparse one.
+  /// It is needed if the program has one of these dialects or ops. The words
+  /// `tensors`, `sparse` and `printed_vector` stand for such values.
   const char *triggers;
   const char *passes;
   Use use = Always;
 };
 } // namespace
+
+/// The ops that stand for several come first, as their lowerings need to see
+/// constants.
+static constexpr size_t kNumEarlySteps = 5;
 
 static constexpr LoweringStep kLoweringSteps[] = {
     {"trace", "trace-strip-debug", LoweringStep::WithChecks},
@@ -54,7 +58,7 @@ static constexpr LoweringStep kLoweringSteps[] = {
     {"affine", "lower-affine"},
     {"memref linalg arith cf", "trace-insert-checks", LoweringStep::WithChecks},
     {"linalg", "convert-linalg-to-loops"},
-    {"vector.transfer_read vector.transfer_write vector.print",
+    {"vector.transfer_read vector.transfer_write printed_vector",
      "convert-vector-to-scf"},
     {"memref", "generate-runtime-verification", LoweringStep::ToVerify},
     {"async", "async-func-to-async-runtime,async-to-async-runtime"},
@@ -91,6 +95,9 @@ static llvm::StringSet<> listTriggers(ModuleOp module) {
   module.walk([&](Operation *op) {
     triggers.insert(op->getName().getStringRef());
     triggers.insert(op->getName().getDialectNamespace());
+    if (op->getName().getStringRef() == "vector.print" &&
+        llvm::any_of(op->getOperandTypes(), llvm::IsaPred<VectorType>))
+      triggers.insert("printed_vector");
     addTypes(op->getResultTypes());
     for (Region &region : op->getRegions())
       addTypes(region.getArgumentTypes());
@@ -112,18 +119,22 @@ static LogicalResult runPasses(StringRef pipeline, ModuleOp module) {
   return passes.run(module);
 }
 
-static LogicalResult runSteps(ModuleOp module, LoweringStep::Use extra,
+/// Adds the positions of the steps that change something to `needed`.
+static LogicalResult runSteps(ModuleOp module, ArrayRef<LoweringStep> steps,
+                              LoweringStep::Use extra,
                               std::set<size_t> &needed) {
   llvm::StringSet<> present = listTriggers(module);
-  for (auto [index, step] : llvm::enumerate(kLoweringSteps)) {
+  for (auto [index, step] : llvm::enumerate(steps)) {
     if ((step.use != LoweringStep::Always && step.use != extra) ||
         llvm::none_of(llvm::split(step.triggers, ' '),
                       [&](StringRef name) { return present.contains(name); }))
       continue;
-    needed.insert(index);
+    OperationFingerPrint fingerPrint(module);
     if (failed(runPasses(step.passes, module)))
       return failure();
     present = listTriggers(module);
+    if (fingerPrint != OperationFingerPrint(module))
+      needed.insert(index);
   }
   return success();
 }
@@ -185,12 +196,16 @@ static LogicalResult checkIsLowered(ModuleOp module) {
 }
 
 LogicalResult bisect::lowerWithChecks(ModuleOp module) {
+  ArrayRef<LoweringStep> steps = kLoweringSteps;
+  std::set<size_t> needed;
+  if (failed(runSteps(module, steps.take_front(kNumEarlySteps),
+                      LoweringStep::WithChecks, needed)))
+    return failure();
   separateEmptyTensors(module);
   // The sparsifier has to understand the ops of a kernel.
   if (!listTriggers(module).contains("sparse"))
     hideOperands(module);
-  std::set<size_t> needed;
-  if (failed(runSteps(module, LoweringStep::WithChecks, needed)))
+  if (failed(runSteps(module, steps.drop_front(kNumEarlySteps), LoweringStep::WithChecks, needed)))
     return failure();
   showOperands(module);
   if (failed(runPasses(kLastPass, module)))
@@ -200,7 +215,7 @@ LogicalResult bisect::lowerWithChecks(ModuleOp module) {
 
 LogicalResult StockLowering::add(ModuleOp module) {
   return runSteps(
-      module, verifies ? LoweringStep::ToVerify : LoweringStep::Always, needed);
+      module, kLoweringSteps, verifies ? LoweringStep::ToVerify : LoweringStep::Always, needed);
 }
 
 std::string StockLowering::getPipeline() const {

@@ -14,10 +14,10 @@ static std::string countOf(size_t count, const std::string &noun) {
 }
 
 static std::string describeOp(const NamedOp &op) {
-  return printable(
-      "'" + op.name + "'" +
-      (op.file.empty() ? ""
-                       : " at " + op.file + ':' + std::to_string(op.line)));
+  return printable("'" + op.name + "'" +
+                   (op.file.empty()
+                        ? ""
+                        : " at " + op.file + ':' + std::to_string(op.line)));
 }
 
 static std::string describeStage(const Bisection &bisection,
@@ -146,9 +146,10 @@ static json::Value toValue(const Diagnosis &diagnosis) {
   json::Array ops;
   for (const NamedOp &op : diagnosis.ops)
     ops.push_back(toObject(op));
-  return json::Object{{"ops", std::move(ops)},
-                      {"finished", diagnosis.isMinimal},
-                      {"fails_under_mlir_runner", diagnosis.test->doubt.empty()}};
+  return json::Object{
+      {"ops", std::move(ops)},
+      {"finished", diagnosis.isMinimal},
+      {"fails_under_mlir_runner", diagnosis.test->doubt.empty()}};
 }
 
 void bisect::printJson(const Bisection &bisection, const Diagnosis &diagnosis,

@@ -162,7 +162,8 @@ Status Bisection::searchPipeline(std::vector<Pass> pipeline) {
   SONDE_RETURN_IF_FAILED(openPipelines(bench.tools, passes));
   applyEachPass(/*startsOver=*/false);
   if (!change && llvm::none_of(obstacles, [](const Obstacle &obstacle) {
-        return obstacle.isPassLeftOut && obstacle.stage.recipe.back().pipeline.empty();
+        return obstacle.isPassLeftOut &&
+               obstacle.stage.recipe.back().pipeline.empty();
       }))
     applyAsAWhole(pipeline);
   return Status::success();

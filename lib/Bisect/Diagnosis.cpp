@@ -6,6 +6,20 @@
 using namespace sonde;
 using namespace sonde::bisect;
 
+/// What is poison to Sonde is some number to the processor, which may happen to
+/// be the right one.
+static void findPlainerInput(const Workbench &bench, Sample &sample,
+                             const Stage &bad, LitTest &test) {
+  for (unsigned number = 0; number < 2 * kNumInputKinds; ++number) {
+    LitTest other;
+    if (changeInput(bench, sample, number) &&
+        succeeded(other.make(bench, sample, bad)) && other.doubt.empty()) {
+      test = std::move(other);
+      return;
+    }
+  }
+}
+
 void Diagnosis::run(const Workbench &bench, const Bisection &bisection,
                     const Interface &interface, unsigned reduceSeconds) {
   bench.showProgress("reducing");
@@ -22,6 +36,8 @@ void Diagnosis::run(const Workbench &bench, const Bisection &bisection,
     if (failed(status)) {
       failure = status.getMessage();
       test.reset();
+    } else if (test->hidesFault && isMinimal) {
+      findPlainerInput(bench, *sample, bisection.getBad(), *test);
     }
   } else {
     failure = "no earlier stage is a 'func.func' without traces on which the "

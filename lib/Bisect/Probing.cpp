@@ -67,12 +67,13 @@ void Probing::run(const Workbench &bench, const Bisection &bisection,
                   const Interface &interface, const Sample *sample) {
   bench.showProgress("probing");
   const Stage &good = bisection.getGood(), &bad = bisection.getBad();
-  Subject subject{bench,
-                  sample ? sample->interface : interface,
-                  sample ? sample->change.input : bisection.change->input,
-                  good.file,
-                  {},
-                  ArrayRef(bad.recipe).take_back(bisection.getSuspects().size())};
+  Subject subject{
+      bench,
+      sample ? sample->interface : interface,
+      sample ? sample->change.input : bisection.change->input,
+      good.file,
+      {},
+      ArrayRef(bad.recipe).take_back(bisection.getSuspects().size())};
   fs::path before = good.file, after = bad.file;
   auto probe = [&]() -> Status {
     if (sample) {

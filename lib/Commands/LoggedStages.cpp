@@ -91,9 +91,11 @@ Status LoggedStages::write(size_t number, const std::filesystem::path &file) {
         loadProgram(file.string(), workspace);
     if (!whole) {
       std::filesystem::remove(file, code);
-      return record::Error{
-          llvm::StringRef(errors).split("error: ").second.split('\n').first.str() +
-          "; print the log with --mlir-print-ir-module-scope"};
+      return record::Error{llvm::StringRef(errors)
+                               .split("error: ")
+                               .second.split('\n')
+                               .first.str() +
+                           "; print the log with --mlir-print-ir-module-scope"};
     }
     SONDE_RETURN_IF_FAILED(bisect::Workbench::write(*whole, file));
   }

@@ -294,7 +294,9 @@ struct BisectFlags {
             opt,
             passPlugins,
             dialectPlugins,
- runner, numInputs, reduceSeconds};
+            runner,
+            numInputs,
+            reduceSeconds};
   }
 
   cl::SubCommand command{"bisect",
@@ -303,13 +305,17 @@ struct BisectFlags {
   ProgramFlags program{sub, launch::Flag::Inputs};
   cl::opt<std::string> pipeline{"pipeline", sub,
                                 cl::desc("The passes, as mlir-opt takes them")};
-  cl::opt<std::string> stages{"stages", sub, cl::value_desc("log|folder"),
+  cl::opt<std::string> stages{
+      "stages", sub, cl::value_desc("log|folder"),
       cl::desc("In their place, the dumps of --mlir-print-ir-after-all")};
-  cl::opt<std::string> runner{"run", sub, cl::value_desc("command"),
+  cl::opt<std::string> runner{
+      "run", sub, cl::value_desc("command"),
       cl::desc("Runs a stage, in place of Sonde's own runner")};
-  cl::opt<unsigned> numInputs{"input-count", sub, cl::init(12), cl::value_desc("count"),
+  cl::opt<unsigned> numInputs{
+      "input-count", sub, cl::init(12), cl::value_desc("count"),
       cl::desc("How many inputs --random-inputs makes (default: 12)")};
-  cl::opt<unsigned> reduceSeconds{"reduce-time", sub, cl::init(45), cl::value_desc("seconds"),
+  cl::opt<unsigned> reduceSeconds{
+      "reduce-time", sub, cl::init(45), cl::value_desc("seconds"),
       cl::desc("For cutting the reproducer down (default: 45)")};
   cl::opt<std::string> folder{
       "o", sub, cl::init("sonde-bisect"), cl::value_desc("folder"),

@@ -98,7 +98,7 @@ Status Baseline::establish(const fs::path &program, std::vector<Input> inputs,
   if (limit == 0) {
     SONDE_RETURN_IF_FAILED(tryGroups(program, {groups[0]}, 0, dropped));
     groups.erase(groups.begin());
-    limit = 1 + (cases.empty() ? 0 : 50 * cases[0].outcome.cpuSeconds);
+    limit = 0.5 + (cases.empty() ? 0 : 50 * cases[0].outcome.cpuSeconds);
   }
   SONDE_RETURN_IF_FAILED(tryGroups(program, std::move(groups), limit, dropped));
 
@@ -124,8 +124,8 @@ static void clearElements(Array &array, const std::vector<bool> &mask) {
 Status Baseline::compare(const Case &expected, Outcome actual,
                          std::optional<Change> &change) const {
   if (!actual.failure.empty()) {
-    change = {Change::Failure, "failure", {actual.failure, 0, {}},
-              expected.input};
+    change = {
+        Change::Failure, "failure", {actual.failure, 0, {}}, expected.input};
     return Status::success();
   }
   for (auto [output, mask] :
@@ -181,9 +181,13 @@ Status Baseline::findChange(const fs::path &program,
   std::vector<Outcome> outcomes;
   SONDE_RETURN_IF_FAILED(
       runner.run(program, interface, trials, AfterFailure::SkipAll, outcomes));
-  for (size_t index = 0; index < trials.size() && !change; ++index)
+  for (size_t index = 0; index < trials.size() && !change; ++index) {
+    const Case &expected = cases[index / repeats];
     SONDE_RETURN_IF_FAILED(
-        compare(cases[index / repeats], std::move(outcomes[index]), change));
+        compare(expected, std::move(outcomes[index]), change));
+    if (change)
+      change->cpuSeconds = expected.outcome.cpuSeconds;
+  }
   return Status::success();
 }
 

@@ -18,6 +18,8 @@ struct Change {
   std::string name;
   Mismatch mismatch;
   Input input;
+  /// What the original took on it.
+  double cpuSeconds = 0;
 };
 
 class Baseline {

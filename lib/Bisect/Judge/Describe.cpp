@@ -124,9 +124,10 @@ FailureOr<Interface> bisect::describeProgram(FunctionOpInterface entry,
     return failure();
   for (BlockArgument argument : entry.getArguments()) {
     auto type = dyn_cast<MemRefType>(argument.getType());
-    if (type && !memref::CastOp::areCastCompatible(
-                    Type(MemRefType::get(type.getShape(), type.getElementType())),
-                    type))
+    if (type &&
+        !memref::CastOp::areCastCompatible(
+            Type(MemRefType::get(type.getShape(), type.getElementType())),
+            type))
       return emitError(argument.getLoc())
              << "an input is row-major, and cannot be passed as " << type;
   }

@@ -194,10 +194,9 @@ Input InputMaker::make(const Recipe &recipe) const {
                      dice.between(0, count / 4) > 0;
       uint64_t bits =
           type.isFloat()
-              ? launch::encode(type,
-                               drawReal(type,
-                                        isPlain ? Numbers::Signed : numbers,
-                                        interface, dice))
+              ? launch::encode(
+                    type, drawReal(type, isPlain ? Numbers::Signed : numbers,
+                                   interface, dice))
               : drawInteger(type, numbers, dice);
       std::memcpy(&array.data[at * type.bytes], &bits, type.bytes);
     }

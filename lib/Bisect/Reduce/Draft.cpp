@@ -140,11 +140,10 @@ bool Draft::unwrap(Operation *op, unsigned region) {
   Block &body = op->getRegion(region).front();
   OpBuilder builder(op);
   for (BlockArgument argument : body.getArguments()) {
-    Value other =
-        argument.getType().isIndex()
-            ? arith::ConstantOp::create(builder, op->getLoc(),
-                                        builder.getIndexAttr(0))
-            : makeValue(argument.getType(), op);
+    Value other = argument.getType().isIndex()
+                      ? arith::ConstantOp::create(builder, op->getLoc(),
+                                                  builder.getIndexAttr(0))
+                      : makeValue(argument.getType(), op);
     if (!other)
       return false;
     argument.replaceAllUsesWith(other);

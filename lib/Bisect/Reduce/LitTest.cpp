@@ -36,7 +36,7 @@ private:
   Status chooseLowering();
   /// Fails if the stock tools cannot be run, or cannot lower the program.
   Status runStockTools(const fs::path &program, bool &passesTest) const;
-  std::string findDoubt() const;
+  std::string findDoubt(bool &hidesFault) const;
   void printCommands(raw_ostream &os) const;
 
   const Workbench &bench;
@@ -68,9 +68,9 @@ Status TestWriter::findExpectedLines() {
   interface.entry = "main";
   Input nothing;
   std::vector<Outcome> outcomes;
-  SONDE_RETURN_IF_FAILED(
-      bench.jit->run(source, interface, {{&nothing, 0xFF}, {&nothing, 0x7B}},
-                     AfterFailure::SkipAll, outcomes));
+  SONDE_RETURN_IF_FAILED(bench.jit->run(source, interface,
+                                        {{&nothing, 0xFF}, {&nothing, 0x7B}},
+                                        AfterFailure::SkipAll, outcomes));
   if (!outcomes[1].failure.empty())
     return record::Error{outcomes[1].failure};
   for (auto [first, second] : llvm::zip(splitLines(outcomes[0].printed),
@@ -84,19 +84,17 @@ Status TestWriter::findExpectedLines() {
 Status TestWriter::chooseLowering() {
   lowering.verifies = sample.change.kind == Change::Failure;
   for (const fs::path &file : {source, wrong}) {
-    // A pass may crash on a program that it was not written for.
+    OwningOpRef<ModuleOp> module = bench.read(file);
+    if (!module)
+      return record::Error{"Sonde cannot read what the pass makes of it"};
+    execution::eraseSchedules(*module);
+    // A pass may crash or hang, so a child goes first. If one fails, the stock
+    // tools will say so.
+    auto lower = [&] { return failed(lowering.add(*module)); };
     Child child;
-    child.output = bench.tools.scratch / "steps";
-    child.errors = "/dev/null";
+    child.output = child.errors = "/dev/null";
     child.timeoutSeconds = bench.tools.timeoutSeconds;
-    auto lower = [&] {
-      OwningOpRef<ModuleOp> module = bench.read(file);
-      if (!module)
-        return false;
-      execution::eraseSchedules(*module);
-      return succeeded(lowering.add(*module));
-    };
-    child.run([&] { return lower() ? 0 : 1; });
+    child.run(lower);
     if (child.status < 0)
       return record::Error{"cannot lower it: " + child.failure};
     lower();
@@ -113,7 +111,8 @@ Status TestWriter::chooseLowering() {
 static std::string findStockTool(const std::string &name) {
   for (const std::string &spelling :
        {name + '-' + std::to_string(LLVM_VERSION_MAJOR), name})
-    if (llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(spelling))
+    if (llvm::ErrorOr<std::string> path =
+            llvm::sys::findProgramByName(spelling))
       return *path;
   return "";
 }
@@ -129,7 +128,8 @@ Status TestWriter::runStockTools(const fs::path &program,
       {opt, "-p", lowering.getPipeline(), program, "-o", lowered}));
   std::string printed;
   passesTest = succeeded(bench.tools.execute(
-      {"/usr/bin/env", spoilsHeap ? kSpoilHeap : "--", runner, "--entry-point-result=void",
+      {"/usr/bin/env", spoilsHeap ? kSpoilHeap : "--", runner,
+       "--entry-point-result=void",
        "--shared-libs=" +
            llvm::join(llvm::map_range(libraries, execution::findMlirLibrary),
                       ","),
@@ -143,12 +143,12 @@ Status TestWriter::runStockTools(const fs::path &program,
   return Status::success();
 }
 
-std::string TestWriter::findDoubt() const {
-  bool passesTest = false;
-  if (Status status = runStockTools(wrong, passesTest); failed(status))
+std::string TestWriter::findDoubt(bool &hidesFault) const {
+  if (Status status = runStockTools(wrong, hidesFault); failed(status))
     return status.getMessage();
-  if (passesTest)
-    return "it passes there, so the fault needs Sonde's checks or runner";
+  if (hidesFault)
+    return "it passes there, so the fault needs Sonde's checks or your runner";
+  bool passesTest = false;
   if (Status status = runStockTools(source, passesTest); failed(status))
     return status.getMessage();
   return passesTest ? "" : "it fails there without the pass too";
@@ -210,7 +210,7 @@ Status TestWriter::write(const Stage &bad, LitTest &test) {
   SONDE_RETURN_IF_FAILED(findExpectedLines());
   SONDE_RETURN_IF_FAILED(bench.tools.applyPasses(passes, source, wrong));
   SONDE_RETURN_IF_FAILED(chooseLowering());
-  test.doubt = findDoubt();
+  test.doubt = findDoubt(test.hidesFault);
 
   if (OwningOpRef<ModuleOp> schedule =
           bad.transform ? bench.read(bad.schedule) : nullptr) {

@@ -16,6 +16,8 @@ struct LitTest {
   std::string text;
   /// Why it is not known to fail under `mlir-runner`, or nothing.
   std::string doubt;
+  /// Whether it was seen to pass there.
+  bool hidesFault = false;
 };
 
 } // namespace sonde::bisect

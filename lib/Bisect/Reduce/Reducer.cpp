@@ -17,12 +17,10 @@ using Clock = std::chrono::steady_clock;
 
 /// Returns how the `wrong` passes change what the program in `file` does, if
 /// the `right` ones do not.
-static std::optional<Change> findFault(const Workbench &bench,
-                                       const Sample &sample,
-                                       const fs::path &file,
-                                       const Interface &interface,
-                                       std::vector<Input> inputs,
-                                       double cpuLimit) {
+static std::optional<Change>
+findFault(const Workbench &bench, const Sample &sample, const fs::path &file,
+          const Interface &interface, std::vector<Input> inputs,
+          double cpuLimit) {
   fs::path right = bench.tools.scratch / "right.mlir",
            wrong = bench.tools.scratch / "wrong.mlir";
   Baseline baseline(bench.getRunner(), bench.comparer, interface);
@@ -43,6 +41,11 @@ static std::optional<Change> findFault(const Workbench &bench,
        failed(baseline.findChange(right, earlier)) || earlier))
     return std::nullopt;
   return change;
+}
+
+/// An edit or a new input may leave a loop that never ends.
+static double getCpuLimit(const Sample &sample) {
+  return 0.1 + 10 * sample.change.cpuSeconds;
 }
 
 static bool isSameRecipe(ArrayRef<Pass> first, ArrayRef<Pass> second) {
@@ -114,13 +117,34 @@ bool bisect::advance(const Workbench &bench, Sample &sample) {
       failed(Workbench::write(*sample.module, from)) ||
       failed(bench.tools.applyPasses(sample.right, from, to)))
     return false;
-  Sample later{bench.read(to), sample.interface,
-               {},             ArrayRef(sample.wrong).drop_front(length).vec(),
-               sample.change,  sample.showsValues};
+  Sample later{bench.read(to),
+               sample.interface,
+               {},
+               ArrayRef(sample.wrong).drop_front(length).vec(),
+               sample.change,
+               sample.showsValues};
   if (!completeSample(bench, later))
     return false;
   sample = std::move(later);
   return true;
+}
+
+bool bisect::changeInput(const Workbench &bench, Sample &sample,
+                         unsigned number) {
+  InputMaker maker(
+      sample.interface,
+      std::vector<record::Array>(sample.change.input.arrays.size()),
+      bench.seed);
+  fs::path file = bench.tools.scratch / "sample.mlir";
+  if (!maker.varies() || failed(maker.check()) ||
+      failed(Workbench::write(*sample.module, file)))
+    return false;
+  std::optional<Change> change =
+      findFault(bench, sample, file, sample.interface, {maker.make(number)},
+                getCpuLimit(sample));
+  if (change)
+    sample.change = std::move(*change);
+  return change.has_value();
 }
 
 /// The body of a named op of linalg is not written in the program.
@@ -231,13 +255,12 @@ bool Reducer::attempt(function_ref<bool(Draft &)> edit, bool isShrinking) {
   if (!tried.insert(key).second || failed(interface))
     return false;
 
-  constexpr double kCpuLimit = 1;
   std::vector<Input> inputs =
       listInputs(draft, *interface, sample.change.input.number, bench.seed);
   std::optional<Change> change =
       inputs.empty() ? std::nullopt
                      : findFault(bench, sample, file, *interface,
-                                 std::move(inputs), kCpuLimit);
+                                 std::move(inputs), getCpuLimit(sample));
   if (!change)
     return false;
   sample.module = std::move(draft.module);
@@ -378,6 +401,7 @@ bool Reducer::run() {
   return !isLate();
 }
 
-bool bisect::reduce(const Workbench &bench, Sample &sample, Clock::time_point deadline) {
+bool bisect::reduce(const Workbench &bench, Sample &sample,
+                    Clock::time_point deadline) {
   return Reducer(bench, sample, deadline).run();
 }

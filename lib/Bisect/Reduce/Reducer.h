@@ -18,11 +18,15 @@ std::optional<Sample> takeSample(const Workbench &bench,
 
 /// Makes `sample` smaller until no edit does, or the time is up. Returns false
 /// in the second case.
-bool reduce(const Workbench &bench, Sample &sample, std::chrono::steady_clock::time_point deadline);
+bool reduce(const Workbench &bench, Sample &sample,
+            std::chrono::steady_clock::time_point deadline);
 
 /// Applies the passes that are right to the sample for good, if it can then
 /// still be edited.
 bool advance(const Workbench &bench, Sample &sample);
+
+/// Gives the sample the made-up input of that number, if that shows the fault.
+bool changeInput(const Workbench &bench, Sample &sample, unsigned number);
 
 /// Returns the ops of a sample, less functions, terminators and scaffolding.
 std::vector<NamedOp> listOps(const Sample &sample);

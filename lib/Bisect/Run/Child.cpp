@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,19 +50,19 @@ static void enter(const Child &child) {
   rlimit none = {0, 0};
   setrlimit(RLIMIT_CORE, &none);
   alarm(child.timeoutSeconds);
-  if (child.cpuLimit > 0) {
-    auto seconds = static_cast<rlim_t>(std::ceil(child.cpuLimit));
-    rlimit limit = {seconds, seconds + 1};
-    setrlimit(RLIMIT_CPU, &limit);
-  }
+  itimerval limit = {};
+  limit.it_value = {
+      static_cast<time_t>(child.cpuLimit),
+      static_cast<suseconds_t>(std::fmod(child.cpuLimit, 1) * 1e6)};
+  setitimer(ITIMER_PROF, &limit, nullptr);
 }
 
 static std::string describeFailure(const Child &child) {
   if (child.status == -SIGALRM)
     return llvm::formatv("it did not end in {0} s", child.timeoutSeconds);
-  if (child.status == -SIGXCPU)
-    return llvm::formatv("it did not end in {0:f0} s of processor time",
-                         std::ceil(child.cpuLimit));
+  if (child.status == -SIGPROF)
+    return llvm::formatv("it did not end in {0:f1} s of processor time",
+                         child.cpuLimit);
   if (child.status == -SIGXFSZ)
     return "it prints without end";
   if (child.status < 0)

@@ -110,7 +110,12 @@ LogicalResult CompiledStage::createEngine(ModuleOp module, bool optimizes) {
   return success();
 }
 
-LogicalResult CompiledStage::compile(ModuleOp module, bool optimizes) {
+LogicalResult CompiledStage::compile(ModuleOp module, const Input &typical) {
+  // Only for a large input is optimising worth the risk of its own faults.
+  constexpr size_t kSmallBytes = 1 << 14, kLargeBytes = 1 << 18;
+  size_t bytes = 0;
+  for (const record::Array &array : typical.arrays)
+    bytes += array.data.size();
   auto fail = [&] { return emitError(UnknownLoc::get(module.getContext())); };
   auto function = module.lookupSymbol<FunctionOpInterface>(interface.entry);
   if (!function || function.isExternal())
@@ -120,10 +125,10 @@ LogicalResult CompiledStage::compile(ModuleOp module, bool optimizes) {
   function.setPublic();
   loadOpenMp(module);
   if (failed(execution::lowerTraces(module, options.seed)) ||
-      failed(lowerWithChecks(module)) ||
+      failed(lowerWithChecks(module, bytes <= kSmallBytes)) ||
       failed(execution::loadLibraries(module, options.libraries,
                                       /*given=*/"mlirAsyncRuntime")) ||
-      failed(createEngine(module, optimizes)))
+      failed(createEngine(module, bytes >= kLargeBytes)))
     return failure();
   if (!convention)
     return fail() << "the arguments or results of '" << interface.entry

@@ -20,9 +20,9 @@ public:
   CompiledStage(const Interface &interface, const RunnerOptions &options);
   ~CompiledStage();
 
-  /// Uses up `module`. Emits a diagnostic if it fails. LLVM's passes are worth
-  /// their time, and the risk of their own faults, only for large inputs.
-  mlir::LogicalResult compile(mlir::ModuleOp module, bool optimizes);
+  /// Uses up `module`, and emits a diagnostic if it fails. The code is for
+  /// inputs of about the size of `typical`.
+  mlir::LogicalResult compile(mlir::ModuleOp module, const Input &typical);
 
   /// A process can do this once.
   std::vector<Output> run(const Trial &trial);

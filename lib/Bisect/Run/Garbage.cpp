@@ -48,8 +48,8 @@ Value *GarbageInserter::getGarbage(Type *type) {
     return value;
   IRBuilder<> top(&function.getEntryBlock(), function.getEntryBlock().begin());
   unsigned bits = type->getScalarSizeInBits();
-  value = top.CreateAlignedLoad(top.getIntNTy(alignTo(bits, 8)), source,
-                                Align(1));
+  value =
+      top.CreateAlignedLoad(top.getIntNTy(alignTo(bits, 8)), source, Align(1));
   value = top.CreateBitCast(top.CreateTrunc(value, top.getIntNTy(bits)),
                             type->getScalarType());
   if (auto *vector = dyn_cast<VectorType>(type))
@@ -173,7 +173,8 @@ void GarbageInserter::visit(Instruction &op) {
     if (fault->getType()->isVectorTy() &&
         fault->getType() != op.getType()->getWithNewType(builder.getInt1Ty()))
       fault = builder.CreateOrReduce(fault);
-    if (auto *never = dyn_cast<Constant>(fault); !never || !never->isNullValue())
+    if (auto *never = dyn_cast<Constant>(fault);
+        !never || !never->isNullValue())
       result = builder.CreateSelect(fault, getGarbage(op.getType()), result);
   }
   for (Use *use : uses)

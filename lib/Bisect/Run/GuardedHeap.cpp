@@ -134,8 +134,8 @@ void guarded::release(void *pointer) {
   block->isFreed = true;
   --arena.numLive;
   arena.numBytes -= block->bytes;
-  char *pages = block->start -
-                reinterpret_cast<uintptr_t>(block->start) % getpagesize();
+  char *pages =
+      block->start - reinterpret_cast<uintptr_t>(block->start) % getpagesize();
   mprotect(pages, block->span, PROT_NONE);
   madvise(pages, block->span, MADV_DONTNEED);
 }

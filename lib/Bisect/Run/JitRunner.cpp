@@ -108,14 +108,6 @@ Outcome JitRunner::runTrial(CompiledStage &stage, const Trial &trial) const {
   return {"", receiveOutputs(is), readWhole(child.output), child.cpuSeconds};
 }
 
-static bool isLarge(const Input &input) {
-  constexpr size_t kLargeBytes = 1 << 18;
-  size_t bytes = 0;
-  for (const record::Array &array : input.arrays)
-    bytes += array.data.size();
-  return bytes >= kLargeBytes;
-}
-
 int JitRunner::serve(const fs::path &program, const Interface &interface,
                      ArrayRef<Trial> trials, AfterFailure skip,
                      std::ostream &os) const {
@@ -124,7 +116,7 @@ int JitRunner::serve(const fs::path &program, const Interface &interface,
   auto module =
       mlir::parseSourceFile<mlir::ModuleOp>(program.string(), &context);
   CompiledStage stage(interface, options);
-  if (!module || failed(stage.compile(*module, isLarge(*trials[0].input))))
+  if (!module || failed(stage.compile(*module, *trials[0].input)))
     return 1;
   // Each trial has a limit of its own.
   alarm(0);

@@ -17,10 +17,10 @@ using namespace sonde::bisect;
 
 namespace {
 struct LoweringStep {
-  enum Use : uint8_t { Always, WithChecks, ToVerify };
+  enum Use : uint8_t { Always, WithChecks, WithSmallInput, ToVerify };
 
-  /// It is needed if the program has one of these dialects or ops. The words
-  /// `tensors`, `sparse` and `printed_vector` stand for such values.
+  /// It is needed if the program has one of these dialects or ops. The other
+  /// words are those of `listTriggers`.
   const char *triggers;
   const char *passes;
   Use use = Always;
@@ -49,6 +49,11 @@ static constexpr LoweringStep kLoweringSteps[] = {
     {"sparse", "linalg-generalize-named-ops,sparsification-and-bufferization"},
     {"sparse_tensor", "sparse-storage-specifier-to-llvm"},
     {"tensors", "trace-check-sizes", LoweringStep::WithChecks},
+    // The analysis that saves copies may itself be what is wrong.
+    {"only_small_tensors",
+     "one-shot-bufferize{bufferize-function-boundaries copy-before-write "
+     "function-boundary-type-conversion=identity-layout-map}",
+     LoweringStep::WithSmallInput},
     {"tensors", "one-shot-bufferize{bufferize-function-boundaries "
                 "allow-return-allocs-from-loops "
                 "function-boundary-type-conversion=identity-layout-map}"},
@@ -81,13 +86,20 @@ static constexpr StringLiteral kLastPass = "reconcile-unrealized-casts";
 static constexpr StringLiteral kOpaqueOp = "sonde_bisect.opaque";
 
 static llvm::StringSet<> listTriggers(ModuleOp module) {
+  // A loop may copy a tensor for each element that it writes.
+  constexpr int64_t kMaxCopied = 1024;
   llvm::StringSet<> triggers;
+  bool hasLargeTensor = false;
   auto addTypes = [&](TypeRange types) {
     for (Type type : types) {
       if (isa<TensorType>(type))
         triggers.insert("tensors");
-      if (auto tensor = dyn_cast<RankedTensorType>(type);
-          tensor && tensor.getEncoding() &&
+      auto tensor = dyn_cast<RankedTensorType>(type);
+      if (!tensor)
+        continue;
+      hasLargeTensor |=
+          tensor.hasStaticShape() && tensor.getNumElements() > kMaxCopied;
+      if (tensor.getEncoding() &&
           tensor.getEncoding().getDialect().getNamespace() == "sparse_tensor")
         triggers.insert("sparse");
     }
@@ -102,6 +114,8 @@ static llvm::StringSet<> listTriggers(ModuleOp module) {
     for (Region &region : op->getRegions())
       addTypes(region.getArgumentTypes());
   });
+  if (triggers.contains("tensors") && !hasLargeTensor)
+    triggers.insert("only_small_tensors");
   return triggers;
 }
 
@@ -121,11 +135,12 @@ static LogicalResult runPasses(StringRef pipeline, ModuleOp module) {
 
 /// Adds the positions of the steps that change something to `needed`.
 static LogicalResult runSteps(ModuleOp module, ArrayRef<LoweringStep> steps,
-                              LoweringStep::Use extra,
+                              ArrayRef<LoweringStep::Use> extras,
                               std::set<size_t> &needed) {
   llvm::StringSet<> present = listTriggers(module);
   for (auto [index, step] : llvm::enumerate(steps)) {
-    if ((step.use != LoweringStep::Always && step.use != extra) ||
+    if ((step.use != LoweringStep::Always &&
+         !llvm::is_contained(extras, step.use)) ||
         llvm::none_of(llvm::split(step.triggers, ' '),
                       [&](StringRef name) { return present.contains(name); }))
       continue;
@@ -195,17 +210,21 @@ static LogicalResult checkIsLowered(ModuleOp module) {
   return success();
 }
 
-LogicalResult bisect::lowerWithChecks(ModuleOp module) {
+LogicalResult bisect::lowerWithChecks(ModuleOp module, bool hasSmallInput) {
+  SmallVector<LoweringStep::Use> extras = {LoweringStep::WithChecks};
+  if (hasSmallInput)
+    extras.push_back(LoweringStep::WithSmallInput);
   ArrayRef<LoweringStep> steps = kLoweringSteps;
   std::set<size_t> needed;
-  if (failed(runSteps(module, steps.take_front(kNumEarlySteps),
-                      LoweringStep::WithChecks, needed)))
+  if (failed(
+          runSteps(module, steps.take_front(kNumEarlySteps), extras, needed)))
     return failure();
   separateEmptyTensors(module);
   // The sparsifier has to understand the ops of a kernel.
   if (!listTriggers(module).contains("sparse"))
     hideOperands(module);
-  if (failed(runSteps(module, steps.drop_front(kNumEarlySteps), LoweringStep::WithChecks, needed)))
+  if (failed(
+          runSteps(module, steps.drop_front(kNumEarlySteps), extras, needed)))
     return failure();
   showOperands(module);
   if (failed(runPasses(kLastPass, module)))
@@ -214,8 +233,9 @@ LogicalResult bisect::lowerWithChecks(ModuleOp module) {
 }
 
 LogicalResult StockLowering::add(ModuleOp module) {
-  return runSteps(
-      module, kLoweringSteps, verifies ? LoweringStep::ToVerify : LoweringStep::Always, needed);
+  return runSteps(module, kLoweringSteps,
+                  verifies ? LoweringStep::ToVerify : LoweringStep::Always,
+                  needed);
 }
 
 std::string StockLowering::getPipeline() const {

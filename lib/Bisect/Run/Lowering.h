@@ -15,7 +15,7 @@
 namespace sonde::bisect {
 
 /// Adds checks of indices, sizes and divisors, and keeps ops from being folded.
-mlir::LogicalResult lowerWithChecks(mlir::ModuleOp module);
+mlir::LogicalResult lowerWithChecks(mlir::ModuleOp module, bool hasSmallInput);
 
 /// The passes of stock MLIR that take some programs to the LLVM dialect.
 class StockLowering {

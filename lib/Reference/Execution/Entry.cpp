@@ -137,9 +137,9 @@ LogicalResult execution::lowerTraces(ModuleOp module, int64_t seed,
   return passes.run(module);
 }
 
-FailureOr<launch::Signature>
-execution::describeEntry(FunctionOpInterface entry, SourceLines &sources,
-                         bool takesVectors) {
+FailureOr<launch::Signature> execution::describeEntry(FunctionOpInterface entry,
+                                                      SourceLines &sources,
+                                                      bool takesVectors) {
   launch::Signature ports;
   bool isValid = true;
   for (BlockArgument argument : entry.getArguments()) {
@@ -178,12 +178,13 @@ FailureOr<launch::Signature> execution::lowerEntry(FuncOp entry, int64_t seed,
     if (auto manifest = entry.getResultAttrOfType<DenseElementsAttr>(
             count - 1, kManifestAttrName))
       ports->manifest.assign(manifest.getRawData().begin(),
-                            manifest.getRawData().end());
+                             manifest.getRawData().end());
   return ports;
 }
 
 FailureOr<launch::Inputs>
-execution::loadInputs(FunctionOpInterface entry, const launch::Signature &signature,
+execution::loadInputs(FunctionOpInterface entry,
+                      const launch::Signature &signature,
                       const launch::InputOptions &options) {
   launch::Inputs inputs = launch::loadInputs(signature.arguments, options);
   for (const launch::InputProblem &problem : inputs.problems) {

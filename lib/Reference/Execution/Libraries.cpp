@@ -13,7 +13,8 @@ using namespace sonde::execution;
 static LogicalResult checkExternals(ModuleOp module, StringRef given) {
   bool isLinked = true;
   for (auto function : module.getOps<FunctionOpInterface>()) {
-    if (!function.isExternal() || (!given.empty() && function.getName().starts_with(given)) ||
+    if (!function.isExternal() ||
+        (!given.empty() && function.getName().starts_with(given)) ||
         llvm::sys::DynamicLibrary::SearchForAddressOfSymbol(
             function.getName().str()) ||
         SymbolTable::symbolKnownUseEmpty(function, module))
@@ -36,9 +37,8 @@ std::string sonde::execution::findMlirLibrary(StringRef name) {
              : (llvm::sys::path::parent_path(original) + "/" + file).str();
 }
 
-FailureOr<std::vector<std::string>>
-sonde::execution::loadLibraries(ModuleOp module,
-                                ArrayRef<std::string> libraries, StringRef given) {
+FailureOr<std::vector<std::string>> sonde::execution::loadLibraries(
+    ModuleOp module, ArrayRef<std::string> libraries, StringRef given) {
   using llvm::sys::DynamicLibrary;
   DynamicLibrary::LoadLibraryPermanently(nullptr);
   std::vector<std::string> paths;

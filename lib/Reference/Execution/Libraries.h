@@ -14,7 +14,8 @@ std::string findMlirLibrary(llvm::StringRef name);
 /// their paths. Says where the program calls what none of them defines, which a
 /// linker would not. The caller defines the functions that start with `given`.
 mlir::FailureOr<std::vector<std::string>>
-loadLibraries(mlir::ModuleOp module, llvm::ArrayRef<std::string> libraries, llvm::StringRef given = "");
+loadLibraries(mlir::ModuleOp module, llvm::ArrayRef<std::string> libraries,
+              llvm::StringRef given = "");
 
 } // namespace sonde::execution
 

@@ -22,7 +22,7 @@ static std::string describeOp(const NamedOp &op) {
 
 static std::string describeStage(const Bisection &bisection,
                                  const Stage &stage) {
-  const Pass &pass = bisection.passes[stage.number - 1];
+  const PassCall &pass = bisection.passes[stage.number - 1];
   std::string text =
       "pass " + std::to_string(stage.number) + " of " +
       std::to_string(bisection.passes.size()) + ", '" +
@@ -120,7 +120,7 @@ static json::Object toObject(const NamedOp &op) {
 }
 
 static json::Object toObject(const Bisection &bisection, const Stage &stage) {
-  const Pass &pass = bisection.passes[stage.number - 1];
+  const PassCall &pass = bisection.passes[stage.number - 1];
   return json::Object{
       {"number", stage.number},
       {"pass", toJsonText(pass.text)},

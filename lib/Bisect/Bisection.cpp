@@ -59,7 +59,7 @@ void Bisection::judge(Stage stage) {
 }
 
 void Bisection::stepThroughSchedule(const Stage &from, size_t number) {
-  const Pass &interpreter = passes[number - 1];
+  const PassCall &interpreter = passes[number - 1];
   mlir::OwningOpRef<mlir::ModuleOp> program = bench.read(from.file);
   Silence silence(bench.context);
   std::optional<Schedule> schedule =
@@ -75,7 +75,7 @@ void Bisection::stepThroughSchedule(const Stage &from, size_t number) {
   for (mlir::Operation *op : schedule->getOps()) {
     Stage stage{makeFileName("stage"), number, from.recipe, NamedOp::get(op),
                 makeFileName("schedule")};
-    Pass &cut = stage.recipe.emplace_back(interpreter);
+    PassCall &cut = stage.recipe.emplace_back(interpreter);
     cut.setup = {"transform-preload-library{transform-library-paths='" +
                  stage.schedule.string() + "'}"};
     Status status = Workbench::write(*schedule->cutAfter(op), stage.schedule);
@@ -100,7 +100,7 @@ void Bisection::stepThroughSchedule(const Stage &from, size_t number) {
 void Bisection::applyEachPass(bool startsOver) {
   Stage last = stages[0];
   for (size_t number = 1; number <= passes.size() && !change; ++number) {
-    const Pass &pass = passes[number - 1];
+    const PassCall &pass = passes[number - 1];
     bench.showProgress("pass " + std::to_string(number) + " of " +
                        std::to_string(passes.size()) + ", " +
                        pass.getName().str());
@@ -126,7 +126,7 @@ void Bisection::applyEachPass(bool startsOver) {
 
 /// A stale analysis shows only when the passes run in one process. And a
 /// registered pipeline may give a pass options that it does not print.
-void Bisection::applyAsAWhole(ArrayRef<Pass> pipeline) {
+void Bisection::applyAsAWhole(ArrayRef<PassCall> pipeline) {
   bench.showProgress("all passes together");
   Stage whole{makeFileName("stage"), passes.size(), pipeline.vec(), {}, {}};
   std::optional<Change> found;
@@ -157,7 +157,7 @@ void Bisection::applyAsAWhole(ArrayRef<Pass> pipeline) {
   applyEachPass(/*startsOver=*/true);
 }
 
-Status Bisection::searchPipeline(std::vector<Pass> pipeline) {
+Status Bisection::searchPipeline(std::vector<PassCall> pipeline) {
   passes = pipeline;
   SONDE_RETURN_IF_FAILED(openPipelines(bench.tools, passes));
   applyEachPass(/*startsOver=*/false);
@@ -170,7 +170,7 @@ Status Bisection::searchPipeline(std::vector<Pass> pipeline) {
 }
 
 void Bisection::searchStages(
-    std::vector<Pass> titles,
+    std::vector<PassCall> titles,
     llvm::function_ref<Status(size_t, const fs::path &)> makeStage) {
   passes = std::move(titles);
   for (size_t number = 1; number <= passes.size() && !change; ++number) {

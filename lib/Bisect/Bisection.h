@@ -23,7 +23,7 @@ struct Stage {
   /// The number of the last of them, from 1. The original has 0.
   size_t number = 0;
   /// Those that make it from the original.
-  std::vector<Pass> recipe;
+  std::vector<PassCall> recipe;
   /// If the last is a schedule that is cut short, its last op and its library.
   std::optional<NamedOp> transform;
   std::filesystem::path schedule;
@@ -40,10 +40,10 @@ public:
   /// This comes first.
   record::Status runOriginal(const std::filesystem::path &program,
                              const InputMaker &maker, unsigned numInputs);
-  record::Status searchPipeline(std::vector<Pass> pipeline);
+  record::Status searchPipeline(std::vector<PassCall> pipeline);
   /// `makeStage` writes the program after the pass of that number.
   void searchStages(
-      std::vector<Pass> titles,
+      std::vector<PassCall> titles,
       llvm::function_ref<record::Status(size_t, const std::filesystem::path &)>
           makeStage);
 
@@ -54,7 +54,7 @@ public:
   const Stage &getBad() const { return stages.back(); }
   llvm::ArrayRef<Stage> getSuspects() const;
 
-  std::vector<Pass> passes;
+  std::vector<PassCall> passes;
   /// Each differs from the one before. They end with the first that is wrong.
   std::vector<Stage> stages;
   Baseline baseline;
@@ -75,7 +75,7 @@ private:
   void judge(Stage stage);
   void stepThroughSchedule(const Stage &from, size_t number);
   void applyEachPass(bool startsOver);
-  void applyAsAWhole(llvm::ArrayRef<Pass> pipeline);
+  void applyAsAWhole(llvm::ArrayRef<PassCall> pipeline);
 
   const Workbench &bench;
   const Interface &interface;

@@ -6,6 +6,7 @@ sonde_add_library(SondeBisect
   Diagnosis.cpp
   Judge/Baseline.cpp
   Judge/Comparer.cpp
+  Judge/DenseEntry.cpp
   Judge/Describe.cpp
   Judge/InputMaker.cpp
   Judge/Printout.cpp
@@ -25,8 +26,6 @@ sonde_add_library(SondeBisect
   LINK SondeBisectRun SondeReport
   MLIR_LIBS MLIRArithDialect MLIRComplexDialect MLIRFuncDialect MLIRIR
     MLIRLinalgDialect MLIRLLVMDialect MLIRMemRefDialect MLIRMLProgramDialect
-    MLIRParser MLIRSupport MLIRTensorDialect MLIRTransformDialect
-    MLIRVectorDialect
+    MLIRParser MLIRSparseTensorDialect MLIRSupport MLIRTensorDialect
+    MLIRTransformDialect MLIRVectorDialect
   )
-set_target_properties(SondeBisect PROPERTIES UNITY_BUILD OFF) #TMP
-target_compile_options(SondeBisect PRIVATE -O0) #TMP

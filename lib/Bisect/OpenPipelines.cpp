@@ -15,8 +15,8 @@ using llvm::StringRef;
 using record::Status;
 
 /// `listed` is empty if the tool's answer cannot be read.
-static Status listPasses(const Tools &tools, ArrayRef<Pass> passes,
-                         std::vector<Pass> &listed) {
+static Status listPasses(const Tools &tools, ArrayRef<PassCall> passes,
+                         std::vector<PassCall> &listed) {
   // The empty program has no inner module, so nothing runs.
   std::vector<std::string> words = tools.opt;
   std::string nested = passes.empty() ? "" : joinPipeline(passes);
@@ -32,33 +32,34 @@ static Status listPasses(const Tools &tools, ArrayRef<Pass> passes,
   return Status::success();
 }
 
-static bool haveSameNames(ArrayRef<Pass> first, ArrayRef<Pass> second) {
-  return llvm::equal(llvm::map_range(first, std::mem_fn(&Pass::getName)),
-                     llvm::map_range(second, std::mem_fn(&Pass::getName)));
+static bool haveSameNames(ArrayRef<PassCall> first, ArrayRef<PassCall> second) {
+  return llvm::equal(llvm::map_range(first, std::mem_fn(&PassCall::getName)),
+                     llvm::map_range(second, std::mem_fn(&PassCall::getName)));
 }
 
-Status bisect::openPipelines(const Tools &tools, std::vector<Pass> &passes) {
-  std::vector<Pass> listed, opened;
+Status bisect::openPipelines(const Tools &tools,
+                             std::vector<PassCall> &passes) {
+  std::vector<PassCall> listed, opened;
   // If it fails with no passes too, the tool lacks the flag.
   if (succeeded(listPasses(tools, passes, listed))
           ? haveSameNames(passes, listed)
           : failed(listPasses(tools, {}, listed)))
     return Status::success();
 
-  for (Pass pass : passes) {
+  for (PassCall pass : passes) {
     std::vector<std::string> setup = std::exchange(pass.setup, {});
     if (Status status = listPasses(tools, pass, listed); failed(status))
       return record::Error{"cannot use '" + pass.text +
                            "': " + status.getMessage()};
     pass.setup = std::move(setup);
     // Not every pass reads the options that it prints.
-    std::vector<Pass> again;
+    std::vector<PassCall> again;
     if (listed.empty() || haveSameNames(pass, listed) ||
         failed(listPasses(tools, listed, again))) {
       opened.push_back(pass);
       continue;
     }
-    for (Pass &inner : listed) {
+    for (PassCall &inner : listed) {
       inner.pipeline = pass.getName().str();
       opened.push_back(std::move(inner));
     }

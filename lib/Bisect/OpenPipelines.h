@@ -9,7 +9,7 @@ namespace sonde::bisect {
 
 /// Puts the passes of each registered pipeline in its place. Fails if the tool
 /// does not take one of `passes`.
-record::Status openPipelines(const Tools &tools, std::vector<Pass> &passes);
+record::Status openPipelines(const Tools &tools, std::vector<PassCall> &passes);
 
 } // namespace sonde::bisect
 

@@ -3,8 +3,10 @@
 #include "Bisect/Pipeline.h"
 #include "llvm/ADT/StringExtras.h"
 
-using namespace llvm;
 using namespace sonde;
+using llvm::ArrayRef;
+using llvm::SmallVector;
+using llvm::StringRef;
 
 /// Returns the position of the next `,`, `(` or `)` outside a pass's options,
 /// or else the length. Returns nothing if braces or quotes are left open.
@@ -30,7 +32,7 @@ static std::string nest(StringRef pass, ArrayRef<StringRef> anchors) {
   return text;
 }
 
-StringRef bisect::Pass::getName() const {
+StringRef bisect::PassCall::getName() const {
   return StringRef(text).split('{').first.rtrim();
 }
 
@@ -41,22 +43,22 @@ StringRef bisect::findOption(StringRef pass, StringRef name) {
   return value.take_until([](char c) { return c == ' ' || c == '}'; });
 }
 
-std::string bisect::joinPipeline(ArrayRef<Pass> passes) {
+std::string bisect::joinPipeline(ArrayRef<PassCall> passes) {
   std::vector<std::string> words;
-  for (const Pass &pass : passes) {
+  for (const PassCall &pass : passes) {
     // A library cannot be loaded twice.
     for (const std::string &loader : pass.setup)
-      if (!is_contained(words, loader))
+      if (!llvm::is_contained(words, loader))
         words.push_back(loader);
     words.push_back(pass.nested);
   }
-  return "builtin.module(" + join(words, ",") + ')';
+  return "builtin.module(" + llvm::join(words, ",") + ')';
 }
 
 static void addPass(StringRef text, ArrayRef<StringRef> anchors,
-                    std::vector<bisect::Pass> &passes) {
-  bisect::Pass pass{text.str(), nest(text, anchors), "", {}};
-  for (const bisect::Pass &earlier : passes)
+                    std::vector<bisect::PassCall> &passes) {
+  bisect::PassCall pass{text.str(), nest(text, anchors), "", {}};
+  for (const bisect::PassCall &earlier : passes)
     if (pass.isInterpreter() &&
         earlier.getName() == "transform-preload-library")
       pass.setup.push_back(earlier.nested);
@@ -64,7 +66,7 @@ static void addPass(StringRef text, ArrayRef<StringRef> anchors,
 }
 
 record::Status bisect::splitPipeline(StringRef text,
-                                     std::vector<Pass> &passes) {
+                                     std::vector<PassCall> &passes) {
   record::Error unbalanced{
       "the brackets or quotes of the pipeline do not match"};
   SmallVector<StringRef> anchors;

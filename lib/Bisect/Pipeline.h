@@ -16,7 +16,8 @@
 
 namespace sonde::bisect {
 
-struct Pass {
+/// One use of a pass in a pipeline.
+struct PassCall {
   llvm::StringRef getName() const;
   bool isInterpreter() const { return getName() == "transform-interpreter"; }
 
@@ -34,9 +35,10 @@ struct Pass {
 llvm::StringRef findOption(llvm::StringRef pass, llvm::StringRef name);
 
 /// The outer `builtin.module(...)` may be left out.
-record::Status splitPipeline(llvm::StringRef text, std::vector<Pass> &passes);
+record::Status splitPipeline(llvm::StringRef text,
+                             std::vector<PassCall> &passes);
 
-std::string joinPipeline(llvm::ArrayRef<Pass> passes);
+std::string joinPipeline(llvm::ArrayRef<PassCall> passes);
 
 } // namespace sonde::bisect
 

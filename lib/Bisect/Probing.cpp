@@ -20,7 +20,7 @@ struct Subject {
   const Interface &interface;
   const Input &input;
   fs::path program;
-  ArrayRef<Pass> right, wrong;
+  ArrayRef<PassCall> right, wrong;
 };
 } // namespace
 

@@ -65,7 +65,7 @@ void Schedule::addOps(Block &block, unsigned depth) {
   }
 }
 
-static std::vector<std::string> listLibraries(const Pass &interpreter) {
+static std::vector<std::string> listLibraries(const PassCall &interpreter) {
   namespace fs = std::filesystem;
   std::vector<std::string> files;
   for (const std::string &preload : interpreter.setup) {
@@ -84,7 +84,7 @@ static std::vector<std::string> listLibraries(const Pass &interpreter) {
 }
 
 std::optional<Schedule> Schedule::find(ModuleOp program,
-                                       const Pass &interpreter) {
+                                       const PassCall &interpreter) {
   MLIRContext *context = program.getContext();
   Schedule schedule;
   schedule.library = ModuleOp::create(UnknownLoc::get(context));

@@ -14,7 +14,7 @@ public:
   /// Looks in `program`, and in the libraries that `interpreter` has loaded.
   /// Returns nothing if it finds no schedule that it can read.
   static std::optional<Schedule> find(mlir::ModuleOp program,
-                                      const Pass &interpreter);
+                                      const PassCall &interpreter);
 
   /// The transform ops, in the order in which they run.
   llvm::ArrayRef<mlir::Operation *> getOps() const { return ops; }

@@ -22,7 +22,7 @@ Status Tools::execute(const std::vector<std::string> &words,
   return child.status == 0 ? Status::success() : record::Error{child.failure};
 }
 
-Status Tools::applyPasses(llvm::ArrayRef<Pass> passes, const fs::path &from,
+Status Tools::applyPasses(llvm::ArrayRef<PassCall> passes, const fs::path &from,
                           const fs::path &to) const {
   std::vector<std::string> words = opt;
   words.insert(words.end(),

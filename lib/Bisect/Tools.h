@@ -11,7 +11,7 @@ namespace sonde::bisect {
 
 /// A crash or a hang is then only an error, whose message says which it was.
 struct Tools {
-  record::Status applyPasses(llvm::ArrayRef<Pass> passes,
+  record::Status applyPasses(llvm::ArrayRef<PassCall> passes,
                              const std::filesystem::path &from,
                              const std::filesystem::path &to) const;
   /// Keeps what the program writes to its two streams, if asked to.

@@ -2,6 +2,7 @@
 
 #include "Commands/Bisect.h"
 #include "Bisect/BisectReport.h"
+#include "Bisect/Judge/DenseEntry.h"
 #include "Bisect/Judge/Describe.h"
 #include "Bisect/ReproducerFolder.h"
 #include "Commands/LoadProgram.h"
@@ -38,7 +39,7 @@ private:
   bisect::Workbench bench;
   std::optional<execution::Progress> progress;
 
-  std::vector<bisect::Pass> pipeline;
+  std::vector<bisect::PassCall> pipeline;
   LoggedStages log;
   fs::path original;
   bisect::Interface interface;
@@ -112,9 +113,13 @@ LogicalResult Bisector::readProgram() {
   FunctionOpInterface entry = bisect::findEntry(*copy, options.entry);
   if (!entry)
     return failure();
+  StringRef name = entry.getName();
+  for (ModuleOp each : {*module, *copy})
+    bisect::addDenseEntry(each, name);
+  entry = copy->lookupSymbol<FunctionOpInterface>(name);
   if (auto function = dyn_cast<func::FuncOp>(*entry)) {
     execution::typeInputs(function, options.inputs);
-    execution::typeInputs(module->lookupSymbol<func::FuncOp>(entry.getName()),
+    execution::typeInputs(module->lookupSymbol<func::FuncOp>(name),
                           options.inputs);
   }
   if (failed(check(bisect::Workbench::write(*module, original))) ||

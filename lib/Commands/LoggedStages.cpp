@@ -49,8 +49,8 @@ Status LoggedStages::open(const std::filesystem::path &path) {
   return Status::success();
 }
 
-std::vector<bisect::Pass> LoggedStages::listPasses() const {
-  std::vector<bisect::Pass> passes;
+std::vector<bisect::PassCall> LoggedStages::listPasses() const {
+  std::vector<bisect::PassCall> passes;
   for (const Dump &dump : dumps) {
     // As in `After CSE (cse) ('func.func' operation: @main)`.
     auto [title, place] = dump.title.split(" ('");

@@ -17,7 +17,7 @@ public:
   record::Status open(const std::filesystem::path &path);
 
   /// Returns the pass of each dump. A log does not have their options.
-  std::vector<bisect::Pass> listPasses() const;
+  std::vector<bisect::PassCall> listPasses() const;
   /// Writes the program after the pass of that number, from 1. A dump of one
   /// function takes that function's place in the stage that was written last,
   /// which at first is `previous`.

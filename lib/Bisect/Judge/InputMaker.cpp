@@ -16,8 +16,7 @@ using namespace sonde::bisect;
 using record::Array;
 using record::ElementType;
 
-namespace {
-enum class Numbers : uint8_t {
+enum class bisect::Numbers : uint8_t {
   /// As `sonde run --random-inputs` makes them.
   Usual,
   Signed,
@@ -32,6 +31,7 @@ enum class Numbers : uint8_t {
   Ones,
 };
 
+namespace {
 struct InputKind {
   const char *name;
   Numbers numbers;

@@ -12,6 +12,8 @@ namespace sonde::bisect {
 /// numbers.
 inline constexpr unsigned kNumInputKinds = 12;
 
+enum class Numbers : uint8_t;
+
 class InputMaker {
 public:
   /// Of `given`, the arrays that have no type are to be made.

@@ -41,7 +41,7 @@ private:
 
   const Workbench &bench;
   const Sample &sample;
-  std::vector<Pass> passes;
+  std::vector<PassCall> passes;
   /// The test's program, before and after the passes.
   fs::path source, wrong;
   std::vector<std::string> expected;

@@ -48,7 +48,7 @@ static double getCpuLimit(const Sample &sample) {
   return 0.1 + 10 * sample.change.cpuSeconds;
 }
 
-static bool isSameRecipe(ArrayRef<Pass> first, ArrayRef<Pass> second) {
+static bool isSameRecipe(ArrayRef<PassCall> first, ArrayRef<PassCall> second) {
   return joinPipeline(first) == joinPipeline(second);
 }
 

@@ -13,7 +13,7 @@ struct Sample {
   mlir::OwningOpRef<mlir::ModuleOp> module;
   Interface interface;
   /// The first passes keep its results, and the second make this change.
-  std::vector<Pass> right, wrong;
+  std::vector<PassCall> right, wrong;
   Change change;
   /// Whether it gives anything that is defined.
   bool showsValues = false;

@@ -6,6 +6,7 @@
 #include "Record/Npy.h"
 #include "Reference/Launch/Descriptors.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace sonde;
 using namespace sonde::bisect;
@@ -66,6 +67,20 @@ static Status readOutputs(const fs::path &folder, const Interface &interface,
   return Status::success();
 }
 
+/// A runner may print the results in place of writing them.
+static Status checkShowsResults(const Interface &interface,
+                                const Outcome &outcome) {
+  if (outcome.outputs.empty() && llvm::any_of(outcome.printed, llvm::isDigit))
+    return Status::success();
+  for (const Port &result : interface.results)
+    if (llvm::none_of(outcome.outputs, [&](const Output &output) {
+          return output.name == result.name;
+        }))
+      return record::Error{"the runner has not written '" + result.name +
+                           ".npy'"};
+  return Status::success();
+}
+
 Status CommandRunner::runTrial(const fs::path &program,
                                const Interface &interface, const Input &input,
                                Outcome &outcome) const {
@@ -85,8 +100,10 @@ Status CommandRunner::runTrial(const fs::path &program,
   if (llvm::is_contained(kCannotRun, child.status))
     return record::Error{child.failure};
   outcome = {child.failure, {}, readWhole(child.output), child.cpuSeconds};
-  return child.status == 0 ? readOutputs(outputs, interface, outcome.outputs)
-                           : Status::success();
+  if (child.status != 0)
+    return Status::success();
+  SONDE_RETURN_IF_FAILED(readOutputs(outputs, interface, outcome.outputs));
+  return checkShowsResults(interface, outcome);
 }
 
 Status CommandRunner::run(const fs::path &program, const Interface &interface,

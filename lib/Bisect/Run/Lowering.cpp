@@ -1,7 +1,7 @@
 //===- Lowering.cpp - Takes any stage to the LLVM dialect -----------------===//
 
 #include "Bisect/Run/Lowering.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "Bisect/Run/Literal.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -24,12 +24,10 @@ struct LoweringStep {
   const char *triggers;
   const char *passes;
   Use use = Always;
+  /// What it does if it has no passes.
+  void (*edit)(ModuleOp) = nullptr;
 };
 } // namespace
-
-/// The ops that stand for several come first, as their lowerings need to see
-/// constants.
-static constexpr size_t kNumEarlySteps = 5;
 
 static constexpr LoweringStep kLoweringSteps[] = {
     {"trace", "trace-strip-debug", LoweringStep::WithChecks},
@@ -40,6 +38,9 @@ static constexpr LoweringStep kLoweringSteps[] = {
               "convert-shape-constraints"},
     {"linalg.softmax linalg.pack linalg.unpack tensor.expand_shape",
      "trace-lower-aggregates", LoweringStep::WithChecks},
+    {"tensor.empty", nullptr, LoweringStep::WithChecks, separateEmptyTensors},
+    // The lowerings above need to see constants, and the sparsifier all ops.
+    {"only_dense", nullptr, LoweringStep::WithChecks, hideOperands},
     {"affine.delinearize_index affine.linearize_index",
      "affine-expand-index-ops"},
     {"affine", "lower-affine"},
@@ -49,11 +50,8 @@ static constexpr LoweringStep kLoweringSteps[] = {
     {"sparse", "linalg-generalize-named-ops,sparsification-and-bufferization"},
     {"sparse_tensor", "sparse-storage-specifier-to-llvm"},
     {"tensors", "trace-check-sizes", LoweringStep::WithChecks},
-    // The analysis that saves copies may itself be what is wrong.
-    {"only_small_tensors",
-     "one-shot-bufferize{bufferize-function-boundaries copy-before-write "
-     "function-boundary-type-conversion=identity-layout-map}",
-     LoweringStep::WithSmallInput},
+    {"only_small_tensors", nullptr, LoweringStep::WithSmallInput,
+     copyWrittenTensors},
     {"tensors", "one-shot-bufferize{bufferize-function-boundaries "
                 "allow-return-allocs-from-loops "
                 "function-boundary-type-conversion=identity-layout-map}"},
@@ -78,12 +76,10 @@ static constexpr LoweringStep kLoweringSteps[] = {
     {"vector", "convert-vector-to-llvm"},
     {"omp", "convert-openmp-to-llvm"},
     {"builtin", "convert-to-llvm"},
+    {"builtin", nullptr, LoweringStep::WithChecks, showOperands},
 };
 
 static constexpr StringLiteral kLastPass = "reconcile-unrealized-casts";
-
-/// No pass knows this op, which stands for its operand.
-static constexpr StringLiteral kOpaqueOp = "sonde_bisect.opaque";
 
 static llvm::StringSet<> listTriggers(ModuleOp module) {
   // A loop may copy a tensor for each element that it writes.
@@ -116,6 +112,8 @@ static llvm::StringSet<> listTriggers(ModuleOp module) {
   });
   if (triggers.contains("tensors") && !hasLargeTensor)
     triggers.insert("only_small_tensors");
+  if (!triggers.contains("sparse"))
+    triggers.insert("only_dense");
   return triggers;
 }
 
@@ -134,65 +132,26 @@ static LogicalResult runPasses(StringRef pipeline, ModuleOp module) {
 }
 
 /// Adds the positions of the steps that change something to `needed`.
-static LogicalResult runSteps(ModuleOp module, ArrayRef<LoweringStep> steps,
+static LogicalResult runSteps(ModuleOp module,
                               ArrayRef<LoweringStep::Use> extras,
                               std::set<size_t> &needed) {
   llvm::StringSet<> present = listTriggers(module);
-  for (auto [index, step] : llvm::enumerate(steps)) {
+  for (auto [index, step] : llvm::enumerate(kLoweringSteps)) {
     if ((step.use != LoweringStep::Always &&
          !llvm::is_contained(extras, step.use)) ||
         llvm::none_of(llvm::split(step.triggers, ' '),
                       [&](StringRef name) { return present.contains(name); }))
       continue;
     OperationFingerPrint fingerPrint(module);
-    if (failed(runPasses(step.passes, module)))
+    if (step.edit)
+      step.edit(module);
+    else if (failed(runPasses(step.passes, module)))
       return failure();
     present = listTriggers(module);
     if (fingerPrint != OperationFingerPrint(module))
       needed.insert(index);
   }
   return success();
-}
-
-/// Conversions fold what they can, so a wrong fold would be in every stage.
-static void hideOperands(ModuleOp module) {
-  module.walk([](Operation *op) {
-    StringRef dialect = op->getName().getDialectNamespace();
-    if (!llvm::is_contained<StringRef>({"arith", "index", "math", "vector"},
-                                       dialect) ||
-        op->getParentOp()->getName().getStringRef() == "vector.mask" ||
-        op->getNumRegions() > 0)
-      return;
-    OpBuilder builder(op);
-    for (OpOperand &operand : op->getOpOperands()) {
-      Type type = operand.get().getType();
-      if (isa<VectorType>(type) ||
-          (dialect != "vector" && type.isIntOrIndexOrFloat()))
-        operand.set(builder
-                        .create(op->getLoc(), builder.getStringAttr(kOpaqueOp),
-                                operand.get(), type)
-                        ->getResult(0));
-    }
-  });
-}
-
-static void showOperands(ModuleOp module) {
-  module.walk([](Operation *op) {
-    if (op->getName().getStringRef() != kOpaqueOp)
-      return;
-    op->replaceAllUsesWith(op->getOperands());
-    op->erase();
-  });
-}
-
-/// If the users of an empty tensor shared a buffer, one would see what another
-/// has written in place of garbage.
-static void separateEmptyTensors(ModuleOp module) {
-  module.walk([](tensor::EmptyOp op) {
-    OpBuilder builder(op);
-    while (!op->use_empty() && !op->hasOneUse())
-      op->use_begin()->set(builder.clone(*op)->getResult(0));
-  });
 }
 
 static LogicalResult checkIsLowered(ModuleOp module) {
@@ -214,28 +173,16 @@ LogicalResult bisect::lowerWithChecks(ModuleOp module, bool hasSmallInput) {
   SmallVector<LoweringStep::Use> extras = {LoweringStep::WithChecks};
   if (hasSmallInput)
     extras.push_back(LoweringStep::WithSmallInput);
-  ArrayRef<LoweringStep> steps = kLoweringSteps;
   std::set<size_t> needed;
-  if (failed(
-          runSteps(module, steps.take_front(kNumEarlySteps), extras, needed)))
-    return failure();
-  separateEmptyTensors(module);
-  // The sparsifier has to understand the ops of a kernel.
-  if (!listTriggers(module).contains("sparse"))
-    hideOperands(module);
-  if (failed(
-          runSteps(module, steps.drop_front(kNumEarlySteps), extras, needed)))
-    return failure();
-  showOperands(module);
-  if (failed(runPasses(kLastPass, module)))
+  if (failed(runSteps(module, extras, needed)) ||
+      failed(runPasses(kLastPass, module)))
     return failure();
   return checkIsLowered(module);
 }
 
 LogicalResult StockLowering::add(ModuleOp module) {
-  return runSteps(module, kLoweringSteps,
-                  verifies ? LoweringStep::ToVerify : LoweringStep::Always,
-                  needed);
+  return runSteps(
+      module, verifies ? LoweringStep::ToVerify : LoweringStep::Always, needed);
 }
 
 std::string StockLowering::getPipeline() const {

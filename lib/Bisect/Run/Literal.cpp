@@ -1,0 +1,73 @@
+//===- Literal.cpp - Keeps a lowering from optimising ---------------------===//
+
+#include "Bisect/Run/Literal.h"
+#include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+
+using namespace mlir;
+using namespace sonde;
+
+static constexpr StringLiteral kOpaqueOp = "sonde_bisect.opaque";
+
+/// The region of such an op holds nothing else.
+static bool isMasked(Operation *op) {
+  return op->getParentOp()->getName().getStringRef() == "vector.mask";
+}
+
+void bisect::hideOperands(ModuleOp module) {
+  module.getBody()->walk([](Operation *op) {
+    StringRef dialect = op->getName().getDialectNamespace();
+    if (!llvm::is_contained<StringRef>({"arith", "index", "math", "vector"},
+                                       dialect) ||
+        isMasked(op) || op->getNumRegions() > 0)
+      return;
+    OpBuilder builder(op);
+    StringAttr name = builder.getStringAttr(kOpaqueOp);
+    for (OpOperand &operand : op->getOpOperands()) {
+      Type type = operand.get().getType();
+      if (isa<VectorType>(type) ||
+          (dialect != "vector" && type.isIntOrIndexOrFloat()))
+        operand.set(builder.create(op->getLoc(), name, operand.get(), type)
+                        ->getResult(0));
+    }
+  });
+}
+
+void bisect::showOperands(ModuleOp module) {
+  module.walk([](Operation *op) {
+    if (op->getName().getStringRef() != kOpaqueOp)
+      return;
+    op->replaceAllUsesWith(op->getOperands());
+    op->erase();
+  });
+}
+
+void bisect::separateEmptyTensors(ModuleOp module) {
+  module.walk([](tensor::EmptyOp op) {
+    OpBuilder builder(op);
+    while (!op->use_empty() && !op->hasOneUse())
+      op->use_begin()->set(builder.clone(*op)->getResult(0));
+  });
+}
+
+void bisect::copyWrittenTensors(ModuleOp module) {
+  using namespace bufferization;
+  module.getContext()->loadDialect<BufferizationDialect>();
+  BufferizationOptions options;
+  AnalysisState state(options);
+  module.walk([&](BufferizableOpInterface op) {
+    // A callee makes its own copies, and the others have to write in place.
+    if (isa<CallOpInterface, MaterializeInDestinationOp,
+            tensor::ParallelInsertSliceOp>(*op))
+      return;
+    OpBuilder builder(isMasked(op) ? op->getParentOp() : op.getOperation());
+    for (OpOperand &operand : op->getOpOperands()) {
+      auto type = dyn_cast<RankedTensorType>(operand.get().getType());
+      if (type && op.bufferizesToMemoryWrite(operand, state))
+        operand.set(AllocTensorOp::create(builder, op->getLoc(), type,
+                                          ValueRange(), operand.get()));
+    }
+  });
+}

@@ -161,10 +161,12 @@ Status Bisection::searchPipeline(std::vector<PassCall> pipeline) {
   passes = pipeline;
   SONDE_RETURN_IF_FAILED(openPipelines(bench.tools, passes));
   applyEachPass(/*startsOver=*/false);
-  if (!change && llvm::none_of(obstacles, [](const Obstacle &obstacle) {
-        return obstacle.isPassLeftOut &&
-               obstacle.stage.recipe.back().pipeline.empty();
-      }))
+  // A pass of a registered pipeline may fail only because it was taken out.
+  auto failsTheWhole = [](const Obstacle &obstacle) {
+    return obstacle.isPassLeftOut &&
+           obstacle.stage.recipe.back().pipeline.empty();
+  };
+  if (!change && llvm::none_of(obstacles, failsTheWhole))
     applyAsAWhole(pipeline);
   return Status::success();
 }

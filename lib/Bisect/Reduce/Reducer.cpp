@@ -100,7 +100,8 @@ std::optional<Sample> bisect::takeSample(const Workbench &bench,
                   bisection.baseline.explainBlindness().empty()};
     if (!sample.module || (length > 0 && hasBranches(*sample.module)))
       continue;
-    if (bad.transform && sample.right.empty())
+    // The whole schedule would take the place of the one that is cut short.
+    if (bad.transform && sample.wrong.size() == 1)
       execution::eraseSchedules(*sample.module);
     if (completeSample(bench, sample))
       return sample;

@@ -17,6 +17,9 @@ static bool isMasked(Operation *op) {
 }
 
 void bisect::hideOperands(ModuleOp module) {
+  // Some passes crash on an op whose dialect is not loaded.
+  module.getContext()->getOrLoadDynamicDialect(kOpaqueOp.split('.').first,
+                                               [](DynamicDialect *) {});
   module.getBody()->walk([](Operation *op) {
     StringRef dialect = op->getName().getDialectNamespace();
     if (!llvm::is_contained<StringRef>({"arith", "index", "math", "vector"},

@@ -22,7 +22,9 @@ def main(program: str, entry: str, inputs: str, outputs: str) -> int:
     module = runtime.load_vm_flatbuffer(compiled.stdout, driver="local-sync")
     count = len(list(Path(inputs).iterdir()))
     results = module[entry](*(np.load(f"{inputs}/arg{i}.npy") for i in range(count)))
-    for index, result in enumerate(results if isinstance(results, tuple) else [results]):
+    for index, result in enumerate(
+        results if isinstance(results, tuple) else [results]
+    ):
         np.save(f"{outputs}/result_{index}.npy", np.asarray(result))
     return 0
 

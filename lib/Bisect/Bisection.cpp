@@ -28,9 +28,9 @@ Status Bisection::runOriginal(const fs::path &program, const InputMaker &maker,
   bench.showProgress("running the program before any pass");
   stages.emplace_back().file = program;
   ++numRuns;
-  std::vector<Input> inputs;
-  for (unsigned number = 0; number < (maker.varies() ? numInputs : 1); ++number)
-    inputs.push_back(maker.make(number));
+  std::vector<Input> inputs(maker.varies() ? numInputs : 1);
+  for (auto [number, input] : llvm::enumerate(inputs))
+    input = maker.make(number);
 
   // The user's runner may not notice where the program is undefined.
   if (bench.command && maker.varies()) {
@@ -157,7 +157,7 @@ void Bisection::applyAsAWhole(ArrayRef<PassCall> pipeline) {
   applyEachPass(/*startsOver=*/true);
 }
 
-Status Bisection::searchPipeline(std::vector<PassCall> pipeline) {
+Status Bisection::searchPipeline(ArrayRef<PassCall> pipeline) {
   passes = pipeline;
   SONDE_RETURN_IF_FAILED(openPipelines(bench.tools, passes));
   applyEachPass(/*startsOver=*/false);

@@ -40,7 +40,7 @@ public:
   /// This comes first.
   record::Status runOriginal(const std::filesystem::path &program,
                              const InputMaker &maker, unsigned numInputs);
-  record::Status searchPipeline(std::vector<PassCall> pipeline);
+  record::Status searchPipeline(llvm::ArrayRef<PassCall> pipeline);
   /// `makeStage` writes the program after the pass of that number.
   void searchStages(
       std::vector<PassCall> titles,

@@ -24,8 +24,8 @@ sonde_add_library(SondeBisect
   Workbench.cpp
 
   LINK SondeBisectRun SondeReport
-  MLIR_LIBS MLIRArithDialect MLIRComplexDialect MLIRFuncDialect MLIRIR
-    MLIRLinalgDialect MLIRLLVMDialect MLIRMemRefDialect MLIRMLProgramDialect
-    MLIRParser MLIRSparseTensorDialect MLIRSupport MLIRTensorDialect
-    MLIRTransformDialect MLIRVectorDialect
+  MLIR_LIBS MLIRArithDialect MLIRComplexDialect MLIRControlFlowDialect
+    MLIRFuncDialect MLIRIR MLIRLinalgDialect MLIRLLVMDialect MLIRMemRefDialect
+    MLIRMLProgramDialect MLIRParser MLIRSparseTensorDialect MLIRSupport
+    MLIRTensorDialect MLIRTransformDialect MLIRTransformUtils MLIRVectorDialect
   )

@@ -30,7 +30,8 @@ Status Subject::diffPrograms(const fs::path &before, const fs::path &after,
   fs::path inputs = scratch / "probed-inputs";
   SONDE_RETURN_IF_FAILED(writeInput(input, inputs));
   fs::path first = scratch / "before", second = scratch / "after";
-  for (auto [file, folder] : {std::pair(before, first), {after, second}}) {
+  for (const auto &[file, folder] :
+       {std::pair(before, first), {after, second}}) {
     // Without the bounds, each turn of a loop would leave a file for each op.
     std::vector<std::string> words = bench.tools.run;
     words.insert(words.end(),

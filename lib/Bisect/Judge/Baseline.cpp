@@ -69,6 +69,7 @@ Status Baseline::tryGroups(const fs::path &program,
       rest = rest.drop_front(garbage.size());
       if (isFound)
         continue;
+      bool isLast = &input == &group.back();
       Case fresh{std::move(input), runs[0], Printout(runs[0].printed), {}};
       fresh.undefined.resize(runs[0].outputs.size());
       std::string failure = runs.back().failure;
@@ -79,7 +80,7 @@ Status Baseline::tryGroups(const fs::path &program,
         firstFailure = failure;
       if ((isFound = failure.empty()))
         cases.push_back(std::move(fresh));
-      else if (&input == &group.back())
+      else if (isLast)
         dropped.push_back(fresh.input.number);
     }
   }

@@ -42,11 +42,7 @@ struct InputKind {
 /// The standard fixes this generator's output, but not that of a distribution.
 class Dice {
 public:
-  Dice(int64_t seed, unsigned number, size_t position) {
-    std::seed_seq words = {uint32_t(seed), uint32_t(seed >> 32), number,
-                           uint32_t(position)};
-    generator.seed(words);
-  }
+  explicit Dice(std::seed_seq words) : generator(words) {}
 
   uint64_t getBits() { return generator(); }
   int64_t between(int64_t first, int64_t last) {
@@ -141,11 +137,12 @@ static double drawReal(const ElementType &type, Numbers numbers,
   case Numbers::Negative:
     return -0.25 - 2 * fraction;
   case Numbers::Extremes:
-    // Whether a sum overflows depends on its order.
+    // None is tiny, as approximations such as `log(1 + x)` for `log1p` lose all
+    // its digits by design. Whether a sum overflows depends on its order.
     if (interface.mayReorder)
       return dice.pick({zero, sign, sign * std::ldexp(1, span)});
-    return dice.pick({zero, sign, sign * type.getLargest(),
-                      sign * std::ldexp(1, 1 - type.format.bias)});
+    return dice.pick(
+        {zero, sign, sign * type.getLargest(), sign * std::ldexp(1, -span)});
   case Numbers::Zeros:
     return zero;
   case Numbers::NotFinite:
@@ -186,7 +183,8 @@ Input InputMaker::make(const Recipe &recipe) const {
     array = {port.elementType, *port.shape, {}};
     array.data.resize(*record::countBytes(*array.type, array.shape));
     const ElementType &type = *array.type->number;
-    Dice dice(seed, recipe.number, index);
+    Dice dice(
+        {uint32_t(seed), uint32_t(seed >> 32), recipe.number, uint32_t(index)});
     // In a long sum, a dense sprinkling would leave nothing but NaN.
     int64_t count = array.data.size() / type.bytes;
     for (int64_t at = 0; at < count; ++at) {

@@ -2,8 +2,12 @@
 
 #include "Bisect/Reduce/Draft.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/IR/Dominance.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -31,6 +35,12 @@ static bool isPassable(Type type) {
   return record::ElementType::get(name).isStorable();
 }
 
+/// Returns null unless there is exactly one.
+static func::ReturnOp findReturn(func::FuncOp function) {
+  auto ends = function.getOps<func::ReturnOp>();
+  return llvm::hasSingleElement(ends) ? *ends.begin() : nullptr;
+}
+
 Draft::Draft(func::FuncOp original, std::vector<record::Array> arrays)
     : arrays(std::move(arrays)) {
   module = cast<ModuleOp>(original->getParentOp()->clone(copies));
@@ -56,7 +66,7 @@ Value Draft::makeValue(Type type, Operation *user) {
 
 /// Returns those of `values` that the program would no longer show.
 void Draft::observe(ArrayRef<Value> values) {
-  auto end = dyn_cast<func::ReturnOp>(entry.front().back());
+  auto end = findReturn(entry);
   auto endsIt = [&](Operation *user) {
     return user == end || user->getName().getStringRef() == "memref.dealloc";
   };
@@ -80,7 +90,7 @@ void Draft::sweepScaffolding() {
 
 void Draft::updateType() {
   TypeRange results = entry.getResultTypes();
-  if (auto end = dyn_cast<func::ReturnOp>(entry.front().back()))
+  if (auto end = findReturn(entry))
     results = end.getOperandTypes();
   entry.setType(FunctionType::get(entry.getContext(),
                                   entry.front().getArgumentTypes(), results));
@@ -171,6 +181,30 @@ bool Draft::unwrap(Operation *op, unsigned region) {
   return true;
 }
 
+bool Draft::takeBranch(Operation *op, unsigned successor) {
+  auto branch = dyn_cast<BranchOpInterface>(copies.lookup(op));
+  if (!branch || successor >= branch->getNumSuccessors())
+    return false;
+  Block *from = branch->getBlock(), *to = branch->getSuccessor(successor);
+  SmallVector<Value> operands =
+      branch.getSuccessorOperands(successor).getForwardedOperands();
+  if (operands.size() != to->getNumArguments())
+    return false;
+  entry.getContext()->loadDialect<cf::ControlFlowDialect>();
+  IRRewriter rewriter(branch);
+  // The branch itself must not go with what cannot be reached.
+  if (!DominanceInfo().isReachableFromEntry(from))
+    return false;
+  auto jump = rewriter.replaceOpWithNewOp<cf::BranchOp>(branch, to, operands);
+  (void)eraseUnreachableBlocks(rewriter, *from->getParent());
+  if (to != from && to->getSinglePredecessor()) {
+    rewriter.eraseOp(jump);
+    rewriter.mergeBlocks(to, from, operands);
+  }
+  sweepScaffolding();
+  return true;
+}
+
 bool Draft::inlineCall(func::CallOp call) {
   call = cast<func::CallOp>(copies.lookup(call.getOperation()));
   auto callee = module->lookupSymbol<func::FuncOp>(call.getCallee());
@@ -203,7 +237,7 @@ bool Draft::enterAt(func::FuncOp function) {
 }
 
 bool Draft::dropResults(unsigned first, unsigned count) {
-  auto end = dyn_cast<func::ReturnOp>(entry.front().back());
+  auto end = findReturn(entry);
   if (!end)
     return false;
   end->eraseOperands(first, count);

@@ -31,6 +31,8 @@ public:
   bool cut(llvm::ArrayRef<mlir::Operation *> ops, bool forwards);
   /// Puts the body of a loop or its like in its place.
   bool unwrap(mlir::Operation *op, unsigned region);
+  /// Makes a branch always go to one of its successors.
+  bool takeBranch(mlir::Operation *op, unsigned successor);
   bool inlineCall(mlir::func::CallOp call);
   /// Makes `function` the entry, in place of the old one.
   bool enterAt(mlir::func::FuncOp function);

@@ -277,7 +277,7 @@ void Reducer::attemptOnEach(function_ref<bool(Draft &, Operation *)> edit) {
   for (size_t index = 0; !isLate();) {
     std::vector<Operation *> ops;
     sample.module->walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (isEditable(op))
+      if (isEditable(op) || op->getNumSuccessors() > 0)
         ops.push_back(op);
     });
     while (index < ops.size() &&
@@ -377,6 +377,10 @@ bool Reducer::run() {
       return isa<func::FuncOp>(op) && draft.enterAt(cast<func::FuncOp>(op)) &&
              draft.dropUnused();
     });
+    for (unsigned successor : {0, 1})
+      attemptOnEach([&](Draft &draft, Operation *op) {
+        return draft.takeBranch(op, successor);
+      });
     cutOps();
     dropRuns([&] { return getEntry().getNumResults(); },
              [](Draft &draft, size_t first, size_t count) {

@@ -10,9 +10,9 @@ sonde_add_library(SondeBisectRun
   Lowering.cpp
 
   LINK SondeExecution
-  MLIR_LIBS MLIRBufferizationDialect MLIRBuiltinToLLVMIRTranslation
-    MLIRExecutionEngineUtils MLIRIR MLIRLLVMToLLVMIRTranslation
-    MLIROpenMPToLLVMIRTranslation MLIRParser MLIRPass MLIRRegisterAllPasses
-    MLIRTensorDialect
+  MLIR_LIBS MLIRArithDialect MLIRBufferizationDialect
+    MLIRBuiltinToLLVMIRTranslation MLIRExecutionEngineUtils MLIRIR
+    MLIRLLVMToLLVMIRTranslation MLIROpenMPToLLVMIRTranslation MLIRParser
+    MLIRPass MLIRRegisterAllPasses MLIRTensorDialect MLIRUBDialect
   )
 sonde_compile_alone(Garbage.cpp)

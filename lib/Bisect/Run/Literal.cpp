@@ -1,9 +1,11 @@
 //===- Literal.cpp - Keeps a lowering from optimising ---------------------===//
 
 #include "Bisect/Run/Literal.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 
 using namespace mlir;
@@ -48,6 +50,17 @@ void bisect::showOperands(ModuleOp module) {
 }
 
 void bisect::separateEmptyTensors(ModuleOp module) {
+  module.walk([](ub::PoisonOp op) {
+    auto type = dyn_cast<RankedTensorType>(op.getType());
+    if (!type)
+      return;
+    op.getContext()->loadDialect<tensor::TensorDialect>();
+    ImplicitLocOpBuilder builder(op.getLoc(), op);
+    Value zero = arith::ConstantOp::create(builder, builder.getIndexAttr(0));
+    op.replaceAllUsesWith(Value(tensor::EmptyOp::create(
+        builder, type, SmallVector<Value>(type.getNumDynamicDims(), zero))));
+    op.erase();
+  });
   module.walk([](tensor::EmptyOp op) {
     OpBuilder builder(op);
     while (!op->use_empty() && !op->hasOneUse())

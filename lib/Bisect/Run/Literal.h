@@ -17,7 +17,7 @@ void hideOperands(mlir::ModuleOp module);
 void showOperands(mlir::ModuleOp module);
 
 /// If the users of an empty tensor shared a buffer, one would see what another
-/// has written in place of garbage.
+/// has written in place of garbage. A tensor of poison counts as empty.
 void separateEmptyTensors(mlir::ModuleOp module);
 
 /// Gives each op that would write to a tensor's buffer a copy, which leaves

@@ -38,7 +38,9 @@ static constexpr LoweringStep kLoweringSteps[] = {
               "convert-shape-constraints"},
     {"linalg.softmax linalg.pack linalg.unpack tensor.expand_shape",
      "trace-lower-aggregates", LoweringStep::WithChecks},
-    {"tensor.empty", nullptr, LoweringStep::WithChecks, separateEmptyTensors},
+    // Bufferization misjudges tensors that branches pass, or crashes on them.
+    {"branch_with_tensors", "lift-cf-to-scf", LoweringStep::WithChecks},
+    {"tensors", nullptr, LoweringStep::WithChecks, separateEmptyTensors},
     // The lowerings above need to see constants, and the sparsifier all ops.
     {"only_dense", nullptr, LoweringStep::WithChecks, hideOperands},
     {"affine.delinearize_index affine.linearize_index",
@@ -106,6 +108,9 @@ static llvm::StringSet<> listTriggers(ModuleOp module) {
     if (op->getName().getStringRef() == "vector.print" &&
         llvm::any_of(op->getOperandTypes(), llvm::IsaPred<VectorType>))
       triggers.insert("printed_vector");
+    if (op->getNumSuccessors() > 0 &&
+        llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
+      triggers.insert("branch_with_tensors");
     addTypes(op->getResultTypes());
     for (Region &region : op->getRegions())
       addTypes(region.getArgumentTypes());

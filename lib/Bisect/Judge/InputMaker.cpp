@@ -90,7 +90,7 @@ struct InputMaker::Recipe {
 static uint64_t drawInteger(const ElementType &type, Numbers numbers,
                             Dice &dice) {
   if (type.kind == ElementType::Boolean)
-    return numbers == Numbers::Ones ||
+    return numbers == Numbers::Ones || numbers == Numbers::Positive ||
            (numbers != Numbers::Zeros && dice.between(0, 1));
   // An index is a size or a position, and a huge one is only a long wait.
   bool isIndex = type.name == "index";

@@ -3,8 +3,10 @@
 #include "Bisect/Pipeline.h"
 #include "llvm/ADT/StringExtras.h"
 
-using namespace llvm;
 using namespace sonde;
+using llvm::ArrayRef;
+using llvm::SmallVector;
+using llvm::StringRef;
 
 /// Returns the position of the next `,`, `(` or `)` outside a pass's options,
 /// or else the length. Returns nothing if braces or quotes are left open.
@@ -30,13 +32,41 @@ static std::string nest(StringRef pass, ArrayRef<StringRef> anchors) {
   return text;
 }
 
-std::string bisect::joinPipeline(ArrayRef<Pass> passes) {
-  return "builtin.module(" +
-         join(map_range(passes, std::mem_fn(&Pass::nested)), ",") + ')';
+StringRef bisect::PassCall::getName() const {
+  return StringRef(text).split('{').first.rtrim();
+}
+
+StringRef bisect::findOption(StringRef pass, StringRef name) {
+  StringRef value = pass.split((name + "=").str()).second;
+  if (value.starts_with("'") || value.starts_with("\""))
+    return value.drop_front().split(value.front()).first;
+  return value.take_until([](char c) { return c == ' ' || c == '}'; });
+}
+
+std::string bisect::joinPipeline(ArrayRef<PassCall> passes) {
+  std::vector<std::string> words;
+  for (const PassCall &pass : passes) {
+    // A library cannot be loaded twice.
+    for (const std::string &loader : pass.setup)
+      if (!llvm::is_contained(words, loader))
+        words.push_back(loader);
+    words.push_back(pass.nested);
+  }
+  return "builtin.module(" + llvm::join(words, ",") + ')';
+}
+
+static void addPass(StringRef text, ArrayRef<StringRef> anchors,
+                    std::vector<bisect::PassCall> &passes) {
+  bisect::PassCall pass{text.str(), nest(text, anchors), "", {}};
+  for (const bisect::PassCall &earlier : passes)
+    if (pass.isInterpreter() &&
+        earlier.getName() == "transform-preload-library")
+      pass.setup.push_back(earlier.nested);
+  passes.push_back(std::move(pass));
 }
 
 record::Status bisect::splitPipeline(StringRef text,
-                                     std::vector<Pass> &passes) {
+                                     std::vector<PassCall> &passes) {
   record::Error unbalanced{
       "the brackets or quotes of the pipeline do not match"};
   SmallVector<StringRef> anchors;
@@ -53,7 +83,7 @@ record::Status bisect::splitPipeline(StringRef text,
     if (separator == "(")
       anchors.push_back(word);
     else if (!word.empty())
-      passes.push_back({word.str(), nest(word, anchors)});
+      addPass(word, anchors, passes);
     if (separator != ")")
       continue;
     if (anchors.size() == numImplied)

@@ -16,17 +16,29 @@
 
 namespace sonde::bisect {
 
-struct Pass {
+/// One use of a pass in a pipeline.
+struct PassCall {
+  llvm::StringRef getName() const;
+  bool isInterpreter() const { return getName() == "transform-interpreter"; }
+
   /// Its name and options.
   std::string text;
   /// The same inside the ops that it is nested under, but for the outermost.
   std::string nested;
+  /// The registered pipeline that it is from, or nothing.
+  std::string pipeline;
+  /// The passes that it needs in the same process, as they load schedules.
+  std::vector<std::string> setup;
 };
 
-/// The outer `builtin.module(...)` may be left out.
-record::Status splitPipeline(llvm::StringRef text, std::vector<Pass> &passes);
+/// Returns the value of an option in the text of a pass, or nothing.
+llvm::StringRef findOption(llvm::StringRef pass, llvm::StringRef name);
 
-std::string joinPipeline(llvm::ArrayRef<Pass> passes);
+/// The outer `builtin.module(...)` may be left out.
+record::Status splitPipeline(llvm::StringRef text,
+                             std::vector<PassCall> &passes);
+
+std::string joinPipeline(llvm::ArrayRef<PassCall> passes);
 
 } // namespace sonde::bisect
 

@@ -8,7 +8,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "Reference/Codegen/Passes.h"
-#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
@@ -124,8 +123,7 @@ static void observeInPlace(bufferization::ToBufferOp op) {
                        cast<TensorType>(source.getType())),
                    source, /*read_only=*/true));
   SmallVector<OpFoldResult> strides(
-      type.getRank(),
-      compat::create<arith::ConstantIndexOp>(builder, 0).getResult());
+      type.getRank(), arith::ConstantIndexOp::create(builder, 0).getResult());
   for (auto [index, stride] : llvm::zip_equal(
            view.getIndexingMapsArray()[0].getResults(), layout.getStrides()))
     if (auto loop = dyn_cast<AffineDimExpr>(index))

@@ -9,7 +9,6 @@
 #include "Dialect/Trace/IR/Locations.h"
 #include "Reference/Codegen/Passes.h"
 #include "Reference/Codegen/RuntimeCalls.h"
-#include "Support/MlirVersions.h"
 #include "Support/Printable.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -61,7 +60,7 @@ private:
     return linalg::createOrFoldDimOp(builder, builder.getLoc(), buffer, dim);
   }
   Value getIndex(int64_t number) {
-    return compat::create<arith::ConstantIndexOp>(builder, number);
+    return arith::ConstantIndexOp::create(builder, number);
   }
   void requireSize(Value expected, Value size) {
     require(compare(Test::eq, expected, size),
@@ -118,8 +117,7 @@ void Checker::require(Value condition, ArrayRef<std::string> texts,
         scf::IfOp::create(builder, condition, /*withElseRegion=*/true)
             .elseBlock());
   Type i64 = builder.getI64Type();
-  Value count =
-      compat::create<arith::ConstantIntOp>(builder, i64, numbers.size());
+  Value count = arith::ConstantIntOp::create(builder, i64, numbers.size());
   SmallVector<Value> arguments = {LLVM::AddressOfOp::create(builder, global),
                                   count, count, count};
   for (auto [index, number] : llvm::enumerate(numbers))

@@ -5,7 +5,6 @@
 #include "Reference/Execution/LowerToLlvm.h"
 #include "Reference/Execution/Optimize.h"
 #include "Reference/Launch/Heap.h"
-#include "Support/MlirVersions.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -73,7 +72,7 @@ std::unique_ptr<Jit> Jit::create(func::FuncOp entry,
   auto function = (*engine)->lookup(kMainFunction);
   if (!function)
     return fail("cannot link the program: " + toString(function.takeError()));
-  compat::runConstructors(**engine);
+  (*engine)->initialize();
 
   auto jit = std::make_unique<Jit>();
   jit->engine = std::move(*engine);

@@ -197,8 +197,12 @@ Comparison diff::compareAlone(const Compared &first, const Compared &second,
   Tolerance tolerance = rules.apply(Tolerance::derive(allowed), {});
   Magnitude size = Magnitude::measure(*first.dump);
   Comparison result = compare(first, second, size, tolerance);
-  if (result.outcome != Comparison::Identical &&
-      !haveSameSizes(first.seen, second.seen)) {
+  // In a narrow type, the rounding of a few elements in many comes near that.
+  if (result.outcome == Comparison::Different && !tolerance.isChosen &&
+      first.seen.type->bits < 32 && result.error.overall <= allowed / 2 &&
+      result.error.peak <= 4 * allowed)
+    result.outcome = Comparison::Close;
+  if (!haveSameSizes(first.seen, second.seen)) {
     result.outcome = Comparison::Different;
     result.basis = Comparison::Shapes;
   }

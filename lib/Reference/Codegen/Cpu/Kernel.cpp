@@ -3,7 +3,6 @@
 #include "Reference/Codegen/Cpu/Kernel.h"
 #include "Reference/Codegen/RuntimeCalls.h"
 #include "Runtime/Threads.h"
-#include "Support/MlirVersions.h"
 #include "Support/Walks.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -117,7 +116,7 @@ Value KernelBuilder::import(Value outer) {
 
 Value KernelBuilder::importInteger(OpFoldResult outer) {
   if (std::optional<int64_t> known = getConstantIntValue(outer))
-    return compat::create<arith::ConstantIntOp>(builder, i64, *known);
+    return arith::ConstantIntOp::create(builder, i64, *known);
   return addArgument(
       arith::IndexCastOp::create(caller, i64, cast<Value>(outer)));
 }
@@ -214,7 +213,7 @@ void KernelBuilder::buildBody(ValueRange steps) {
 
   builder.getBlock()->walk([&](linalg::IndexOp index) {
     ImplicitLocOpBuilder before(index.getLoc(), index);
-    Value position = compat::create<arith::ConstantIndexOp>(before, 0);
+    Value position = arith::ConstantIndexOp::create(before, 0);
     for (auto [loop, step] : llvm::zip_equal(nest.loops, steps))
       if (loop.dim == index.getDim())
         position =
@@ -233,7 +232,7 @@ void KernelBuilder::buildLoops() {
 
   // Each op of the body, load and store counts as one unit of work.
   OpFoldResult zero = builder.getIndexAttr(0);
-  Value cost = compat::create<arith::ConstantIndexOp>(
+  Value cost = arith::ConstantIndexOp::create(
       caller, op.getBlock()->getOperations().size() + op->getNumOperands());
   SmallVector<Value> starts, ends;
   for (const LoopNest::Loop &loop : nest.loops) {

@@ -4,7 +4,6 @@
 #include "Reference/Codegen/Nvptx/Buffers.h"
 #include "Reference/Codegen/Nvptx/Launch.h"
 #include "Support/DeviceMemory.h"
-#include "Support/MlirVersions.h"
 #include "Support/Walks.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -58,8 +57,7 @@ Value BufferPool::relocate(Value value) {
     return value;
   ImplicitLocOpBuilder builder(value.getLoc(), extraction);
   return arith::AddIOp::create(
-      builder, address,
-      compat::create<arith::ConstantIndexOp>(builder, entry->second));
+      builder, address, arith::ConstantIndexOp::create(builder, entry->second));
 }
 
 /// Erases the users of `op` that nothing needs, and theirs.

@@ -2,7 +2,6 @@
 
 #include "Reference/Codegen/Nvptx/Buffers.h"
 #include "Support/DeviceMemory.h"
-#include "Support/MlirVersions.h"
 #include "Support/Walks.h"
 #include "mlir/Conversion/LLVMCommon/MemRefBuilder.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -58,7 +57,7 @@ SmallVector<Value> nvptx::packBuffer(ImplicitLocOpBuilder &builder,
       widening ? dyn_cast<MemRefType>(widening.getSource().getType()) : nullptr;
   if (int64_t known = source ? source.getStridesAndOffset().second : offset;
       known != offset && ShapedType::isStatic(known))
-    words.push_back(compat::create<arith::ConstantIndexOp>(builder, known));
+    words.push_back(arith::ConstantIndexOp::create(builder, known));
   else
     add(offset, 1);
   for (auto [dim, size, stride] : llvm::enumerate(type.getShape(), strides)) {
@@ -73,8 +72,7 @@ Value nvptx::unpackBuffer(ImplicitLocOpBuilder &builder, MemRefType type,
   Location loc = builder.getLoc();
   auto get = [&](int64_t known) -> Value {
     if (ShapedType::isStatic(known))
-      return compat::create<arith::ConstantIntOp>(builder, builder.getI64Type(),
-                                                  known);
+      return arith::ConstantIntOp::create(builder, builder.getI64Type(), known);
     return arith::IndexCastOp::create(builder, builder.getI64Type(),
                                       takeWord());
   };

@@ -6,7 +6,6 @@
 #include "Reference/Codegen/Nvptx/Launch.h"
 #include "Reference/Codegen/RuntimeCalls.h"
 #include "Reference/Kernels/Abi.h"
-#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -237,7 +236,7 @@ void DeviceModule::launch(ImplicitLocOpBuilder &outside, ArrayRef<Task> tasks) {
   Value block = gpu::BlockIdOp::create(inside, gpu::Dimension::x);
   Value thread = gpu::ThreadIdOp::create(inside, gpu::Dimension::x);
   inside.setInsertionPoint(gpu::ReturnOp::create(inside, ValueRange()));
-  Value end = compat::create<arith::ConstantIndexOp>(outside, 0);
+  Value end = arith::ConstantIndexOp::create(outside, 0);
   for (const Task &task : tasks) {
     Value own = inside.createOrFold<arith::SubIOp>(block, pass(end));
     end = outside.createOrFold<arith::AddIOp>(end, task.numBlocks);
@@ -253,9 +252,8 @@ void DeviceModule::launch(ImplicitLocOpBuilder &outside, ArrayRef<Task> tasks) {
   }
   kernel.setType(inside.getFunctionType(body->getArgumentTypes(), {}));
 
-  Value one = compat::create<arith::ConstantIndexOp>(outside, 1);
-  Value numThreads =
-      compat::create<arith::ConstantIndexOp>(outside, kThreadsInBlock);
+  Value one = arith::ConstantIndexOp::create(outside, 1);
+  Value numThreads = arith::ConstantIndexOp::create(outside, kThreadsInBlock);
   gpu::LaunchFuncOp::create(
       outside, cast<gpu::GPUFuncOp>(share(kernel, "sonde_kernel_")),
       gpu::KernelDim3{end, one, one}, gpu::KernelDim3{numThreads, one, one},

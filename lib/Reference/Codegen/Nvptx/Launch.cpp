@@ -1,7 +1,6 @@
 //===- Launch.cpp - Launches with one flat range of threads ---------------===//
 
 #include "Reference/Codegen/Nvptx/Launch.h"
-#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -20,7 +19,7 @@ std::optional<int64_t> Box::getStaticCount() const {
 }
 
 Value Box::count(ImplicitLocOpBuilder &builder) const {
-  Value product = compat::create<arith::ConstantIndexOp>(builder, 1);
+  Value product = arith::ConstantIndexOp::create(builder, 1);
   for (Value size : sizes)
     product = builder.createOrFold<arith::MulIOp>(product, size);
   return product;
@@ -52,9 +51,8 @@ SmallVector<Value> Box::getPoint(ImplicitLocOpBuilder &builder,
 
 void sonde::nvptx::buildLaunch(ImplicitLocOpBuilder &builder, Value numThreads,
                                function_ref<void(Value)> buildBody) {
-  Value one = compat::create<arith::ConstantIndexOp>(builder, 1);
-  Value blockSize =
-      compat::create<arith::ConstantIndexOp>(builder, kThreadsInBlock);
+  Value one = arith::ConstantIndexOp::create(builder, 1);
+  Value blockSize = arith::ConstantIndexOp::create(builder, kThreadsInBlock);
   // The driver refuses a launch of no blocks.
   Value numBlocks = builder.createOrFold<arith::MaxUIOp>(
       builder.createOrFold<arith::CeilDivUIOp>(numThreads, blockSize), one);

@@ -9,7 +9,6 @@
 #include "Reference/Codegen/Nvptx/Launch.h"
 #include "Reference/Codegen/Nvptx/Mapping.h"
 #include "Reference/Codegen/RuntimeCalls.h"
-#include "Support/MlirVersions.h"
 #include "Support/Walks.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -96,8 +95,7 @@ bool nvptx::mapLoop(scf::ForOp outermost) {
   ImplicitLocOpBuilder builder(outermost.getLoc(), outermost);
   for (scf::ForOp loop : parallel)
     box.sizes.push_back(builder.createOrFold<arith::MaxSIOp>(
-        loop.getUpperBound(),
-        compat::create<arith::ConstantIndexOp>(builder, 0)));
+        loop.getUpperBound(), arith::ConstantIndexOp::create(builder, 0)));
 
   buildLaunch(builder, box.count(builder), [&](Value thread) {
     SmallVector<Value> point = box.getPoint(builder, thread);

@@ -10,7 +10,6 @@
 #include "Reference/Codegen/Nvptx/Mapping.h"
 #include "Reference/Codegen/Nvptx/Passes.h"
 #include "Support/DeviceMemory.h"
-#include "Support/MlirVersions.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -122,7 +121,7 @@ static void keepOnHostIfOnlyIndexed(memref::AllocOp op) {
 
 static void launchOneThread(ImplicitLocOpBuilder &builder,
                             function_ref<void()> buildBody) {
-  buildLaunch(builder, compat::create<arith::ConstantIndexOp>(builder, 1),
+  buildLaunch(builder, arith::ConstantIndexOp::create(builder, 1),
               [&](Value) { buildBody(); });
 }
 

@@ -11,7 +11,6 @@
 #include "Reference/Codegen/Nvptx/Passes.h"
 #include "Reference/Codegen/RuntimeCalls.h"
 #include "Support/DeviceMemory.h"
-#include "Support/MlirVersions.h"
 #include "Support/Rewrites.h"
 #include "Support/Walks.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -88,8 +87,7 @@ void BlockLowering::uploadGlobal(memref::GetGlobalOp op) {
       memref::ExtractAlignedPointerAsIndexOp::create(builder, op.getResult()));
   Value onDevice = codegen::callRuntime(
       builder, op.getLoc(), symbols, kernels::kUploadGlobalSymbol,
-      {address, compat::create<arith::ConstantIntOp>(builder, i64, bytes)},
-      pointer);
+      {address, arith::ConstantIntOp::create(builder, i64, bytes)}, pointer);
   Value copy = unpackBuffer(builder, type, onDevice, nullptr);
   for (OpOperand *use : uses)
     use->set(copy);

@@ -1,0 +1,18 @@
+sonde_add_library(SondeBisectRun
+  Child.cpp
+  CommandRunner.cpp
+  CompiledStage.cpp
+  Convention.cpp
+  Garbage.cpp
+  GuardedHeap.cpp
+  JitRunner.cpp
+  Literal.cpp
+  Lowering.cpp
+
+  LINK SondeExecution
+  MLIR_LIBS MLIRArithDialect MLIRBufferizationDialect
+    MLIRBuiltinToLLVMIRTranslation MLIRExecutionEngineUtils MLIRIR
+    MLIRLLVMToLLVMIRTranslation MLIROpenMPToLLVMIRTranslation MLIRParser
+    MLIRPass MLIRRegisterAllPasses MLIRTensorDialect MLIRUBDialect
+  )
+sonde_compile_alone(Garbage.cpp)

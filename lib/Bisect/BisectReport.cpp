@@ -67,11 +67,12 @@ void bisect::printText(const Bisection &bisection, raw_ostream &os) {
   else
     os << "The stages that run keep the results, but not all could be "
           "checked\n";
+  constexpr const char *kOpenings[] = {
+      "Left out ", "Cannot run the program after ",
+      "Cannot repeat a fault that showed once after "};
   for (const Bisection::Obstacle &obstacle : bisection.obstacles)
-    os << (obstacle.isPassLeftOut ? "Left out "
-                                  : "Cannot run the program after ")
-       << describeStage(bisection, obstacle.stage) << ": "
-       << printable(obstacle.reason) << '\n';
+    os << kOpenings[obstacle.kind] << describeStage(bisection, obstacle.stage)
+       << ": " << printable(obstacle.reason) << '\n';
   for (const std::string &part : baseline.describeUndefined())
     os << "Not compared, as uninitialised or undefined before any pass: "
        << printable(part) << '\n';
@@ -159,7 +160,7 @@ void bisect::printJson(const Bisection &bisection, const Diagnosis &diagnosis,
     suspects.push_back(toObject(bisection, stage));
   for (const Bisection::Obstacle &obstacle : bisection.obstacles) {
     json::Object object = toObject(bisection, obstacle.stage);
-    object["left_out"] = obstacle.isPassLeftOut;
+    object["left_out"] = obstacle.kind == Bisection::Obstacle::PassLeftOut;
     object["reason"] = toJsonText(obstacle.reason);
     obstacles.push_back(std::move(object));
   }

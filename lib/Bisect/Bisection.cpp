@@ -28,9 +28,7 @@ Status Bisection::runOriginal(const fs::path &program, const InputMaker &maker,
   bench.showProgress("running the program before any pass");
   stages.emplace_back().file = program;
   ++numRuns;
-  std::vector<Input> inputs(maker.varies() ? numInputs : 1);
-  for (auto [number, input] : llvm::enumerate(inputs))
-    input = maker.make(number);
+  std::vector<Input> inputs = maker.makeAll(numInputs);
 
   // The user's runner may not notice where the program is undefined.
   if (bench.command && maker.varies()) {
@@ -50,12 +48,19 @@ void Bisection::judge(Stage stage) {
   if (readWhole(stage.file) == readWhole(stages.back().file))
     return;
   ++numRuns;
-  stages.push_back(stage);
-  if (Status status = baseline.findChange(stage.file, change); failed(status))
-    obstacles.push_back(
-        {std::move(stage), /*isPassLeftOut=*/false, status.getMessage()});
-  else if (!change)
+  if (Status status = baseline.findChange(stage.file, change); failed(status)) {
+    stepAround(std::move(stage), status);
+    return;
+  }
+  stages.push_back(std::move(stage));
+  if (!change)
     good = stages.size() - 1;
+}
+
+void Bisection::stepAround(Stage stage, const Status &failure) {
+  stages.push_back(stage);
+  obstacles.push_back(
+      {std::move(stage), Obstacle::StageNotRun, failure.getMessage()});
 }
 
 void Bisection::stepThroughSchedule(const Stage &from, size_t number) {
@@ -83,9 +88,7 @@ void Bisection::stepThroughSchedule(const Stage &from, size_t number) {
       status = bench.tools.applyPasses(cut, bare, stage.file);
     if (failed(status)) {
       // The program need not be valid in the middle of a schedule.
-      stages.push_back(stage);
-      obstacles.push_back(
-          {std::move(stage), /*isPassLeftOut=*/false, status.getMessage()});
+      stepAround(std::move(stage), status);
     } else if (readWhole(stage.file) != readWhole(previous)) {
       previous = stage.file;
       judge(std::move(stage));
@@ -111,7 +114,7 @@ void Bisection::applyEachPass(bool startsOver) {
             ? bench.tools.applyPasses(stage.recipe, stages[0].file, stage.file)
             : bench.tools.applyPasses(pass, last.file, stage.file);
     if (failed(status)) {
-      obstacles.push_back({stage, /*isPassLeftOut=*/true, status.getMessage()});
+      obstacles.push_back({stage, Obstacle::PassLeftOut, status.getMessage()});
       continue;
     }
     if (!startsOver && readWhole(stage.file) == readWhole(last.file))
@@ -150,11 +153,17 @@ void Bisection::applyAsAWhole(ArrayRef<PassCall> pipeline) {
   };
   restart();
   applyEachPass(/*startsOver=*/true);
-  if (change || pipeline.size() == passes.size())
+  if (!change && pipeline.size() != passes.size()) {
+    restart();
+    passes = pipeline;
+    applyEachPass(/*startsOver=*/true);
+  }
+  if (change || !obstacles.empty())
     return;
-  restart();
-  passes = pipeline;
-  applyEachPass(/*startsOver=*/true);
+  whole.number = passes.size();
+  obstacles.push_back({std::move(whole), Obstacle::FaultNotRepeated,
+                       found ? found->name + ": " + found->mismatch.text
+                             : status.getMessage()});
 }
 
 Status Bisection::searchPipeline(ArrayRef<PassCall> pipeline) {
@@ -163,7 +172,7 @@ Status Bisection::searchPipeline(ArrayRef<PassCall> pipeline) {
   applyEachPass(/*startsOver=*/false);
   // A pass of a registered pipeline may fail only because it was taken out.
   auto failsTheWhole = [](const Obstacle &obstacle) {
-    return obstacle.isPassLeftOut &&
+    return obstacle.kind == Obstacle::PassLeftOut &&
            obstacle.stage.recipe.back().pipeline.empty();
   };
   if (!change && llvm::none_of(obstacles, failsTheWhole))
@@ -181,9 +190,7 @@ void Bisection::searchStages(
     Stage stage{makeFileName("stage"), number, stages.back().recipe, {}, {}};
     stage.recipe.push_back(passes[number - 1]);
     if (Status status = makeStage(number, stage.file); failed(status)) {
-      stages.push_back(stage);
-      obstacles.push_back(
-          {std::move(stage), /*isPassLeftOut=*/false, status.getMessage()});
+      stepAround(std::move(stage), status);
     } else {
       judge(std::move(stage));
     }
@@ -191,8 +198,12 @@ void Bisection::searchStages(
 }
 
 bool Bisection::isPreserved() const {
+  // A schedule answers for its end alone. Its steps only serve to name the op.
+  auto isInsideSchedule = [](const Obstacle &obstacle) {
+    return obstacle.stage.transform.has_value();
+  };
   return !change && good + 1 == stages.size() &&
-         llvm::none_of(obstacles, std::mem_fn(&Obstacle::isPassLeftOut)) &&
+         llvm::all_of(obstacles, isInsideSchedule) &&
          baseline.explainBlindness().empty();
 }
 

@@ -47,7 +47,7 @@ public:
       llvm::function_ref<record::Status(size_t, const std::filesystem::path &)>
           makeStage);
 
-  /// Returns true if the whole pipeline was seen to keep the results.
+  /// Returns true if every pass was seen to keep the results.
   bool isPreserved() const;
   /// These need a change.
   const Stage &getGood() const { return stages[good]; }
@@ -61,9 +61,14 @@ public:
   std::optional<Change> change;
 
   struct Obstacle {
+    enum Kind : uint8_t {
+      PassLeftOut,
+      StageNotRun,
+      /// All passes together went wrong once, and not when they were repeated.
+      FaultNotRepeated,
+    };
     Stage stage;
-    /// If not, it is the program after the pass that failed.
-    bool isPassLeftOut;
+    Kind kind;
     std::string reason;
   };
   std::vector<Obstacle> obstacles;
@@ -73,6 +78,7 @@ private:
   std::filesystem::path makeFileName(const char *stem);
   /// Keeps and runs `stage`, unless it is the same as the last.
   void judge(Stage stage);
+  void stepAround(Stage stage, const record::Status &failure);
   void stepThroughSchedule(const Stage &from, size_t number);
   void applyEachPass(bool startsOver);
   void applyAsAWhole(llvm::ArrayRef<PassCall> pipeline);

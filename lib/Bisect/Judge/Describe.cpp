@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -116,6 +117,29 @@ static void noteArithmetic(Operation *op, Interface &interface) {
   }
 }
 
+static std::optional<double> getConstant(Value value) {
+  if (APFloat real(0.0); matchPattern(value, m_ConstantFloat(&real)))
+    return FloatAttr::getValueAsDouble(real);
+  if (APInt whole; matchPattern(value, m_ConstantInt(&whole)))
+    return whole.signedRoundToDouble();
+  return std::nullopt;
+}
+
+static void noteThresholds(Operation *op, Interface &interface) {
+  constexpr size_t kMaxThresholds = 8;
+  if (!isa<arith::CmpIOp, arith::CmpFOp, LLVM::ICmpOp, LLVM::FCmpOp>(op))
+    return;
+  for (Value operand : op->getOperands()) {
+    std::optional<double> number = getConstant(operand);
+    // Other inputs have the smallest numbers, and a double rounds the largest.
+    if (number && std::abs(*number) > 1 && std::abs(*number) < 0x1p53 &&
+        !getElementTypeOrSelf(operand).isIndex() &&
+        interface.thresholds.size() < kMaxThresholds &&
+        !llvm::is_contained(interface.thresholds, *number))
+      interface.thresholds.push_back(*number);
+  }
+}
+
 FailureOr<Interface> bisect::describeProgram(FunctionOpInterface entry,
                                              SourceLines &sources) {
   FailureOr<launch::Signature> ports =
@@ -141,6 +165,9 @@ FailureOr<Interface> bisect::describeProgram(FunctionOpInterface entry,
     if (Type type = getVisibleState(&op);
         type && failed(addGlobal(&op, type, interface)))
       return failure();
-  module.walk([&](Operation *op) { noteArithmetic(op, interface); });
+  module.walk([&](Operation *op) {
+    noteArithmetic(op, interface);
+    noteThresholds(op, interface);
+  });
   return interface;
 }

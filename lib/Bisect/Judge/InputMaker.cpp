@@ -82,6 +82,8 @@ struct InputMaker::Recipe {
   int64_t size;
   /// Whether each dynamic dimension of an array is one longer than the last.
   bool isRagged = number % 2 == 1;
+  /// Whether each argument's dynamic sizes are one less than the last one's.
+  bool isStaggered = number % kNumInputKinds == 10;
   /// The integers of these arguments are of another kind.
   std::vector<size_t> tamed;
   Numbers tame = Numbers::Usual;
@@ -126,7 +128,10 @@ static double drawReal(const ElementType &type, Numbers numbers,
                        const Interface &interface, Dice &dice) {
   double sign = dice.pick({-1.0, 1.0}), fraction = dice.getFraction();
   double zero = interface.ignoresSignOfZero ? 0 : sign * 0;
-  int span = type.format.exponentBits < 8 ? 2 : 10;
+  // In a narrow type, a sum of large and small terms depends on its order.
+  bool losesTerms = interface.mayReorder && interface.coarsestFloat &&
+                    interface.coarsestFloat->bits < 32;
+  int span = type.format.exponentBits < 8 || losesTerms ? 2 : 10;
   switch (numbers) {
   case Numbers::Wide:
     return sign * std::ldexp(1 + fraction, dice.between(-span, span));
@@ -161,17 +166,56 @@ static std::vector<int64_t> chooseShape(const Port &port, int64_t size,
   return shape;
 }
 
+/// Each threshold has an input at it, and one on each side.
+static constexpr double kThresholdOffsets[] = {0, -1, 1};
+/// They are numbered apart, so that the others do not depend on the program.
+static constexpr unsigned kFirstAtThreshold = kNumInputKinds << 24;
+
+/// Returns the number that fills this input, if it is one at a threshold.
+static std::optional<double> getThreshold(const Interface &interface,
+                                          unsigned number) {
+  if (number < kFirstAtThreshold)
+    return std::nullopt;
+  number -= kFirstAtThreshold;
+  size_t which = number / std::size(kThresholdOffsets);
+  if (which >= interface.thresholds.size())
+    return std::nullopt;
+  return interface.thresholds[which] +
+         kThresholdOffsets[number % std::size(kThresholdOffsets)];
+}
+
+static Array makeFilled(const launch::Port &port, double number) {
+  const ElementType &type = *port.elementType->number;
+  uint64_t bits =
+      type.isFloat() ? launch::encode(type, number) : uint64_t(int64_t(number));
+  Array array{port.elementType, *port.shape, {}};
+  array.data.resize(*record::countBytes(*array.type, array.shape));
+  for (size_t at = 0; at < array.data.size(); at += type.bytes)
+    std::memcpy(&array.data[at], &bits, type.bytes);
+  return array;
+}
+
 Input InputMaker::make(const Recipe &recipe) const {
   const InputKind &kind = kInputKinds[recipe.number % kNumInputKinds];
   Input input{varies() ? kind.name : "", given, recipe.number};
+  std::optional<double> threshold = getThreshold(interface, recipe.number);
+  if (threshold && varies())
+    input.kind = "a number at or next to one that the program compares with";
+  int64_t size = recipe.size;
   for (auto [index, array] : llvm::enumerate(input.arrays)) {
     if (array.type)
       continue;
     launch::Port port = interface.arguments[index];
-    port.shape =
-        chooseShape(interface.arguments[index], recipe.size, recipe.isRagged);
-    Numbers numbers =
-        llvm::is_contained(recipe.tamed, index) ? recipe.tame : kind.numbers;
+    port.shape = chooseShape(interface.arguments[index], size, recipe.isRagged);
+    if (recipe.isStaggered && !interface.arguments[index].hasStaticShape())
+      size = std::max<int64_t>(size - 1, 1);
+    bool isTamed = llvm::is_contained(recipe.tamed, index);
+    if (threshold && !isTamed && port.elementType->name != "index" &&
+        port.elementType->kind != ElementType::Boolean) {
+      array = makeFilled(port, *threshold);
+      continue;
+    }
+    Numbers numbers = isTamed ? recipe.tame : kind.numbers;
     if (numbers == Numbers::Usual) {
       if (auto usual = launch::makeRandom(port, index, std::nullopt,
                                           seed + recipe.number)) {
@@ -204,6 +248,20 @@ Input InputMaker::make(const Recipe &recipe) const {
 
 Input InputMaker::make(unsigned number) const { return make(Recipe(number)); }
 
+std::vector<Input> InputMaker::makeAll(unsigned count) const {
+  if (!varies())
+    return {make(0)};
+  std::vector<Input> inputs;
+  inputs.reserve(count);
+  for (unsigned number = 0; number < count; ++number)
+    inputs.push_back(make(number));
+  if (count >= kNumInputKinds)
+    for (unsigned number = kFirstAtThreshold; getThreshold(interface, number);
+         ++number)
+      inputs.push_back(make(number));
+  return inputs;
+}
+
 std::vector<Input> InputMaker::makeTamer(unsigned number) const {
   constexpr size_t kMaxChoices = 4;
   std::vector<size_t> integers;
@@ -222,7 +280,7 @@ std::vector<Input> InputMaker::makeTamer(unsigned number) const {
   }
 
   std::vector<Input> inputs;
-  plain.isRagged = false;
+  plain.isRagged = plain.isStaggered = false;
   if (isDynamic) {
     // A dynamic size often has to agree with another.
     for (int64_t size : sizes.getArrayRef().take_front(kMaxChoices)) {

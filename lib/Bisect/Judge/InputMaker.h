@@ -26,6 +26,9 @@ public:
   /// Returns true if any array is to be made.
   bool varies() const;
 
+  /// Returns the first `count` inputs. If that is every kind, those at the
+  /// program's thresholds follow.
+  std::vector<Input> makeAll(unsigned count) const;
   Input make(unsigned number) const;
   /// Returns inputs to try if the program is undefined on `make(number)`. They
   /// have other sizes, or integers that are valid indices and divisors.

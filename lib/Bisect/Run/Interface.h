@@ -24,6 +24,8 @@ struct Interface {
   bool mayReorder = false;
   /// Whether some op's flags leave the sign of a zero open.
   bool ignoresSignOfZero = false;
+  /// The constants that the program compares numbers with, each once.
+  std::vector<double> thresholds;
 };
 
 /// An array for each argument.

@@ -73,6 +73,12 @@ void bisect::printText(const Bisection &bisection, raw_ostream &os) {
   for (const Bisection::Obstacle &obstacle : bisection.obstacles)
     os << kOpenings[obstacle.kind] << describeStage(bisection, obstacle.stage)
        << ": " << printable(obstacle.reason) << '\n';
+  auto isNotRun = [](const Bisection::Obstacle &obstacle) {
+    return obstacle.kind == Bisection::Obstacle::StageNotRun;
+  };
+  if (!bisection.change && !bisection.isPreserved() &&
+      llvm::any_of(bisection.obstacles, isNotRun))
+    os << "To judge such a stage, give --run a command that can run it\n";
   for (const std::string &part : baseline.describeUndefined())
     os << "Not compared, as uninitialised or undefined before any pass: "
        << printable(part) << '\n';

@@ -8,6 +8,7 @@ sonde_add_library(SondeBisect
   Judge/Comparer.cpp
   Judge/DenseEntry.cpp
   Judge/Describe.cpp
+  Judge/DrawnArrays.cpp
   Judge/InputMaker.cpp
   Judge/Printout.cpp
   OpenPipelines.cpp

@@ -48,6 +48,9 @@ Status bisect::checkCanHoldReproducer(const fs::path &folder) {
 }
 
 static Status saveText(const fs::path &path, const std::string &text) {
+  // What a link points to is not the reproducer's.
+  std::error_code ignored;
+  fs::remove(path, ignored);
   if (std::error_code code =
           writeFile(path.string(), [&](llvm::raw_ostream &os) { os << text; }))
     return record::Error{"cannot write '" + path.string() +
@@ -59,6 +62,8 @@ Status bisect::writeReproducer(const Bisection &bisection,
                                const Diagnosis &diagnosis,
                                const fs::path &folder) {
   std::error_code code;
+  if (fs::is_symlink(folder / kInputs, code))
+    fs::remove(folder / kInputs, code);
   fs::create_directories(folder / kInputs, code);
   for (const fs::path &file : listReproducer(folder))
     if (file.extension() == ".npy" || file.filename() == kReduced)

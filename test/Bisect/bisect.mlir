@@ -46,6 +46,12 @@
 // RUN: %exits 2 %{bisect} 'test-fault' -o a 2>&1 | FileCheck %s --check-prefix=FOREIGN
 // FOREIGN: error: will not write to 'a'
 
+// A link in an earlier reproducer is replaced, and what it points to is kept.
+// RUN: mkdir data && echo kept > data/arg0.npy && echo kept > data/notes && rm -r sonde-bisect/inputs
+// RUN: ln -s ../data sonde-bisect/inputs && ln -sf ../data/notes sonde-bisect/after.mlir
+// RUN: %exits 1 %{bisect} 'test-fault'
+// RUN: grep -x kept data/arg0.npy && grep -x kept data/notes
+
 // RUN: mkdir mine && touch mine/bisect.json && %exits 2 %{bisect} 'test-fault' -o mine
 
 // RUN: %exits 2 %{bisect} 'test-fault' --input nan | FileCheck %s --check-prefix=NAN

@@ -12,8 +12,6 @@ namespace sonde::bisect {
 /// numbers.
 inline constexpr unsigned kNumInputKinds = 12;
 
-enum class Numbers : uint8_t;
-
 class InputMaker {
 public:
   /// Of `given`, the arrays that have no type are to be made.

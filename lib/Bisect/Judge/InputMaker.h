@@ -12,8 +12,6 @@ namespace sonde::bisect {
 /// numbers.
 inline constexpr unsigned kNumInputKinds = 12;
 
-enum class Numbers : uint8_t;
-
 class InputMaker {
 public:
   /// Of `given`, the arrays that have no type are to be made.
@@ -26,6 +24,9 @@ public:
   /// Returns true if any array is to be made.
   bool varies() const;
 
+  /// Returns the first `count` inputs. If that is every kind, those at the
+  /// program's thresholds follow.
+  std::vector<Input> makeAll(unsigned count) const;
   Input make(unsigned number) const;
   /// Returns inputs to try if the program is undefined on `make(number)`. They
   /// have other sizes, or integers that are valid indices and divisors.

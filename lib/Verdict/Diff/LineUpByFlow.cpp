@@ -186,6 +186,10 @@ void FlowMatcher::pairInputs() {
 }
 
 Key FlowMatcher::getKey(unsigned side, NodeId id, const Rule &rule) const {
+  // A rank's part of a value is meant to have another shape.
+  if (rule.label == NameAlone &&
+      graphs[0].run.rank.count != graphs[1].run.rank.count)
+    return 0;
   Key label = labels[side][id][rule.label];
   if (label == 0 || (rule.needsBalance && surplus.at(label) != 0))
     return 0;

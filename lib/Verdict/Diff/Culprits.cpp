@@ -19,6 +19,9 @@ using namespace sonde::diff;
 static double findCancelled(const Pair &pair, const Node &node) {
   double error = pair.comparison.error.overall;
   double due = std::min({pair.expected, pair.inherited, 1.0});
+  // Errors of both signs partly cancel in a sum, by chance.
+  if (node.kind == OpKind::Sum || node.kind == OpKind::Mean)
+    due /= pair.differs() ? 100 : 3;
   switch (pair.comparison.outcome) {
   case Comparison::Identical:
     // Nor is one that a comparison or a ReLU happens to hide, unless it is as
@@ -48,7 +51,8 @@ static bool areStrangers(const Diff &diff, const Pair &pair) {
 /// same.
 static bool mayBeKept(const Diff &diff, const Pair &pair, const Node &node) {
   // What a rank computes of its own part of a batch is no whole.
-  if (pair.isByValue || diff.graphs[0].run.rank.count != diff.graphs[1].run.rank.count)
+  if (pair.isByValue ||
+      diff.graphs[0].run.rank.count != diff.graphs[1].run.rank.count)
     return false;
   if (diff.graphs[diff.getFlowSide()].run.results.empty() || !node.seen)
     return true;

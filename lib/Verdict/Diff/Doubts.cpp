@@ -99,9 +99,13 @@ std::vector<std::string> Diff::listDoubts() const {
            !getNode(pair, 1).isInput && !getNode(pair, 1).isResult;
   });
   size_t computed = std::min(countComputed(graphs[0]), countComputed(graph));
-  bool isOfArrays = any_of(graphs, [](const Graph &own) { return !own.knowsOps && !own.arrays.empty(); }) &&
+  bool isOfArrays = any_of(graphs,
+                           [](const Graph &own) {
+                             return !own.knowsOps && !own.arrays.empty();
+                           }) &&
                     !pairs.empty();
-  if ((compared == 0 || 10 * compared < computed) && !isOfArrays && !haveCloseResults(*this))
+  if ((compared == 0 || 10 * compared < computed) && !isOfArrays &&
+      !haveCloseResults(*this))
     doubts.push_back(formatv(
         "only {0} of {1} computed values could be compared; record both "
         "runs with the dump probe and the same inputs",

@@ -120,9 +120,9 @@ void Diff::makePairs(const Partners &partners) {
   // A run that was cut short, or had no room, has not kept all its results.
   Candidates alone = partners.getUnpaired([&](unsigned side, NodeId id) {
     const record::Run &other = graphs[1 - side].run;
+    bool wasFull = other.numSteps && other.dumps && other.dumps->overBudget > 0;
     return graphs[side].nodes[id].isResult && !graphs[side].isHostRead(id) &&
-           other.keepsResults && other.isComplete &&
-           !(other.numSteps && other.dumps && other.dumps->overBudget > 0);
+           other.keepsResults && other.isComplete && !wasFull;
   });
   for (unsigned side : {0, 1})
     for (NodeId id : alone[side])

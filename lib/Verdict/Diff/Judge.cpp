@@ -449,11 +449,11 @@ bool Judge::isLeftOpen(const Pair &pair, const Sensitivity &model) {
       !diff.getNode(pair, 1).seen->type->isFloat())
     return false;
   // A gradient that is zero in exact arithmetic has no digits in either run.
-  return !is_contained({OpKind::Add, OpKind::Sum, OpKind::Mean,
-                        OpKind::Gradient, OpKind::Contraction},
-                       diff.getNode(pair, 0).kind) &&
-         !(diff.getNode(pair, 0).kind == OpKind::Normalization &&
-           diff.getNode(pair, 0).value == 1);
+  const Node &node = diff.getNode(pair, 0);
+  bool isMean = node.kind == OpKind::Normalization && node.value == 1;
+  return !isMean && !is_contained({OpKind::Add, OpKind::Sum, OpKind::Mean,
+                                   OpKind::Gradient, OpKind::Contraction},
+                                  node.kind);
 }
 
 void Judge::run() {

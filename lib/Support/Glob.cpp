@@ -48,6 +48,19 @@ std::vector<std::string> Glob::splitList(std::string_view text) {
   return parts;
 }
 
+/// Rules try every callee, and the first character of each is `@`.
+static std::bitset<256>
+findSecondCharacters(const std::vector<std::string> &patterns) {
+  std::bitset<256> seconds;
+  for (const std::string &pattern : patterns) {
+    if (pattern.find_first_of("*?[\\") < 2)
+      seconds.set();
+    else if (pattern.size() > 1)
+      seconds.set(static_cast<unsigned char>(pattern[1]));
+  }
+  return seconds;
+}
+
 std::optional<Glob> Glob::parse(std::string_view text) {
   Glob glob;
   glob.prefix = text.substr(0, text.find_first_of("?*[{\\"));
@@ -58,8 +71,10 @@ std::optional<Glob> Glob::parse(std::string_view text) {
       return std::nullopt;
     for (std::string &alternative : glob.alternatives)
       alternative += text.substr(0, open);
-    if (open == text.size())
+    if (open == text.size()) {
+      glob.seconds = findSecondCharacters(glob.alternatives);
       return glob;
+    }
 
     size_t close = findOutsideAtoms(text, "{}", open + 1);
     if (close >= text.size() || text[close] != '}')
@@ -79,6 +94,8 @@ std::optional<Glob> Glob::parse(std::string_view text) {
 
 bool Glob::matches(std::string_view name) const {
   if (name.substr(0, prefix.size()) != prefix)
+    return false;
+  if (name.size() > 1 && !seconds[static_cast<unsigned char>(name[1])])
     return false;
   std::string terminated(name);
   return std::any_of(alternatives.begin(), alternatives.end(),

@@ -8,6 +8,7 @@
 #ifndef SONDE_SUPPORT_GLOB_H
 #define SONDE_SUPPORT_GLOB_H
 
+#include <bitset>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,6 +33,8 @@ public:
 
 private:
   std::string prefix;
+  /// By the second character of a name, whether any alternative may match.
+  std::bitset<256> seconds;
   /// What the braces expand to.
   std::vector<std::string> alternatives;
 };

@@ -10,6 +10,7 @@
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "sonde/Dialect/Trace/IR/TraceOps.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include <numeric>
 
 using namespace mlir;
@@ -123,6 +124,12 @@ static std::string getAttrText(Attribute attr) {
     return name.getName().str();
   if (auto keyword = dyn_cast<KeywordAttr>(attr))
     return getAttrText(keyword.getValue());
+  // Every call has one, and MLIR's printer is slow to start.
+  if (auto symbol = dyn_cast<FlatSymbolRefAttr>(attr);
+      symbol && llvm::all_of(symbol.getValue(), [](char c) {
+        return llvm::isAlnum(c) || c == '_';
+      }))
+    return ("@" + symbol.getValue()).str();
   std::string text;
   llvm::raw_string_ostream os(text);
   if (auto call = dyn_cast<CallAttr>(attr)) {

@@ -235,7 +235,18 @@ def test_the_page_has_the_modules(tmp_path):
     diff = sonde.compare(model, torch.autocast("cpu")(model), randn(8, 8))
     diff.assert_agrees()
     diff.write_html(tmp_path / "diff.html")
-    assert '"module":"4"' in (tmp_path / "diff.html").read_text()
+    page = (tmp_path / "diff.html").read_text()
+    assert '"module":"4"' in page
+    assert "within tolerance; largest" in page
+    assert "elements are out of tolerance" not in page
+
+
+def test_a_division_by_a_constant_is_well_conditioned():
+    def narrow(x):
+        return x.bfloat16() @ x.bfloat16() / 4.4
+
+    site = sonde.compare(lambda x: x @ x / 4, narrow, randn(32, 32)).first_divergence
+    assert (site.op, site.allowed_error < 0.05) == ("aten.div", True)
 
 
 DATA_PARALLEL = """

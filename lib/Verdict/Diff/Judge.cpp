@@ -424,6 +424,7 @@ void Judge::decide(Pair &pair, const Sensitivity &model, bool hasWrongOperand) {
   }
   if (result.basis == Comparison::Elements) {
     result.outcome = differs ? Comparison::Different : Comparison::Close;
+    result.count = differs ? result.count : 0;
     return;
   }
   // An op that only moves elements has no rounding to excuse it.

@@ -212,6 +212,22 @@ void Sensitivity::modelUnknown() {
   addSum(terms, 1);
 }
 
+/// A division by a constant leaves the elements' sizes in the same proportions,
+/// and that of a constant does not.
+bool Sensitivity::isScaling() const {
+  StringRef name = getBaseName(graph.getOp(id));
+  if (operands.size() != 1 || !name.contains("div"))
+    return false;
+  const Magnitude &before = graph.getMagnitude(operands.front().id),
+                  &after = graph.getMagnitude(id);
+  // Each of these is known only to a power of two.
+  auto areAlike = [](double lhs, double rhs) {
+    return lhs <= 2.5 * rhs && rhs <= 2.5 * lhs;
+  };
+  return areAlike(before.getCrest(), after.getCrest()) &&
+         areAlike(before.least * after.typical, after.least * before.typical);
+}
+
 void Sensitivity::model() {
   if (operands.empty()) {
     own = 4 * unit;
@@ -242,7 +258,7 @@ void Sensitivity::model() {
   case OpKind::Multiply:
     return modelProduct(operands);
   case OpKind::Divide:
-    operands.back().isSingular = true;
+    operands.back().isSingular = !isScaling();
     if (operands.size() > 1 && operands.back().size.typical > 0)
       first.gain = std::max(
           1.0, over(first.size.typical / operands.back().size.typical));

@@ -62,6 +62,7 @@ private:
   void modelAttention();
   void modelGradient();
   void modelUnknown();
+  bool isScaling() const;
   void model();
 
   const Graph &graph;

@@ -48,11 +48,17 @@ std::string report::describeComparison(const Comparison &comparison,
   raw_string_ostream os(text);
   if (comparison.basis == Comparison::Statistics)
     os << "the " << comparison.statistic;
-  else
-    os << (comparison.count ? std::to_string(comparison.count) : "no")
+  else if (comparison.count > 0)
+    os << comparison.count
        << (comparison.count > 1 ? " elements are" : " element is")
-       << format(" out of tolerance; largest error %.3g, relative %.3g; ",
-                 comparison.absolute, comparison.error.relative)
+       << " out of tolerance; ";
+  else
+    os << (comparison.outcome == Comparison::Different
+               ? "the error as a whole is too large; "
+               : "within tolerance; ");
+  if (comparison.basis == Comparison::Elements)
+    os << format("largest error %.3g, relative %.3g; ", comparison.absolute,
+                 comparison.error.relative)
        << "element " << record::describeShape("", comparison.index);
   os << format(" went from %.7g to %.7g", comparison.first, comparison.second);
   if (first.type != second.type)

@@ -176,6 +176,95 @@ def test_an_op_with_no_digits_left_does_not_pass():
     assert diff.verdict != "agree"
 
 
+def test_rounding_that_one_op_blows_up_does_not_pass():
+    def rotate(x, dtype):
+        positions = torch.arange(len(x)).to(dtype)
+        rates = (10000 ** (-torch.arange(16) / 16)).to(dtype)
+        return x * (positions[:, None] * rates).cos().bfloat16()
+
+    diff = sonde.compare(
+        lambda x: rotate(x, torch.float32),
+        lambda x: rotate(x, torch.bfloat16),
+        randn(512, 16).bfloat16(),
+    )
+    assert diff.verdict == "undecided"
+    assert "'aten.cos'" in diff.doubts[0]
+
+
+def test_a_wrong_scale_is_not_undone_by_a_saturated_softmax():
+    def attend_at(scale):
+        return lambda x, w: (x.bfloat16() @ w.bfloat16() * scale).softmax(-1)
+
+    def reference(x, w):
+        return (x @ w * 1).softmax(-1)
+
+    inputs = randn(16, 32) * 4, randn(32, 32)
+    assert sonde.compare(reference, attend_at(0.7), *inputs).verdict != "agree"
+
+
+def test_a_formula_that_cancels_does_not_pass_for_one_that_does_not():
+    def by_squares(x):
+        return (x * x).mean(-1) - x.mean(-1) ** 2
+
+    def variance(x):
+        return x.var(-1, unbiased=False)
+
+    sonde.compare(variance, by_squares, randn(8, 64)).assert_agrees()
+    assert sonde.compare(variance, by_squares, randn(8, 64) + 1000).verdict != "agree"
+
+
+FLIP_LAST = torch.tensor([1.0] * 15 + [-1.0])
+
+
+@pytest.mark.parametrize(
+    ("reference", "right", "wrong"),
+    [
+        (
+            lambda x, w: x.abs().log1p(),
+            lambda x, w: x.abs().double().log1p().float(),
+            lambda x, w: (1 + x.abs()).log(),
+        ),
+        (
+            lambda x, w: x * torch.tensor([1.0] * 16),
+            lambda x, w: x * 3 / 3,
+            lambda x, w: x * torch.tensor([1.0] * 15 + [-1.0]),
+        ),
+        (
+            lambda x, w: w @ x,
+            lambda x, w: w.flip(1) @ x.flip(0),
+            lambda x, w: w @ x * FLIP_LAST,
+        ),
+        (
+            lambda x, w: x.sum(0),
+            lambda x, w: x.flip(0).sum(0),
+            lambda x, w: (x * FLIP_LAST).sum(0),
+        ),
+    ],
+)
+def test_a_fault_in_a_column_far_below_the_rest(reference, right, wrong):
+    inputs = randn(64, 16) * torch.logspace(0, -9, 16), randn(32, 64)
+    sonde.compare(reference, right, *inputs).assert_agrees()
+    assert sonde.compare(reference, wrong, *inputs).verdict == "differ"
+
+
+def test_a_size_of_one_counts_in_a_result_only():
+    def kept(x):
+        return x.sum(-1, keepdim=True)
+
+    x = randn(8, 8)
+    assert sonde.compare(kept, lambda x: x.sum(-1), x).verdict == "differ"
+    sonde.compare(kept, lambda x: x.sum(-1)[:, None], x).assert_agrees()
+
+
+def test_a_value_that_a_block_only_keeps(tmp_path):
+    x = randn(8, 8)
+    for name, finish in ("a", torch.exp), ("b", lambda y: y):
+        with sonde.watch(probes=["dump"], run=tmp_path / name):
+            finish(x.sin())
+            x.cos()
+    assert sonde.diff(tmp_path / "a", tmp_path / "b").verdict == "undecided"
+
+
 def test_memory_that_was_never_written_is_not_compared():
     def fill(x):
         y = torch.empty_like(x)
@@ -197,6 +286,34 @@ def test_gradients_may_be_added_up_in_parts():
         model(x).square().sum().backward()
 
     sonde.compare(whole, in_parts, randn(16, 8)).assert_agrees()
+
+
+def test_the_losses_of_parts_of_a_batch_are_no_difference():
+    def accumulate(parts, divisor):
+        def run(x, w):
+            for part in x.chunk(parts):
+                ((part @ w).tanh().square().sum() / divisor).backward()
+
+        return run
+
+    inputs = randn(16, 8), randn(8, 8).requires_grad_()
+    sonde.compare(accumulate(1, 16), accumulate(4, 16), *inputs).assert_agrees()
+    assert (
+        sonde.compare(accumulate(1, 16), accumulate(4, 4), *inputs).verdict == "differ"
+    )
+
+
+def test_thunder_against_eager():
+    thunder = pytest.importorskip("thunder")
+
+    def port(x, wq, wk):
+        q = x @ wq.T
+        k = x @ wk
+        return (q @ k.T / 4).softmax(-1)
+
+    inputs = randn(8, 16), randn(16, 16) / 4, randn(16, 16).T / 4
+    sonde.compare(attend, thunder.jit(attend), *inputs).assert_agrees()
+    assert get_line(sonde.compare(attend, thunder.jit(port), *inputs)) == "k = x @ wk"
 
 
 def train(folder, rate, **options):

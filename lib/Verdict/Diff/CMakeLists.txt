@@ -16,8 +16,10 @@ sonde_add_library(SondeDiff
   Recompute.cpp
   Results.cpp
   Rounding.cpp
+  SharedValues.cpp
   StableHloRun.cpp
   Tolerance.cpp
+  Undone.cpp
 
   LINK SondeScans SondeSupport
   MLIR_LIBS MLIRSupport

@@ -81,6 +81,10 @@ static void compareElements(const Compared &first, const Compared &second,
         continue;
       if (tally.add(lhs[index], rhs[index], distance, allowed))
         result.position = start + index;
+      if (distance > kNoDigits * std::abs(lhs[index])) {
+        result.lostShare += 1 / static_cast<double>(total);
+        result.lostPosition = start + index;
+      }
       double share = areIntegers ? 1 : distance / size.getUnit(lhs[index]);
       squares += share * share;
       result.error.peak = std::max(result.error.peak, share);

@@ -30,6 +30,9 @@ struct Comparison {
   };
   enum Basis : uint8_t { Elements, Statistics, Shapes };
 
+  /// In `f32`, chance puts far fewer elements so near zero.
+  bool hasManyLost() const { return lostShare > 1e-3; }
+
   Outcome outcome = Unknown;
   Basis basis = Elements;
   /// It is infinite where only one side is NaN or infinite. Statistics give
@@ -44,6 +47,9 @@ struct Comparison {
   std::vector<int64_t> index;
   const char *statistic = "";
   double first = 0, second = 0;
+  /// The share of the elements that have no digit left, and the last of them.
+  double lostShare = 0;
+  int64_t lostPosition = 0;
 };
 
 /// One side of a comparison.

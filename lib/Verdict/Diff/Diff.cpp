@@ -99,6 +99,19 @@ static bool pairLastValues(const Graphs &graphs, Partners &partners) {
   return partners.has(0, last[0]) && partners.has(1, last[1]);
 }
 
+/// Returns true if a watch has an op whose result no op and no host reads, and
+/// that the other run lacks. With no results to go by, it may be one.
+static bool hasLooseEnd(const Graphs &graphs, const Partners &partners) {
+  Candidates ends = partners.getUnpaired([&](unsigned side, NodeId id) {
+    const Graph &graph = graphs[side];
+    const Node &node = graph.nodes[id];
+    return graph.run.numSteps && node.users.empty() && !node.isResult &&
+           node.kind != OpKind::Copy && graph.getProbe(id).numResults == 1 &&
+           node.seen && node.seen->type->isFloat();
+  });
+  return !ends[0].empty() || !ends[1].empty();
+}
+
 void Diff::makePairs(const Partners &partners) {
   for (std::array<NodeId, 2> nodes : drop_begin(partners.pairs)) {
     Pair &pair = pairs.emplace_back();
@@ -175,7 +188,9 @@ Status Diff::compute(const fs::path &first, const fs::path &second,
   if (graphs[0].knowsOps && graphs[1].knowsOps) {
     lineUpByFlow(graphs, partners);
     if (!all_of(graphs, hasGivenResult))
-      endsApart = !pairLastValues(graphs, partners);
+      endsApart =
+          !pairLastValues(graphs, partners) ||
+          (none_of(graphs, hasGivenResult) && hasLooseEnd(graphs, partners));
   } else {
     lineUpByOrder(graphs, partners);
     lineUpResults(graphs, partners);

@@ -7,9 +7,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Verdict/Diff/Diff.h"
-#include "Verdict/Diff/Recompute.h"
 #include "Verdict/Diff/Rounding.h"
-#include "llvm/ADT/SetVector.h"
+#include "Verdict/Diff/SharedValues.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 using namespace sonde;
@@ -18,8 +18,6 @@ using namespace sonde::diff;
 /// The model gives a typical error, and this many times that is allowed.
 static constexpr double kMargin = 4;
 static constexpr double kMaxForChanged = 0.06;
-/// An error above this leaves no digit, and the model alone cannot excuse it.
-static constexpr double kNoDigits = 0.25;
 
 namespace {
 /// The error that is expected of a value, since the last ones with partners.
@@ -42,14 +40,17 @@ private:
   const Magnitude &getSize(const Pair &pair) const;
   Sensitivity getModel(unsigned side, NodeId id) const;
   double getHalfPrecision(const Pair &pair) const;
+  bool isReshapedResult(const Pair &pair) const;
   void measure(Pair &pair) const;
   void expect(unsigned side);
   bool hasOtherConstants(const Pair &pair) const;
   bool isSameStatement(const Pair &pair) const;
-  std::optional<SharedValue> share(unsigned side, NodeId id,
-                                   std::deque<Dump> &dumps) const;
-  bool readsOnly(unsigned side, NodeId id, ArrayRef<NodeId> allowed) const;
+  double getAllowedByItself(const Pair &pair, unsigned side) const {
+    return kMargin * arriving[side][pair.nodes[side]].own.overall;
+  }
+  double combineRoundings(const Pair &pair) const;
   std::optional<bool> recompute(const Pair &pair, unsigned side) const;
+  bool spoilsSmallElements(const Pair &pair) const;
   void explain(Pair &pair, const Sensitivity &model) const;
   Tolerance getTolerance(const Pair &pair);
   bool isFirstToBeGiven(NodeId id) const;
@@ -141,12 +142,30 @@ static bool storesPart(const Graph &graph, NodeId id) {
          (probe.numResults == 0 || StringRef(probe.op).contains("insert"));
 }
 
+static bool haveOtherShapes(const Node &first, const Node &second) {
+  return first.seen && second.seen && first.seen->shape != second.seen->shape;
+}
+
+/// Inside a program a size of 1 may come and go. In a result, it changes how
+/// the caller's next op broadcasts.
+bool Judge::isReshapedResult(const Pair &pair) const {
+  const Node &first = diff.getNode(pair, 0);
+  return first.isResult && !pair.isByValue && first.countElements() > 1 &&
+         haveOtherShapes(first, diff.getNode(pair, 1)) &&
+         none_of(diff.pairs, [&](const Pair &other) {
+           return diff.getNode(other, 0).isInput &&
+                  haveOtherShapes(diff.getNode(other, 0),
+                                  diff.getNode(other, 1));
+         });
+}
+
 void Judge::measure(Pair &pair) const {
   const Node &first = diff.getNode(pair, 0), &second = diff.getNode(pair, 1);
   Comparison &result = pair.comparison;
   if (!first.seen || !second.seen)
     return;
-  if (!pair.isByValue && !haveSameSizes(*first.seen, *second.seen)) {
+  if ((!pair.isByValue && !haveSameSizes(*first.seen, *second.seen)) ||
+      isReshapedResult(pair)) {
     result.outcome = Comparison::Different;
     result.basis = Comparison::Shapes;
     result.absolute = INFINITY;
@@ -214,93 +233,48 @@ bool Judge::isSameStatement(const Pair &pair) const {
                });
 }
 
-/// Returns the value of a pair as run `side` stores it.
-std::optional<SharedValue> Judge::share(unsigned side, NodeId id,
-                                        std::deque<Dump> &dumps) const {
-  const Pair &pair = *diff.findPair(side, id);
-  const std::optional<record::Observation> &seen =
-      diff.getNode(pair, side).seen;
-  if (!seen || seen->type->isComplex() ||
-      pair.comparison.basis != Comparison::Elements ||
-      pair.comparison.outcome == Comparison::Unknown ||
-      !pair.alignment[side].isPlain())
-    return std::nullopt;
-  SharedValue shared{seen->shape, {}};
-  for (unsigned run : {0, 1}) {
-    std::optional<Dump> dump = diff.graphs[run].openDump(pair.nodes[run]);
-    if (!dump)
-      return std::nullopt;
-    shared.at[run != side] = [&elements = dumps.emplace_back(std::move(*dump)),
-                              &layout = pair.alignment[run]](int64_t position) {
-      return elements[layout.locate(position)];
-    };
-  }
-  return shared;
-}
-
-/// Returns true if the last values with partners before `id` are all `allowed`.
-bool Judge::readsOnly(unsigned side, NodeId id,
-                      ArrayRef<NodeId> allowed) const {
-  constexpr size_t kMaxNodes = 64;
-  SmallSetVector<NodeId, 16> reached;
-  reached.insert_range(diff.graphs[side].nodes[id].operands);
-  for (size_t next = 0; next < reached.size(); ++next) {
-    NodeId source = reached[next];
-    if (source == kRoot || is_contained(allowed, source))
-      continue;
-    const Pair *pair = diff.findPair(side, source);
-    if (next == kMaxNodes || (pair && pair->comparison.error.overall > 0))
-      return false;
-    if (!pair)
-      reached.insert_range(diff.graphs[side].nodes[source].operands);
-  }
-  return true;
-}
-
 /// Applies the op of run `side` to the operands of the other run, and returns
 /// whether that gives the other's result.
 std::optional<bool> Judge::recompute(const Pair &pair, unsigned side) const {
-  const Graph &graph = diff.graphs[side];
-  const Node &node = diff.getNode(pair, side);
   std::deque<Dump> dumps;
-  std::optional<SharedValue> result = share(side, pair.nodes[side], dumps);
-  if (!result || node.isResult || node.isInput)
+  std::optional<Recomputation> op = gatherValues(diff, pair, side, dumps);
+  if (!op || diff.getNode(pair, side).isResult)
     return std::nullopt;
-  Recomputation op{
-      getFunction(graph.getProbe(pair.nodes[side]), node.value),
-      {},
-      std::move(*result),
-      {graph.getMagnitude(pair.nodes[side]).typical,
-       diff.graphs[1 - side].getMagnitude(pair.nodes[1 - side]).typical},
-      kMargin * arriving[side][pair.nodes[side]].own.overall,
-      pair.comparison.position};
-  SmallVector<NodeId> partners;
-  double allowed = pair.allowed;
-  for (NodeId operand : node.operands) {
-    NodeId source = operand;
-    while (!diff.findPair(side, source) && graph.isRearranged(source))
-      source = graph.nodes[source].operands[0];
-    const Pair *found = diff.findPair(side, source);
-    std::optional<SharedValue> value;
-    if (!found || !(value = share(side, source, dumps)))
-      return std::nullopt;
-    // A view has the same elements, and a cast the same shape.
-    const Node &read = graph.nodes[operand], &made = graph.nodes[source];
-    if (read.seen && haveSameHash(*read.seen, *made.seen))
-      value->shape = read.seen->shape;
-    op.operands.push_back(std::move(*value));
-    partners.push_back(found->nodes[1 - side]);
-    // The other run may have read the value before it was cast.
-    allowed = std::max(
-        allowed, kMargin * getUnit(diff.getNode(*found, 1 - side).seen->type,
-                                   coarsest[1 - side]));
-  }
-  if (!readsOnly(1 - side, pair.nodes[1 - side], partners))
-    return std::nullopt;
-  std::optional<double> residual = diff::recompute(op);
+  // The other run may have read an operand before it was cast.
+  double allowed = std::max(
+      pair.allowed, kMargin * getUnit(op->coarsestOperand, coarsest[1 - side]));
+  std::optional<double> residual =
+      diff::recompute(*op, getAllowedByItself(pair, side));
   if (!residual || (*residual <= allowed && *residual > kNoDigits))
     return std::nullopt;
   return *residual <= allowed;
+}
+
+/// Returns true for an error that shows only in elements far below the rest.
+bool Judge::spoilsSmallElements(const Pair &pair) const {
+  const Node &lhs = diff.getNode(pair, 0), &rhs = diff.getNode(pair, 1);
+  if (!pair.comparison.hasManyLost() || pair.hasHiddenOperand ||
+      diff.sharedPrecision ||
+      std::min(lhs.seen->type->bits, rhs.seen->type->bits) < 32)
+    return false;
+  return any_of(seq(2U), [&](unsigned side) {
+    std::deque<Dump> dumps;
+    std::optional<Recomputation> op = gatherValues(diff, pair, side, dumps);
+    return op && hasSpoiledElement(*op, getAllowedByItself(pair, side));
+  });
+}
+
+/// Returns the error that the two runs' own rounding leaves between them. A way
+/// of computing that loses half the digits, where the other keeps them, has no
+/// excuse.
+double Judge::combineRoundings(const Pair &pair) const {
+  auto [less, more] = std::minmax(arriving[0][pair.nodes[0]].own.overall,
+                                  arriving[1][pair.nodes[1]].own.overall);
+  double both = std::hypot(less, more);
+  if (diff.sharedPrecision || !diff.graphs[0].knowsOps ||
+      !diff.graphs[1].knowsOps || !diff.getNode(pair, 1).seen->type->isFloat())
+    return both;
+  return std::min(both, std::max(256 * less, getHalfPrecision(pair)));
 }
 
 /// Sets what is expected of a pair, and whether that explains its error.
@@ -322,7 +296,7 @@ void Judge::explain(Pair &pair, const Sensitivity &model) const {
   double carried = diff.graphs[0].knowsOps && diff.graphs[1].knowsOps
                        ? std::min(more, 3 * less)
                        : more;
-  double own = std::hypot(first.own.overall, second.own.overall);
+  double own = combineRoundings(pair);
   pair.allowed = kMargin * own;
   pair.expected = std::hypot(readsSameBytes ? 0 : carried, own);
   double allowed = kMargin * pair.expected;
@@ -414,6 +388,12 @@ void Judge::decide(Pair &pair, const Sensitivity &model, bool hasWrongOperand) {
   if (result.basis == Comparison::Shapes)
     return;
 
+  if (!differs && !tolerance.isChosen && spoilsSmallElements(pair)) {
+    result = compareValues(pair, {kNoDigits, 0});
+    pair.isRecomputed = pair.isCertain = true;
+    pair.isExplained = false;
+    return;
+  }
   if (tolerance.isChosen || differs || result.basis == Comparison::Statistics)
     result = compareValues(pair, tolerance);
   if (tolerance.isChosen) {
@@ -442,11 +422,14 @@ void Judge::decide(Pair &pair, const Sensitivity &model, bool hasWrongOperand) {
                                                     : Comparison::Undecided;
 }
 
-/// Takes a pair whose large error is allowed. Returns true if nothing but the
-/// model's guess at the op's condition speaks for it.
+/// Takes a pair whose error is allowed. Returns true if it is large, and
+/// nothing but the model's guess at the op's condition speaks for it.
 bool Judge::isLeftOpen(const Pair &pair, const Sensitivity &model) {
-  if (pair.isRecomputed || model.canTip() || getTolerance(pair).isChosen ||
-      pair.comparison.error.overall <= kMargin * pair.inherited ||
+  double error = pair.comparison.error.overall;
+  bool hasLeapt = error > std::max(kNoDigits, kMargin * pair.inherited) ||
+                  error > std::max(kNoDigits / 4, 32 * pair.inherited);
+  if (!hasLeapt || pair.isRecomputed || model.canTip() ||
+      getTolerance(pair).isChosen ||
       !diff.getNode(pair, 1).seen->type->isFloat())
     return false;
   // A gradient that is zero in exact arithmetic has no digits in either run.
@@ -497,8 +480,7 @@ void Judge::run() {
     decide(*pair, model, isWrong[id]);
     double error = pair->comparison.error.overall;
     pair->isOpen = pair->comparison.outcome == Comparison::Close &&
-                   error > kNoDigits && !isWrong[id] &&
-                   isLeftOpen(*pair, model);
+                   !isWrong[id] && isLeftOpen(*pair, model);
     rounding[id] =
         pair->differs() || isWrong[id]
             ? std::min(error,

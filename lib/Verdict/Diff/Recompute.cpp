@@ -1,6 +1,7 @@
 //===- Recompute.cpp - Computes an op again, from other operands ----------===//
 
 #include "Verdict/Diff/Recompute.h"
+#include "Verdict/Diff/Tolerance.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -57,6 +58,8 @@ static constexpr std::pair<StringLiteral, double (*)(double)> kFunctions[] = {
     {"erf", [](double x) { return std::erf(x); }},
     {"exp", [](double x) { return std::exp(x); }},
     {"exponential", [](double x) { return std::exp(x); }},
+    {"expm1", [](double x) { return std::expm1(x); }},
+    {"exponential_minus_one", [](double x) { return std::expm1(x); }},
     {"gelu", [](double x) { return x * std::erfc(-x / numbers::sqrt2) / 2; }},
     {"gelu",
      [](double x) {
@@ -64,6 +67,8 @@ static constexpr std::pair<StringLiteral, double (*)(double)> kFunctions[] = {
               logistic(std::sqrt(8 / numbers::pi) * (x + 0.044715 * x * x * x));
      }},
     {"log", [](double x) { return std::log(x); }},
+    {"log1p", [](double x) { return std::log1p(x); }},
+    {"log_plus_one", [](double x) { return std::log1p(x); }},
     {"logistic", logistic},
     {"neg", [](double x) { return -x; }},
     {"negate", [](double x) { return -x; }},
@@ -71,6 +76,7 @@ static constexpr std::pair<StringLiteral, double (*)(double)> kFunctions[] = {
     {"pow", [](double x) { return x * x * x; }},
     {"reciprocal", [](double x) { return 1 / x; }},
     {"relu", [](double x) { return std::max(x, 0.0); }},
+    {"result", [](double x) { return x; }},
     {"rsqrt", [](double x) { return 1 / std::sqrt(x); }},
     {"sigmoid", logistic},
     {"silu", [](double x) { return x * logistic(x); }},
@@ -264,28 +270,59 @@ static double measureResidual(const Recomputation &op, const Formula &formula,
 
 /// Each element of a small result is computed, and fewer where the sums are
 /// long.
-static std::vector<int64_t> choosePositions(const Recomputation &op) {
+static std::vector<int64_t> choosePositions(const Recomputation &op,
+                                            int64_t first) {
   constexpr int64_t kMaxPositions = 256, kMaxTerms = 1 << 22;
   int64_t count = countElements(op.result);
   int64_t terms = std::max<int64_t>(countElements(op.operands[0]) / count, 1);
   int64_t wanted = std::clamp<int64_t>(kMaxTerms / terms, 1, kMaxPositions);
-  std::vector<int64_t> positions = {op.worst};
+  std::vector<int64_t> positions = {first};
   std::mt19937_64 random(count);
   for (int64_t index = 0; index < std::min(wanted, count); ++index)
     positions.push_back(count <= wanted ? index : int64_t(random() % count));
   return positions;
 }
 
-std::optional<double> diff::recompute(const Recomputation &op) {
+std::optional<double> diff::recompute(const Recomputation &op, double allowed) {
   if (op.operands.empty() || countElements(op.result) == 0)
     return std::nullopt;
-  std::vector<int64_t> positions = choosePositions(op);
+  std::vector<int64_t> positions = choosePositions(op, op.worst);
   FormulaList list(op, positions);
   // Several may fit, as both kinds of GELU do in `bf16`.
   std::optional<double> least;
   for (const Formula &formula : list.formulas)
-    if (measureResidual(op, formula, 0, positions) <= op.allowed)
+    if (measureResidual(op, formula, 0, positions) <= allowed)
       least = std::min(least.value_or(INFINITY),
                        measureResidual(op, formula, 1, positions));
   return least;
+}
+
+/// Right libraries give these functions only to within a share of 1.
+static bool hasInexactTails(StringRef function) {
+  return is_contained({"cos", "erf", "gelu", "log", "logistic", "sigmoid",
+                       "silu", "sin", "tanh"},
+                      function);
+}
+
+bool diff::hasSpoiledElement(const Recomputation &op, double allowed) {
+  if (op.operands.empty() || hasInexactTails(op.function))
+    return false;
+  std::vector<int64_t> positions = choosePositions(op, op.lost);
+  FormulaList list(op, positions);
+  auto isSpoiled = [&](const Formula &formula, unsigned run) {
+    return any_of(positions, [&](int64_t at) {
+      Element exact = formula(run, at);
+      // Kernels may round the terms to `bf16`, and flush the least `f32` to
+      // zero.
+      double size = std::max({std::abs(exact.value), exact.size / 8, 1e-30});
+      return std::abs(op.result.at[run](at) - exact.value) > kNoDigits * size;
+    });
+  };
+  erase_if(list.formulas, [&](const Formula &formula) {
+    return measureResidual(op, formula, 0, positions) > allowed ||
+           isSpoiled(formula, 0);
+  });
+  return !list.formulas.empty() &&
+         all_of(list.formulas,
+                [&](const Formula &formula) { return isSpoiled(formula, 1); });
 }

@@ -24,18 +24,22 @@ struct Recomputation {
   SharedValue result;
   /// By run, the typical size of the result.
   std::array<double, 2> sizes;
-  /// What the first run's own rounding allows.
-  double allowed;
-  /// A position that has to be among those that are computed.
-  int64_t worst;
+  /// Where the error is largest, and where an element has no digit left.
+  int64_t worst, lost;
+  /// In the second run.
+  const record::ElementType *coarsestOperand = nullptr;
 };
 
 /// Returns how far the second run's result is from what the first run's op
 /// gives for the second run's operands, in double precision and at a sample of
 /// the elements. A run does not say which constants, axes or transposes an op
-/// has, so those are the ones that give the first run's result. Returns nothing
-/// if none do.
-std::optional<double> recompute(const Recomputation &op);
+/// has, so those are the ones that give the first run's result to within
+/// `allowed`. Returns nothing if none do.
+std::optional<double> recompute(const Recomputation &op, double allowed);
+
+/// Returns true if an element of the second run's result, however small, is far
+/// from what its own terms give, while the first run's is not.
+bool hasSpoiledElement(const Recomputation &op, double allowed);
 
 } // namespace sonde::diff
 

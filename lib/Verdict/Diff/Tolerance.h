@@ -11,6 +11,9 @@
 
 namespace sonde::diff {
 
+/// A relative error above this leaves no digit.
+inline constexpr double kNoDigits = 0.25;
+
 /// Returns the root mean square of the relative error that rounding to `type`
 /// leaves, which is zero for integers and for null.
 double getRounding(const record::ElementType *type);

@@ -13,11 +13,10 @@ find_library(SONDE_OPENBLAS NAMES libopenblas.so.0 REQUIRED)
 get_target_property(json_folders nlohmann_json::nlohmann_json
   INTERFACE_INCLUDE_DIRECTORIES)
 find_file(SONDE_JSON_HEADER nlohmann/json.hpp HINTS ${json_folders} REQUIRED)
-find_file(SONDE_XXHASH_HEADER xxhash.h HINTS ${xxhash_INCLUDE_DIRS} REQUIRED)
 install(CODE "
   set(linking [[$<TARGET_FILE:sonde-standalone>;$<TARGET_FILE:sonde_runtime>]])
   set(loaded [[${SONDE_OPENBLAS};${libzip_LIBDIR}/${SONDE_LIBZIP}]]
     [[$<TARGET_FILE:mlir_runner_utils>;$<TARGET_FILE:mlir_c_runner_utils>]])
-  set(compiled_in [[${SONDE_JSON_HEADER};${SONDE_XXHASH_HEADER}]]
+  set(compiled_in [[${SONDE_JSON_HEADER}]]
     [[$<TARGET_FILE:LLVMSupport>;$<TARGET_FILE:MLIRIR>]])")
 install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/BundleLibraries.cmake)

@@ -4,10 +4,27 @@
 #include "Record/Scans/Blocks.h"
 
 #include <cmath>
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include <memory>
+// It turns each XXH3 call into one that uses the processor's widest vectors.
+#include <xxh_x86dispatch.h>
 
 using namespace sonde;
+
+namespace {
+class Hasher {
+public:
+  Hasher() { XXH3_64bits_reset(state.get()); }
+
+  void add(const char *bytes, size_t size) {
+    XXH3_64bits_update(state.get(), bytes, size);
+  }
+  uint64_t finish() const { return XXH3_64bits_digest(state.get()); }
+
+private:
+  std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state{
+      XXH3_createState(), XXH3_freeState};
+};
+} // namespace
 
 static std::optional<int64_t> findFirst(const record::ArrayView &array,
                                         bool areNans) {
@@ -18,8 +35,7 @@ static std::optional<int64_t> findFirst(const record::ArrayView &array,
 
 record::Summary scans::summarize(const record::ArrayView &array) {
   ElementReader reader(*array.type);
-  XXH3_state_t hash;
-  XXH3_64bits_reset(&hash);
+  Hasher hasher;
   Moments moments;
   forEachBlock(array, [&](const char *block, int64_t count) {
     if (float narrow[kBlockSize];
@@ -30,7 +46,7 @@ record::Summary scans::summarize(const record::ArrayView &array) {
       reader.readMagnitudes(block, count, wide);
       addMoments(wide, count, moments);
     }
-    XXH3_64bits_update(&hash, block, count * array.type->bytes);
+    hasher.add(block, count * array.type->bytes);
     return true;
   });
 
@@ -44,7 +60,7 @@ record::Summary scans::summarize(const record::ArrayView &array) {
   summary.mean = moments.mean;
   summary.deviation = static_cast<double>(
       std::sqrt(moments.squares / std::max<int64_t>(moments.finite, 1)));
-  summary.hash = XXH3_64bits_digest(&hash);
+  summary.hash = hasher.finish();
   summary.hashKind = record::Summary::Xxh3;
   if (summary.nans > 0)
     summary.nanOffset = findFirst(array, /*areNans=*/true);
@@ -54,13 +70,12 @@ record::Summary scans::summarize(const record::ArrayView &array) {
 }
 
 uint64_t scans::computeHash(const record::ArrayView &array) {
-  XXH3_state_t hash;
-  XXH3_64bits_reset(&hash);
+  Hasher hasher;
   forEachBlock(array, [&](const char *block, int64_t count) {
-    return XXH3_64bits_update(&hash, block, count * array.type->bytes) ==
-           XXH_OK;
+    hasher.add(block, count * array.type->bytes);
+    return true;
   });
-  return XXH3_64bits_digest(&hash);
+  return hasher.finish();
 }
 
 scans::Specials scans::findSpecials(const record::ArrayView &array) {

@@ -12,6 +12,7 @@ add_custom_target(check-sonde
           sonde-embed-test sonde_test_callbacks sonde_test_clock
           sonde_test_driver sonde_test_passes sonde-capi-test sonde-lsp-server
           sonde-run-api-test
-          sonde_test_emulator sonde-fuzz-arrays sonde-fuzz-rules
-          sonde-fuzz-runs sonde-fuzz-tables sonde-fuzz-thunder
+          sonde_test_emulator sonde-fuzz-arrays sonde-fuzz-calls
+          sonde-fuzz-rules sonde-fuzz-runs sonde-fuzz-tables
+          sonde-fuzz-thunder
   USES_TERMINAL)

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Fuzzes the parsers under ASan and UBSan, with assertions on, in build-fuzz/.
+# Fuzzes the parsers and the C API of runs under ASan and UBSan, in build-fuzz/.
 # Usage: fuzz.sh [SECONDS [TARGET...]]. By default, each runs for ten minutes.
 set -euo pipefail
 # shellcheck source=utils/setup.sh
 source "$(dirname "$0")/setup.sh"
 seconds=${1:-600}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(arrays rules runs tables thunder)
+((${#targets[@]})) || targets=(arrays calls rules runs tables thunder)
 
 use_sanitizers build-fuzz -fsanitize=address,undefined,fuzzer-no-link -DSONDE_LIBFUZZER=ON
 build_sonde "${targets[@]/#/sonde-fuzz-}"

@@ -63,6 +63,23 @@ def tables():
     )
 
 
+def calls():
+    plan = (TEST / "CAPI/stored-plan.test").read_text().partition("plan.json\n{")[2]
+    result, operand = "f32:2:000000400000c07f", "f32:2:00008040000080bf"
+    for probes, kind in ("nan,dump", ""), ("nan,stats", ":summary"), ("nan", ":rough"):
+        step = f"hit 0 0 {result}{kind} {operand}{kind}\nhit 0 1 {result}{kind}\n"
+        lines = f"option probes {probes}\noption max_hits 1\nopen\nplan\nstep 0\n{step}"
+        lines += f"result loss {operand}\nfile step.mlir text\npause\nresume\n"
+        yield DIVIDER.join([b"{" + plan.encode(), f"{lines}step 1\n{step}".encode()])
+
+    sample = TEST / "Conversion/DebugToLinalg/Inputs/version1"
+    table = np.load(sample / "table.npy")
+    sizes = "x".join(map(str, table.shape))
+    value = f"f64:{sizes}:{table.tobytes().hex()}"
+    lines = f"option probes nan,stats\nopen\nmanifest\ntable 0 {value}\nvanished\n"
+    yield DIVIDER.join([(sample / "manifest.json").read_bytes(), lines.encode()])
+
+
 def rules():
     for path in sorted((TEST.parent / "lib/Analysis/Rules").glob("*.yaml")):
         # The names of ops become those of the target's program.
@@ -74,7 +91,7 @@ def rules():
     yield b"version: 1\nwaivers:\n  - {file: a.py, line: 4, function: f, reason: log}\n"
 
 
-for target in thunder, arrays, runs, tables, rules:
+for target in thunder, arrays, calls, runs, tables, rules:
     folder = Path(sys.argv[1], target.__name__)
     folder.mkdir(parents=True, exist_ok=True)
     for index, seed in enumerate(target()):

@@ -67,6 +67,8 @@ void RunWriter::check(bool isDone) {
     addError(describeWriteError(folder, {errno, std::generic_category()}));
 }
 
+void RunWriter::Unmapper::operator()(void *start) const { munmap(start, size); }
+
 Status RunWriter::mapLastHit() {
   Array zeros{
       &ElementType::get("ui64"), {2}, std::vector<char>(2 * sizeof(uint64_t))};
@@ -74,17 +76,17 @@ Status RunWriter::mapLastHit() {
   SONDE_RETURN_IF_FAILED(writeNpy(path, zeros.getView()));
   int file = ::open(path.c_str(), O_RDWR | O_CLOEXEC);
   off_t size = lseek(file, 0, SEEK_END);
-  // It is never unmapped, as other threads may hit probes while the process
-  // ends.
   void *mapped =
       mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   ::close(file);
   // Where files cannot be mapped, the last line of the hits has to do.
   static std::atomic<uint64_t> unmapped[2];
-  lastHit = mapped == MAP_FAILED
-                ? unmapped
-                : reinterpret_cast<std::atomic<uint64_t> *>(
-                      static_cast<char *>(mapped) + size - zeros.data.size());
+  lastHit = unmapped;
+  if (mapped == MAP_FAILED)
+    return Status::success();
+  mapping = {mapped, Unmapper{static_cast<size_t>(size)}};
+  lastHit = reinterpret_cast<std::atomic<uint64_t> *>(
+      static_cast<char *>(mapped) + size - zeros.data.size());
   return Status::success();
 }
 

@@ -68,6 +68,11 @@ private:
     size_t count = 0;
   };
 
+  struct Unmapper {
+    void operator()(void *start) const;
+    size_t size;
+  };
+
   void openLines(Lines &lines, const char *name);
   void addLine(Lines &lines, std::string_view line);
   Status writeManifest(bool isComplete, const std::optional<DumpCounts> &dumps);
@@ -85,6 +90,7 @@ private:
   std::set<std::string> files;
   std::vector<std::pair<std::string, Observation>> results;
   std::optional<uint64_t> numSteps;
+  std::unique_ptr<void, Unmapper> mapping{nullptr, {}};
   std::atomic<uint64_t> *lastHit = nullptr;
   Status status = Status::success();
 };

@@ -22,6 +22,8 @@
 // CHECK-NEXT: has left: 1
 // CHECK-NEXT: close: done
 // CHECK-NEXT: late: the run is not open
+// CHECK-NEXT: mapped: 1
+// CHECK-NEXT: mapped: 0
 
 // RUN: %exits 1 sonde report run --program probed.mlir | FileCheck %s --check-prefix=REPORT
 // RUN: %exits 1 sonde run run/nan/reproducer.mlir --input run/nan --probe nan -o replay \

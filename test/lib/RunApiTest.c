@@ -8,9 +8,22 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static void show(const char *step, const char *error) {
   printf("%s: %s\n", step, error ? error : "done");
+}
+
+static bool isMapped(const char *name) {
+  FILE *maps = fopen("/proc/self/maps", "r");
+  if (!maps)
+    return false;
+  bool isFound = false;
+  char line[4096];
+  while (fgets(line, sizeof line, maps))
+    isFound |= strstr(line, name) != NULL;
+  fclose(maps);
+  return isFound;
 }
 
 int main(int argc, char **argv) {
@@ -47,6 +60,8 @@ int main(int argc, char **argv) {
   printf("has left: %d\n", sondeRunHasNan(run));
   show("close", sondeRunClose(run));
   show("late", sondeRunAddHit(run, plan, 0, values, 2, NULL));
+  printf("mapped: %d\n", isMapped("/last_hit"));
   sondeRunDestroy(run);
+  printf("mapped: %d\n", isMapped("/last_hit"));
   return 0;
 }

@@ -204,7 +204,16 @@ LogicalResult Runner::lookInsideNests() {
   dup2(output, STDOUT_FILENO);
   close(output);
   close(nowhere);
-  return result;
+  if (failed(result) || !report.hasNan())
+    return result;
+  RunReport again;
+  if (failed(check(again.read(report.folder))))
+    return failure();
+  return check(
+      again.hasNan()
+          ? nullptr
+          : "a NaN left the program, but not when it ran again with "
+            "probes inside its loops; add --select '*' to run it once");
 }
 
 void Runner::printSummary(raw_ostream &out) const {

@@ -1,10 +1,7 @@
 """Counts the NaN programs in which each tool names the right line, or rightly none."""
 
-import inspect
-import re
 import traceback
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -14,48 +11,20 @@ import sonde
 import thunder
 import torch
 from jax.experimental import checkify
-from nan_programs import INPUT, PROGRAMS, Program
+from nan_programs import INPUT, Program
+from nan_tools import (
+    NO_LINE,
+    count_right,
+    detect_anomaly,
+    find_line_in,
+    run_torch,
+    watch_torch,
+)
 from thunder.dev_utils.debug_transform import debug_execution_trace
-
-#: What a tool gives if it finds a NaN but names no line of the program.
-NO_LINE = -1
-
-
-def find_marked_line(program: Program) -> int | None:
-    lines, start = inspect.getsourcelines(program)
-    marked = (start + i for i, line in enumerate(lines) if line.endswith("# nan\n"))
-    return next(marked, None)
-
-
-def find_line_in(text: str) -> int:
-    """Returns the last line of a program that a message names."""
-    lines = re.findall(r'nan_programs\.py(?:", line |:)(\d+)', text)
-    return int(lines[-1]) if lines else NO_LINE
-
-
-def run_torch(program: Callable[..., Any]) -> None:
-    program(torch, torch.tensor(INPUT, requires_grad=True)).backward()
 
 
 def differentiate(program: Program) -> Any:
     return jax.jit(jax.value_and_grad(lambda x: program(jnp, x)))
-
-
-def watch_torch(program: Program) -> int | None:
-    with sonde.watch() as watched:
-        run_torch(program)
-    return watched.first_nan.line if watched.first_nan else None
-
-
-def detect_anomaly(program: Program) -> int | None:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            with torch.autograd.detect_anomaly():
-                run_torch(program)
-        except RuntimeError:
-            return find_line_in("".join(str(x.message) for x in caught))
-    return None
 
 
 def debug_thunder(program: Program) -> int | None:
@@ -108,10 +77,7 @@ def main() -> None:
         "checkify": check_floats,
         "jax_debug_nans": debug_nans,
     }
-    for name, tool in tools.items():
-        missed = [x.__name__ for x in PROGRAMS if tool(x) != find_marked_line(x)]
-        right = len(PROGRAMS) - len(missed)
-        print(f"{name:<28}{right} of {len(PROGRAMS)}  {' '.join(missed)}", flush=True)
+    count_right(tools)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds, installs the peers, and prints every figure of docs/performance.md.
 # Arguments choose among passes, scale, running, probes, recording, watching,
-# watching_jax, blaming, explaining, diffing and diffing_gpt2.
+# watching_jax, blaming, debug_mode, explaining, diffing and diffing_gpt2.
 set -euo pipefail
 # The tests' build has assertions, which would be timed too.
 export SONDE_ASSERTIONS=OFF SONDE_BUILD_DIR=${SONDE_BUILD_DIR:-$PWD/build-benchmarks}
@@ -9,12 +9,17 @@ export SONDE_ASSERTIONS=OFF SONDE_BUILD_DIR=${SONDE_BUILD_DIR:-$PWD/build-benchm
 source "$(dirname "$0")/../utils/setup.sh"
 names=("$@")
 ((${#names[@]})) || names=(passes scale running probes recording watching watching_jax
-  blaming explaining diffing diffing_gpt2)
+  blaming debug_mode explaining diffing diffing_gpt2)
 
 build_sonde all
 install_pytorch
 install_packages time
 for name in "${names[@]}"; do
   printf '\n== %s\n' "$name"
-  PYTHONPATH=$build/python "$build/pytorch/bin/python" -B "$root/benchmarks/$name.py"
+  home=pytorch
+  if [[ $name == debug_mode ]]; then
+    home=pytorch-2.13
+    install_pytorch "$home" 2.13.0
+  fi
+  PYTHONPATH=$build/python "$build/$home/bin/python" -B "$root/benchmarks/$name.py"
 done

@@ -55,12 +55,7 @@ def inside(context: Callable[[], AbstractContextManager[object]], step: Step) ->
 
 
 def list_peers(step: Step) -> dict[str, Step]:
-    peers = {"detect_anomaly": inside(torch.autograd.detect_anomaly, step)}
-    if torch.__version__ >= "2.10":
-        from torch.utils._debug_mode import DebugMode
-
-        peers["DebugMode"] = inside(DebugMode, step)
-    return peers
+    return {"detect_anomaly": inside(torch.autograd.detect_anomaly, step)}
 
 
 def compare(title: str, step: Step, others: dict[str, Step], rounds: int) -> None:

@@ -59,11 +59,13 @@ install_python_packages() {
     cp "$requirements" "$build/venv/$1.txt"
 }
 
-# Makes an environment with PyTorch. PyPI has only the GPU build, which takes
-# gigabytes, so conda-forge's CPU build comes first.
+# Makes an environment with PyTorch, in the folder $1 and the version $2 if they
+# are given. PyPI has only the GPU build, which takes gigabytes, so conda-forge's
+# CPU build comes first.
+# shellcheck disable=SC2120
 install_pytorch() {
-  local home=$build/pytorch requirements=$root/utils/requirements-python.txt
-  local version=2.9.1
+  local home=$build/${1:-pytorch} requirements=$root/utils/requirements-python.txt
+  local version=${2:-2.9.1}
   cmp -s "$requirements" "$home/installed.txt" && return 0
   rm -rf "$home"
   if command -v micromamba >/dev/null; then

@@ -197,16 +197,9 @@ def halve(x):
     [
         (float, "scalar-read"),
         (lambda x: x.item(), "scalar-read"),
-        (lambda x: np.asarray(x), "d2h-copy"),
-        pytest.param(
-            np.asarray,
-            "d2h-copy",
-            marks=pytest.mark.xfail(
-                sys.version_info < (3, 12),
-                reason="without __buffer__, a name bound before the check is not seen",
-                strict=True,
-            ),
-        ),
+        (np.asarray, "d2h-copy"),
+        (np.isnan, "d2h-copy"),
+        (lambda x: np.asarray(x.astype("bfloat16")), "d2h-copy"),
         (jax.device_get, "d2h-copy"),
         (print, "print"),
         (lambda x: f"{x:.2f}", "print"),
@@ -241,7 +234,7 @@ def test_a_function_that_is_compiled_ahead_of_time():
     syncs = sonde.check(lambda: halve.lower(x).compile()(x))
     assert [sync.kind for sync in syncs] == ["loop-bound"]
     earlier = halve.lower(x).compile()
-    with pytest.raises(sonde.ToolError, match="compile it during the check"):
+    with pytest.raises(sonde.ToolError, match="lower it during the check"):
         sonde.check(lambda: earlier(x))
 
 
@@ -277,6 +270,24 @@ while True:
 """
     report = json.loads(check(tmp_path, text, "--steps=4", "--format=json").stdout)
     assert [(x["line"], x["count"]) for x in report["syncs"]] == [(6, 4)]
+
+
+def test_a_jax_script_finds_a_gpu(tmp_path):
+    text = """\
+import jax
+jax.config.update("jax_platforms", "cuda")
+assert jax.default_backend() == "gpu" and jax.device_count("cuda")
+print(jax.device_put(1.0, jax.devices("gpu")[0]) + 1)
+"""
+    done = check(tmp_path, text, "--format=json")
+    assert (done.returncode, list_counts(done)) == (0, [(4, 1)])
+
+
+def test_the_gpu_of_jax_ends_with_the_check():
+    sonde.check(lambda: jax.device_put(1.0, jax.devices("gpu")[0]) + 1)
+    assert jax.default_backend() == "cpu"
+    with pytest.raises(RuntimeError, match="gpu"):
+        jax.devices("gpu")
 
 
 def test_the_plugin_fails_the_test_itself(tmp_path):

@@ -2,14 +2,16 @@
 """A watch of JAX."""
 
 import functools
+import threading
 import types
+from concurrent.futures import ThreadPoolExecutor
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
 import sonde
-from jax.experimental import io_callback
+from jax.experimental import checkify, io_callback
 from jax.sharding import NamedSharding, PartitionSpec
 from marks import assert_blamed, find_nan, read_report
 from sonde._jax import arrays
@@ -159,12 +161,35 @@ def test_a_block_keeps_donation(monkeypatch, platforms):
     assert_blamed(find_nan(train, jnp.full(3, 2.5)), "stablehlo.log", step=3)
 
 
-@pytest.mark.parametrize("read", [float, str, jax.device_get, lambda x: x.item()])
+@pytest.mark.parametrize(
+    "read", [float, str, jax.device_get, np.asarray, np.isnan, lambda x: x.item()]
+)
 def test_the_host_reads(read):
     def step():
         read(jnp.log(-1.0) + 1)  # nan
 
     assert_blamed(find_nan(step), "stablehlo.log", reached="the host")
+
+
+def test_level_2_raises_in_numpy():
+    with sonde.watch(level=2):
+        logs = jnp.log(-1.0)
+        with pytest.raises(sonde.NanError):
+            np.asarray(logs)
+        assert np.asarray(jnp.ones(2)).tolist() == [1, 1]
+
+
+@jitted_or_not
+def test_a_nan_that_is_only_printed(capsys, jit):
+    def step(x):
+        def body(carry, _):
+            jax.debug.print("loss {}", jnp.log(carry))  # nan
+            return carry - 2, None
+
+        return jax.lax.scan(body, x, length=2)[0]
+
+    assert_blamed(find_nan(jit(step), 1.0), "stablehlo.log", iteration=1)
+    assert capsys.readouterr().out == "loss 0.0\nloss nan\n"
 
 
 @pytest.mark.parametrize("kind", ["debug", "io"])
@@ -250,12 +275,104 @@ def test_level_2_raises_and_undoes_everything():
     assert jnp.isnan(root(-1.0))
 
 
-def test_any_function_that_the_user_jits_is_judged():
-    @jax.jit
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda function, x: jax.jit(function),
+        lambda function, x: jax.pmap(function),
+        lambda function, x: jax.vmap(jax.jit(function)),
+        lambda function, x: jax.jit(checkify.checkify(function)),
+        lambda function, x: jax.jit(function, donate_argnums=0).lower(x).compile(),
+        lambda function, x: jax.export.export(jax.jit(function))(x).call,
+        lambda function, x: jax.jit(jax.export.export(jax.jit(function))(x).call),
+    ],
+    ids=["jit", "pmap", "vmap", "checkify", "lower", "export", "jitted export"],
+)
+def test_any_function_that_the_user_compiles_is_judged(wrap):
+    table = jnp.array([1, np.nan])
+
+    def log(x):
+        return {"log": jnp.log(x * jnp.nansum(table))}  # nan
+
+    def train():
+        step = wrap(log, jnp.ones(2))
+        step(jnp.ones(2))
+        step(-jnp.ones(2))
+
+    assert_blamed(find_nan(train), "stablehlo.log", step=1)
+
+
+def test_a_function_that_was_compiled_before_the_watch():
+    def root(x):
+        return {"root": jnp.sqrt(x)}
+
+    compiled = jax.jit(root).lower(4.0).compile()
+    with sonde.watch() as watched:
+        assert compiled(4.0) == {"root": 2}
+        compiled(-1.0)
+    site = watched.first_nan
+    assert (site.origin, site.step) == ("input", 1)
+    assert site.value == "a result of jit(root), which was not lowered during the watch"
+    with pytest.warns(RuntimeWarning, match="not lowered during the watch"):
+        call(compiled, 4.0, probes=["stats"])
+
+
+@jitted_or_not
+def test_a_block_watches_other_threads(jit):
+    @jit
     def log(x):
         return jnp.log(x)  # nan
 
-    assert_blamed(find_nan(log, -1.0), "stablehlo.log")
+    def work(x):
+        float(log(x))
+
+    with ThreadPoolExecutor(2) as pool:
+        for _ in range(2):
+            list(pool.map(work, [1.0] * 4))
+            with pytest.warns(sonde.NanWarning) as warned:
+                site = find_nan(lambda: list(pool.map(work, [1.0, -1.0, -1.0, 1.0])))
+            assert_blamed(site, "stablehlo.log")
+            assert len(warned) == 1
+
+
+def test_a_thread_with_its_own_watch_is_left_to_that():
+    root = sonde.watch(jax.jit(lambda x: jnp.sqrt(x)))
+    with ThreadPoolExecutor(1) as pool:
+        assert find_nan(lambda: (jnp.ones(1), pool.submit(root, -1.0).result())) is None
+    assert root.first_nan.op == "stablehlo.sqrt"
+
+
+def test_a_call_may_outlast_the_block():
+    has_begun, has_ended = threading.Event(), threading.Event()
+
+    def wait(x):
+        has_begun.set()
+        has_ended.wait()
+        return x
+
+    step = jax.jit(lambda x: io_callback(wait, x, x) + 1)
+    with ThreadPoolExecutor(1) as pool:
+        with sonde.watch():
+            result = pool.submit(step, jnp.float32(1))
+            has_begun.wait()
+        has_ended.set()
+        assert result.result() == 2
+
+
+def test_a_complex_nan_beside_an_infinity():
+    site = call(jax.jit(lambda x: jax.lax.complex(x, x * 0)), np.float32("inf"))
+    assert site.op == "stablehlo.multiply"
+
+
+def test_a_gradient_that_is_never_used():
+    def root(x):
+        return jnp.sqrt(x) * 0  # nan
+
+    def step():
+        loss, _ = jax.value_and_grad(root)(0.0)
+        assert not jnp.isnan(loss)
+
+    assert_blamed(find_nan(step), "stablehlo.multiply", reached="a gradient")
 
 
 def test_gradients_outside_jit():

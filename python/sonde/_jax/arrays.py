@@ -51,11 +51,8 @@ def is_concrete(item: Any) -> bool:
 
 
 @jax.jit  # type: ignore[untyped-decorator]
-def _bound(values: Any) -> Any:
-    """Unlike a plain sum, it cannot overflow, or turn two infinities into a NaN."""
-    sizes = jnp.abs(values)
-    wide = sizes if sizes.dtype == "float64" else sizes.astype("float32")
-    return (wide * 2.0**-40).sum()
+def _flag(values: Any) -> Any:
+    return HAS_NAN * jnp.isnan(values).any() | HAS_INFINITY * jnp.isinf(values).any()
 
 
 def _scan(values: Any) -> int:
@@ -77,6 +74,7 @@ def with_usual_settings() -> Iterator[None]:
         jax.debug_nans(False),
         jax.debug_infs(False),
         jax.transfer_guard("allow"),
+        jax.numpy_dtype_promotion("standard"),
     ):
         yield
 
@@ -84,7 +82,7 @@ def with_usual_settings() -> Iterator[None]:
 @with_usual_settings()
 def find_flags(items: Sequence[Any]) -> list[int]:
     """Returns `HAS_NAN` and `HAS_INFINITY` for each, and waits for a device once."""
-    flags, bounds = [0] * len(items), {}
+    flags: list[Any] = [0] * len(items)
     for index, item in enumerate(items):
         if not is_concrete(item) or not jnp.issubdtype(item.dtype, jnp.inexact):
             continue
@@ -92,9 +90,5 @@ def find_flags(items: Sequence[Any]) -> list[int]:
         if is_on_host and item.dtype in _SCANNED and item.is_fully_addressable:
             flags[index] = _scan(item)
         else:
-            bounds[index] = _bound(item)
-    for index, bound in jax.device_get(bounds).items():
-        flags[index] = (
-            HAS_NAN if np.isnan(bound) else HAS_INFINITY * int(np.isinf(bound))
-        )
-    return flags
+            flags[index] = _flag(item)
+    return [int(x) for x in jax.device_get(flags)]

@@ -1,6 +1,7 @@
 """Calls that may have to run again, and how they feed one another."""
 
 import itertools
+import threading
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -33,7 +34,8 @@ class Call:
     parents: dict[int, Output]
     #: Its traceback and its name stack.
     source: Any
-    step: int
+    step: int = 0
+    thread: int = field(default_factory=threading.get_ident)
     number: int = field(default_factory=_numbers.__next__)
     depth: int = 0
 
@@ -46,6 +48,16 @@ class Call:
     @property
     def is_backward(self) -> bool:
         return "transpose(" in str(self.source.name_stack)
+
+    @property
+    def is_only_mapped(self) -> bool:
+        """Unlike a half of a gradient, it has no results but the function's own."""
+        stack, kind = self.source.name_stack.stack, source_info_util.Transform
+        return {x.name for x in stack if isinstance(x, kind)} == {"vmap"}
+
+    def list_outputs(self) -> list[Output]:
+        count = len(self.params["jaxpr"].out_avals)
+        return [Output(self, position) for position in range(count)]
 
     def keep_arguments(self) -> None:
         """The caller may write to its NumPy arrays."""
@@ -71,7 +83,7 @@ class Makers:
         return found[1] if found and found[1].call.can_run() else None
 
     def list_arrays(self) -> list[Any]:
-        return [reference() for reference, _ in list(self._outputs.values())]
+        return [reference() for reference, _ in self._outputs.copy().values()]
 
     def clear(self) -> None:
         self._outputs.clear()

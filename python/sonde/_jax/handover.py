@@ -1,29 +1,52 @@
 """Runs a chain of calls with probes, and has its table judged."""
 
 import functools
+import threading
 import weakref
 from typing import Any
 
 import jax
+import numpy as np
 
 from .._judge import Judge, Store
 from .._run import SeenValue
 from .._site import Site
-from .arrays import describe, with_usual_settings
+from .arrays import describe, to_element_type, with_usual_settings
 from .calls import Chain
 from .program import Findings, Ports, Program
 
 #: A watch keeps this many programs with probes.
 _MAX_PROGRAMS = 16
+#: No program runs under it, as a callback may wait for another thread.
+_lock = threading.RLock()
 
 
 class Prober:
+    """Any thread may call it, also one that is still in a call when the watch ends."""
+
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
+        self._is_open = True
         self._programs: dict[Any, Program] = {}
         self._numbers: weakref.WeakKeyDictionary[Program, int] = (
             weakref.WeakKeyDictionary()
         )
+
+    def close(self) -> None:
+        with _lock:
+            self._is_open = False
+
+    def set_step(self, step: int) -> None:
+        with _lock:
+            if self._is_open:
+                self._judge.store.run.set_step(step)
+
+    def add_result(self, name: str, array: Any) -> None:
+        elements = np.asarray(array)
+        value = describe(to_element_type(array.dtype), elements)
+        with _lock:
+            if self._is_open:
+                self._judge.add_result(name, value)
 
     def _compile(
         self, chain: Chain, ports: Ports, is_second: bool, dumps: bool
@@ -43,36 +66,54 @@ class Prober:
 
     @with_usual_settings()
     def _run(self, chain: Chain, ports: Ports, step: int, is_second: bool) -> Any:
-        judge = self._judge
-        dumps = judge.measures_step(step) and judge.store.run.can_dump()
-        program = self._compile(chain, ports, is_second, dumps)
+        with _lock:
+            is_measured = self._is_open and self._judge.measures_step(step)
+            dumps = is_measured and self._judge.store.run.can_dump()
+            program = self._compile(chain, ports, is_second, dumps)
         return program, *program.run(chain.inputs)
 
     def run_first(self, chain: Chain, ports: Ports, step: int) -> list[Any]:
         """Runs the calls, which have not run yet, and returns their results."""
         program, results, findings = self._run(chain, ports, step, is_second=False)
-        store = self._judge.choose_store(self._judge.looks_for_nan())
-        had_nan = store.run.has_nan()
-        self._add_table(store, program, findings, step)
-        if store.run.has_nan() and not had_nan:
-            self._accuse(store, program, step)
+        self._judge_run(program, findings, step, has_nan=None)
         return list(results)
 
     def run_again(self, chain: Chain, ports: Ports, step: int, has_nan: bool) -> None:
         """`has_nan` says what the user's own run gave."""
-        store = self._judge.choose_store(has_nan)
-        had_nan, program = store.run.has_nan(), None
+        program = findings = None
         try:
             program, _, findings = self._run(chain, ports, step, is_second=True)
         except Exception as error:  # The user's run has gone well, and goes on.
             reason = str(error).partition("\n")[0]
-            self._judge.note_gap(f"a call that fails with probes: {reason}")
-        else:
-            self._add_table(store, program, findings, step)
-        if has_nan and not store.run.has_nan():
-            store.run.add_vanished_nan()
-        if store.run.has_nan() and not had_nan:
-            self._accuse(store, program, step)
+            self.note_gap(f"a call that fails with probes: {reason}")
+        self._judge_run(program, findings, step, has_nan)
+
+    def note_gap(self, what: str) -> None:
+        with _lock:
+            if self._is_open:
+                self._judge.note_gap(what)
+
+    def _judge_run(
+        self,
+        program: Program | None,
+        findings: Findings | None,
+        step: int,
+        has_nan: bool | None,
+    ) -> None:
+        """`has_nan` is None if there was no run without probes."""
+        with _lock:
+            if not self._is_open:
+                return
+            # Another thread may have had the first finding in the meantime.
+            is_suspect = self._judge.looks_for_nan() and has_nan is not False
+            store = self._judge.choose_store(is_suspect)
+            had_nan = store.run.has_nan()
+            if program and findings:
+                self._add_table(store, program, findings, step)
+            if has_nan and not store.run.has_nan():
+                store.run.add_vanished_nan()
+            if store.run.has_nan() and not had_nan:
+                self._accuse(store, program, step)
 
     def _add_table(
         self, store: Store, program: Program, findings: Findings, step: int

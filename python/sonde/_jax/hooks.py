@@ -1,96 +1,117 @@
-"""What has to change in JAX while any thread is watched. All of it is undone."""
+"""What has to change in JAX while any thread has a listener. All of it is undone."""
 
 import functools
 import os
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from jax._src import array, config, pjit, source_info_util
+import jax
+from jax._src import array, pjit, source_info_util, stages
 
 from .._patching import SharedPatches, replaced
+from .buffers import watch_buffers
+from .listeners import Run, find_listeners, hidden, is_diverted
 
 source_info_util.register_exclusion(os.path.dirname(os.path.dirname(__file__)))
 
-# JAX's dispatch in C++ has nothing cached under this key, and so comes to Python.
-# What has been traced and compiled stays valid.
-_IS_WATCHED = config.config_ext.Config("sonde_watch", False, include_in_jit_key=True)
+#: What each function was traced as, that was lowered or compiled ahead of time.
+_traced: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
 
 
-class _Thread(threading.local):
-    listeners: tuple[Any, ...] = ()
-
-
-_thread = _Thread()
-
-
-@contextmanager
-def _heard_by(listeners: tuple[Any, ...]) -> Iterator[None]:
-    earlier, _thread.listeners = _thread.listeners, listeners
-    was_watched = _IS_WATCHED.swap_local(bool(listeners))
-    try:
-        yield
-    finally:
-        _IS_WATCHED.set_local(was_watched)
-        _thread.listeners = earlier
-
-
-def is_heard() -> bool:
-    return bool(_thread.listeners)
-
-
-def hidden() -> Any:
-    return _heard_by(())
+def _run_heard(run: Run, method: str, *details: Any) -> Any:
+    for listener in find_listeners():
+        run = functools.partial(getattr(listener, method), run, *details)
+    with hidden():
+        return run()
 
 
 def _watch_calls(execute: Callable[..., Any]) -> Callable[..., Any]:
     def watched(*args: Any, **params: Any) -> Any:
-        listeners = _thread.listeners
-        if not listeners:
+        if not is_diverted():
             return execute(*args, **params)
-        # Otherwise a transformation has made it, such as half of a gradient.
         is_direct = sys._getframe(1).f_code is pjit._run_python_pjit.__code__
 
         def run() -> Any:
             return execute(*args, **params)[0]
 
-        for listener in listeners:
-            run = functools.partial(listener.run_call, run, args, params, is_direct)
-        with hidden():
-            # With no executable, JAX caches no way around Python.
-            return run(), None, None, []
+        # With no executable, JAX caches no way around Python.
+        return _run_heard(run, "run_call", args, params, is_direct), None, None, []
 
     return watched
+
+
+def _watch_lowering(lower: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(lower)
+    def watched(traced: Any, **options: Any) -> Any:
+        # It reads the arrays that the function has closed over.
+        with hidden():
+            lowered = lower(traced, **options)
+        _traced[lowered] = traced.lojax
+        return lowered
+
+    return watched
+
+
+def _watch_compiling(compile_: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(compile_)
+    def watched(lowered: Any, *args: Any, **kwargs: Any) -> Any:
+        compiled = compile_(lowered, *args, **kwargs)
+        _traced[compiled] = _traced.get(lowered)
+        return compiled
+
+    return watched
+
+
+def _watch_compiled(call: Callable[..., Any]) -> Callable[..., Any]:
+    def watched(compiled: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if not find_listeners():
+            return call(compiled, *args, **kwargs)
+
+        def run() -> Any:
+            return compiled.out_tree.flatten_up_to(call(compiled, *args, **kwargs))
+
+        if traced := _traced.get(compiled):
+            operands = *traced._consts, *jax.tree.leaves((args, kwargs))
+            results = _run_heard(run, "run_call", operands, traced._params, True)
+        else:
+            name = compiled._executable.unsafe_call.name
+            results = _run_heard(run, "run_compiled", name)
+        return jax.tree.unflatten(compiled.out_tree, results)
+
+    return watched
+
+
+def _see_read(value: Any, is_item: bool = False) -> None:
+    listeners = find_listeners()
+    with hidden():
+        for listener in listeners:
+            listener.see_host_read(value, is_item)
 
 
 def _watch_read(read: Callable[..., Any], is_item: bool = False) -> Callable[..., Any]:
     @functools.wraps(read)
     def watched(value: Any, *args: Any) -> Any:
-        listeners = _thread.listeners
+        _see_read(value, is_item)
         with hidden():
-            for listener in listeners:
-                listener.see_host_read(value, is_item)
             return read(value, *args)
 
     return watched
 
 
 def _install(undo: ExitStack) -> None:
-    execute = _watch_calls(pjit._pjit_call_impl_python)
-    undo.enter_context(replaced(pjit, "_pjit_call_impl_python", execute))
-    kind = array.ArrayImpl
-    undo.enter_context(
-        replaced(kind, "_value", property(_watch_read(kind._value.fget)))
-    )
-    undo.enter_context(replaced(kind, "item", _watch_read(kind.item, True)))
+    def wrap(owner: Any, name: str, watch: Callable[[Any], Any]) -> None:
+        undo.enter_context(replaced(owner, name, watch(getattr(owner, name))))
+
+    wrap(pjit, "_pjit_call_impl_python", _watch_calls)
+    wrap(stages.Traced, "lower", _watch_lowering)
+    wrap(stages.Lowered, "compile", _watch_compiling)
+    wrap(stages.Compiled, "__call__", _watch_compiled)
+    wrap(array.ArrayImpl, "_value", lambda value: property(_watch_read(value.fget)))
+    wrap(array.ArrayImpl, "item", lambda item: _watch_read(item, is_item=True))
+    undo.enter_context(watch_buffers(_see_read))
 
 
-_patches = SharedPatches(_install)
-
-
-@contextmanager
-def listening(listener: Any) -> Iterator[None]:
-    with _patches, _heard_by((*_thread.listeners, listener)):
-        yield
+patches = SharedPatches(_install)

@@ -1,13 +1,17 @@
-"""Prepares a traced function for a second run."""
+"""Says whose a traced function is, and prepares it for a second run."""
 
 import functools
+import os
 import sysconfig
 from typing import Any
 
-from jax._src import core, source_info_util
+import jax
+from jax._src import core, dispatch, source_info_util
 from jax._src.util import weakref_lru_cache
 
-_PRINTS = "debug_callback", "debug_print"
+from .debug_calls import mute
+
+_JAX = os.path.dirname(jax.__file__) + os.sep
 
 
 @functools.cache
@@ -28,22 +32,33 @@ def _has_users_line(traceback: Any) -> bool:
 
 
 def _holds_users_line(jaxpr: Any) -> bool:
-    own = any(_has_users_line(x.source_info.traceback) for x in jaxpr.eqns)
+    own = any(
+        _is_exported(x) or _has_users_line(x.source_info.traceback) for x in jaxpr.eqns
+    )
     return own or any(map(_holds_users_line, core.subjaxprs(jaxpr)))
+
+
+def _is_exported(equation: Any) -> bool:
+    return bool(equation.primitive.name == "call_exported")
 
 
 @weakref_lru_cache  # type: ignore[untyped-decorator]
 def _is_written_by_user(closed: Any) -> bool:
-    return _holds_users_line(closed.jaxpr)
+    jaxpr = closed.jaxpr
+    # One op outside `jit` is no function, though it may have a body, as `scan` has.
+    if jaxpr.debug_info.func_filename == dispatch.__file__:
+        return any(map(_is_exported, jaxpr.eqns))
+    return _holds_users_line(jaxpr)
 
 
 def is_users_function(closed: Any, caller: Any) -> bool:
     """Returns false for what JAX jits, such as `jnp.where`, and a library's helpers."""
-    file = closed.jaxpr.debug_info.func_filename
-    if file and not source_info_util.is_user_filename(file):
+    if _is_written_by_user(closed):
+        return True
+    if (closed.jaxpr.debug_info.func_filename or "").startswith(_JAX):
         return False
     frame = source_info_util.user_frame(caller)
-    return bool(frame and _is_users(frame.file_name) or _is_written_by_user(closed))
+    return bool(frame and _is_users(frame.file_name))
 
 
 def list_lasting_effects(closed: Any) -> list[Any]:
@@ -66,8 +81,8 @@ def prepare(item: Any, caller: Any, is_second: bool, unrolls: bool) -> Any:
         return item
     equations = []
     for equation in item.eqns:
-        if is_second and equation.primitive.name in _PRINTS:
-            continue
+        if is_second:
+            equation = mute(equation)
         source = equation.source_info
         if not _has_users_line(source.traceback):
             source = source.replace(traceback=caller)

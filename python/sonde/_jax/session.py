@@ -1,9 +1,10 @@
 """One watch's part in a JAX program."""
 
+import threading
 import weakref
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -16,19 +17,16 @@ from jax._src.state.types import RefEffect
 from .._judge import HOST_READ, Judge
 from .._run import HAS_NAN
 from .._structures import find_in
-from . import hooks, jaxprs
-from .arrays import describe, find_flags, is_concrete, to_element_type
-from .calls import Call, Chain, Makers, Output
+from . import debug_calls, hooks, jaxprs
+from .arrays import find_flags, is_concrete
+from .calls import Call, Chain, Makers
 from .handover import Prober
+from .listeners import Run, hearing_other_threads, hearing_this_thread, hidden
 from .program import Ports
 
 #: So many ops outside `jit` are measured as one program.
 _MAX_UNMEASURED = 500
 _UNNAMED = "an array from outside"
-
-
-def _list_outputs(call: Call) -> list[Output]:
-    return [Output(call, index) for index in range(len(call.params["jaxpr"].out_avals))]
 
 
 def _name_arrays(tree: Any, name: str, opens_objects: bool) -> list[tuple[str, Any]]:
@@ -49,17 +47,25 @@ class Steps:
         self.num_calls = 0
         self._counts: Counter[Any] = Counter()
         self._num_backwards = 0
-        self._is_in_backward = False
+        self._threads_in_backward: set[int] = set()
 
-    def count_jitted(self, jaxpr: Any) -> int:
-        function = jaxpr.jaxpr.debug_info.func_src_info
+    def count_jitted(self, function: str) -> int:
         self._counts[function] += 1
         return self.num_calls or self._counts[function] - 1
 
-    def count_op(self, is_backward: bool) -> int:
-        self._num_backwards += self._is_in_backward and not is_backward
-        self._is_in_backward = is_backward
+    def count_op(self) -> int:
         return self.num_calls or self._num_backwards
+
+    def follows_backward(self, is_backward: bool) -> bool:
+        """Takes each call, and says if it is its thread's first after a backward."""
+        thread = threading.get_ident()
+        if is_backward:
+            self._threads_in_backward.add(thread)
+        elif thread in self._threads_in_backward:
+            self._threads_in_backward.remove(thread)
+            self._num_backwards += 1
+            return True
+        return False
 
 
 class Session:
@@ -78,11 +84,18 @@ class Session:
     @contextmanager
     def watching(self, is_call: bool) -> Iterator[None]:
         try:
-            with hooks.listening(self):
+            with (
+                hooks.patches,
+                debug_calls.patches,
+                hearing_this_thread(self),
+                nullcontext() if is_call else hearing_other_threads(self),
+            ):
                 yield
-            with hooks.hidden():
-                self._judge_eager(self._find_gradients(self._makers.list_arrays()))
+            with hidden():
+                self._judge_gradients(thread=None)
         finally:
+            if not is_call:
+                self._prober.close()
             self._steps.num_calls += 1
             self._names.clear()
             self._unmeasured.clear()
@@ -102,10 +115,10 @@ class Session:
     def see_result(self, result: Any) -> None:
         arrays = _name_arrays(result, "result", opens_objects=True)
         if not all(is_concrete(x) for _, x in arrays):
-            self._judge.note_gap(
+            self._prober.note_gap(
                 "a function under a transformation; watch the transformed one"
             )
-        with hooks.hidden():
+        with hidden():
             if self._judge.dumps_step(self._steps.num_calls):
                 self._dump_results(arrays)
             self._judge_eager(arrays)
@@ -113,56 +126,74 @@ class Session:
     def _dump_results(self, arrays: Sequence[tuple[str, Any]]) -> None:
         for name, array in arrays:
             if is_concrete(array) and isinstance(array.dtype, np.dtype):
-                elements = np.asarray(array)
-                value = describe(to_element_type(array.dtype), elements)
-                self._judge.add_result(name, value)
+                self._prober.add_result(name, array)
 
     def see_host_read(self, array: Any, is_item: bool) -> None:
         if self._judge.dumps_step(self._steps.num_calls) and array.dtype.kind in "fV":
-            with hooks.hidden():
-                self._dump_results([(HOST_READ, array)])
+            self._dump_results([(HOST_READ, array)])
         if any(x & HAS_NAN for x in find_flags([array])):
             self._judge_eager([("the host", array)])
 
-    def _find_gradients(self, arrays: Sequence[Any]) -> list[tuple[str, Any]]:
-        """Takes arrays that are known to have outlived any backward pass."""
-        makers = [(self._makers.find(x), x) for x in arrays]
-        return [
-            ("a gradient", x) for made, x in makers if made and made.call.is_backward
+    def _judge_gradients(self, thread: int | None) -> None:
+        """They have outlived a backward pass, of that thread or else of any."""
+        makers = [(self._makers.find(x), x) for x in self._makers.list_arrays()]
+        gradients = [
+            ("a gradient", x)
+            for made, x in makers
+            if made and made.call.is_backward and thread in (None, made.call.thread)
         ]
+        self._judge_eager(gradients)
+
+    def run_compiled(self, run: Run, name: str) -> Sequence[Any]:
+        judge = self._judge
+        judge.has_seen_ops = True
+        step = self._steps.count_jitted(name)
+        self._prober.set_step(step)
+        what = f"{name}, which was not lowered during the watch"
+        if judge.measures_step(step):
+            self._prober.note_gap(f"the values inside {what}")
+        results = run()
+        flags = find_flags(results) if judge.looks_for_nan() else []
+        for result, own in zip(results, flags, strict=False):
+            if own & HAS_NAN:
+                ports = Ports((f"a result of {what}",), (f"a result of {name}",))
+                self._prober.run_again(Chain([result]), ports, step, has_nan=True)
+                break
+        return results
 
     def run_call(
-        self, run: Callable[[], Any], args: Any, params: dict[str, Any], is_direct: bool
-    ) -> Any:
-        judge, jaxpr = self._judge, params["jaxpr"]
+        self, run: Run, args: Sequence[Any], params: dict[str, Any], is_direct: bool
+    ) -> Sequence[Any]:
+        judge, steps, jaxpr = self._judge, self._steps, params["jaxpr"]
         judge.has_seen_ops = True
-        if not (judge.looks_for_nan() or judge.measures):
-            return run()
         if any(isinstance(effect, RefEffect) for effect in jaxpr.effects):
-            judge.note_gap(f"'{params['name']}', which takes a JAX reference")
+            self._prober.note_gap(f"'{params['name']}', which takes a JAX reference")
             return run()
         parents = {
             i: made for i, x in enumerate(args) if (made := self._makers.find(x))
         }
-        call = Call(params, list(args), parents, source_info_util.current(), step=0)
-        is_step = is_direct and jaxprs.is_users_function(jaxpr, call.source.traceback)
-        steps = self._steps
-        call.step = (
-            steps.count_jitted(jaxpr) if is_step else steps.count_op(call.is_backward)
-        )
-        judge.store.run.set_step(call.step)
-        if not call.is_backward and (gradients := self._find_gradients(args)):
-            self._judge_eager(gradients)
+        call = Call(params, list(args), parents, source_info_util.current())
+        if steps.follows_backward(call.is_backward):
+            self._judge_gradients(call.thread)
+        is_whole = is_direct or call.is_only_mapped
+        is_step = is_whole and jaxprs.is_users_function(jaxpr, call.source.traceback)
+        function = jaxpr.jaxpr.debug_info.func_src_info
+        call.step = steps.count_jitted(function) if is_step else steps.count_op()
+        self._prober.set_step(call.step)
+        if not (judge.looks_for_nan() or judge.measures):
+            return run()
         if jaxprs.list_lasting_effects(jaxpr):
             return self._run_once(call, is_step)
 
         for index, is_donated in enumerate(params["donated_invars"]):
             if is_donated and is_concrete(args[index]):
                 call.args[index] = jnp.copy(args[index])
-        results = run()
-        if is_step:
-            self._judge_step(call, results)
-        else:
+        results, shows_nan = (
+            debug_calls.run_and_look(run) if jaxpr.effects else (run(), False)
+        )
+        if is_step or shows_nan:
+            self._judge_call(call, results if is_step else [], shows_nan)
+        if not is_step:
             self._note_op(call, results)
         return results
 
@@ -172,16 +203,16 @@ class Session:
         if any(flags) or is_measured:
             call.keep_arguments()
         for result, own, output in zip(
-            results, flags, _list_outputs(call), strict=True
+            results, flags, call.list_outputs(), strict=True
         ):
             if own or is_measured and is_concrete(result):
                 self._makers.add(result, output)
         if is_measured:
             self._unmeasured.append(call)
-        if len(self._unmeasured) == _MAX_UNMEASURED:
+        if len(self._unmeasured) >= _MAX_UNMEASURED:
             self._judge_eager([])
 
-    def _name_ports(self, call: Call, chain: Chain, is_step: bool = True) -> Ports:
+    def _name_ports(self, call: Call, chain: Chain, is_step: bool) -> Ports:
         jaxpr = call.params["jaxpr"]
         info, count = jaxpr.jaxpr.debug_info, len(jaxpr.out_avals)
         own = zip(map(id, call.args), info.safe_arg_names(len(call.args)), strict=True)
@@ -191,21 +222,23 @@ class Session:
             tuple(names.get(id(x), _UNNAMED) for x in chain.inputs), tuple(results)
         )
 
-    def _judge_step(self, call: Call, results: Sequence[Any]) -> None:
-        self._judged.clear()
-        self._judged.update({id(x): x for x in results if is_concrete(x)})
-        flags = find_flags(results) if self._judge.looks_for_nan() else []
-        has_nan = any(x & HAS_NAN for x in flags)
+    def _judge_call(self, call: Call, leaving: Sequence[Any], shows_nan: bool) -> None:
+        """`shows_nan` says that a `jax.debug` call in it has got a NaN."""
+        self._judged = weakref.WeakValueDictionary(
+            {id(x): x for x in leaving if is_concrete(x)}
+        )
+        has_nan = self._judge.looks_for_nan() and (
+            shows_nan or any(x & HAS_NAN for x in find_flags(leaving))
+        )
         if has_nan or self._judge.measures_step(call.step):
-            chain = Chain(_list_outputs(call), call)
-            self._prober.run_again(
-                chain, self._name_ports(call, chain), call.step, has_nan
-            )
+            chain = Chain(call.list_outputs(), call)
+            ports = self._name_ports(call, chain, is_step=bool(leaving))
+            self._prober.run_again(chain, ports, call.step, has_nan)
 
     def _run_once(self, call: Call, is_step: bool) -> Any:
         """A call with side effects has its probes from the start."""
         call.parents = {}
-        chain = Chain(_list_outputs(call), call)
+        chain = Chain(call.list_outputs(), call)
         donated = [i for i, x in enumerate(call.params["donated_invars"]) if x]
         ports = replace(self._name_ports(call, chain, is_step), donated=tuple(donated))
         return self._prober.run_first(chain, ports, call.step)
@@ -222,7 +255,7 @@ class Session:
             return
         self._unmeasured = []
         exits = [pair for pair, own in zip(leaving, flags, strict=False) if own]
-        kept = [output for call in measured for output in _list_outputs(call)]
+        kept = [output for call in measured for output in call.list_outputs()]
         chain = Chain([*(self._makers.find(x) or x for _, x in exits), *kept])
         inputs = tuple(self._names.get(id(x), _UNNAMED) for x in chain.inputs)
         ports = Ports(inputs, (*(name for name, _ in exits), *[None] * len(kept)))

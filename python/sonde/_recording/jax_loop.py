@@ -3,16 +3,17 @@
 import functools
 import sys
 import traceback
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from typing import Any
-from weakref import WeakKeyDictionary
 
-import numpy as np
-from jax._src import api, array, stages
+from jax._src import api
+from jax._src.array import ArrayImpl
 
 from .._jax import hooks
+from .._jax.listeners import Run, find_listeners, hearing_this_thread, hidden
 from .._patching import SharedPatches, replaced
+from .jax_gpu import simulate_gpu
 from .jax_programs import lower_call, print_program
 from .literals import print_shape
 from .threads import RecordedThread, find_thread
@@ -65,27 +66,30 @@ class _Listener:
             trace.known_calls[key] = trace.add(call)
         self._thread.count(trace.known_calls[key])
 
-    def see_host_read(self, value: Any, is_item: bool) -> None:
+    def see_host_read(self, array: Any, is_item: bool) -> None:
         if not self._thread.recording.is_closed and (name := _name_read()):
-            self.note("jax.Array.item" if is_item else name, value)
+            self.note("jax.Array.item" if is_item else name, array)
 
-    def run_call(
-        self, run: Callable[[], Any], args: Any, params: dict[str, Any], is_direct: bool
-    ) -> Any:
+    def run_compiled(self, run: Run, name: str) -> Sequence[Any]:
         if not self._thread.recording.is_closed:
-            lower = functools.partial(lower_call, args, params)
-            self.note_program(params["name"], params["jaxpr"], lower)
+            advice = "lower it during the check, or check what `lower` returns"
+            self._thread.note_gap(f"the compiled {name} was not judged; {advice}")
         return run()
 
-    def note_program(
-        self, name: str, program: Hashable, lower: Callable[[], Any]
-    ) -> None:
-        thread, trace = self._thread, self._trace
-        key = program, thread.get_reason()
+    def run_call(
+        self, run: Run, args: Sequence[Any], params: dict[str, Any], is_direct: bool
+    ) -> Sequence[Any]:
+        if not self._thread.recording.is_closed:
+            self._note_program(args, params)
+        return run()
+
+    def _note_program(self, args: Sequence[Any], params: dict[str, Any]) -> None:
+        thread, trace, name = self._thread, self._trace, params["name"]
+        key = params["jaxpr"], thread.get_reason()
         if key not in trace.known_calls:
             call = Call(name, trace.stacks.capture(), reason=key[1])
             try:
-                call.program = print_program(lower(), name)
+                call.program = print_program(lower_call(args, params), name)
             except Exception as error:  # JAX has many of its own.
                 thread.note_gap(f"'{name}' could not be lowered: {error}")
                 return
@@ -99,72 +103,33 @@ class _Listener:
         thread.count(call)
 
 
-#: What each function was compiled from, ahead of time.
-_sources: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
-
-
-def _watch_compiling(compile_: Callable[..., Any]) -> Callable[..., Any]:
-    def watched(lowered: Any, *args: Any, **kwargs: Any) -> Any:
-        compiled = compile_(lowered, *args, **kwargs)
-        _sources[compiled] = lowered
-        return compiled
-
-    return watched
-
-
-def _watch_compiled(run: Callable[..., Any]) -> Callable[..., Any]:
-    def watched(compiled: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if thread := find_thread():
-            if lowered := _sources.get(compiled):
-                name = lowered._lowering._name.removeprefix("jit(").removesuffix(")")
-                _Listener(thread).note_program(name, lowered, lambda: lowered)
-            else:
-                advice = "compile it during the check, or check what `lower` returns"
-                thread.note_gap(f"a compiled function was not judged; {advice}")
-        return run(compiled, *args, **kwargs)
-
-    return watched
-
-
-def _watch(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    def watched(value: Any, *args: Any, **kwargs: Any) -> Any:
+def _watch_wait(wait: Callable[..., Any]) -> Callable[..., Any]:
+    def watched(value: Any) -> Any:
         first = value[0] if isinstance(value, list) and value else value
-        is_heard = isinstance(first, array.ArrayImpl) and hooks.is_heard()
+        is_heard = isinstance(first, ArrayImpl) and find_listeners()
         if is_heard and (thread := find_thread()) and _name_read():
-            _Listener(thread).note(name, first)
-            with hooks.hidden():
-                return function(value, *args, **kwargs)
-        return function(value, *args, **kwargs)
+            _Listener(thread).note("jax.block_until_ready", first)
+        with hidden():
+            return wait(value)
 
     return watched
 
 
 def _install(undo: ExitStack) -> None:
-    def watch(owner: Any, attribute: str, name: str) -> None:
-        watched = _watch(name, getattr(owner, attribute))
-        undo.enter_context(replaced(owner, attribute, watched))
-
-    watch(array.ArrayImpl, "block_until_ready", "jax.block_until_ready")
-    watch(api.xc, "batched_block_until_ready", "jax.block_until_ready")
-    compile_ = _watch_compiling(stages.Lowered.compile)
-    undo.enter_context(replaced(stages.Lowered, "compile", compile_))
-    run = _watch_compiled(stages.Compiled.__call__)
-    undo.enter_context(replaced(stages.Compiled, "__call__", run))
-    # On the CPU, NumPy takes an array's memory and calls none of its methods.
-    if sys.version_info >= (3, 12):
-        watch(array.ArrayImpl, "__buffer__", "jax.Array.__array__")
-    else:
-        watch(np, "asarray", "jax.Array.__array__")
-        watch(np, "array", "jax.Array.__array__")
+    undo.enter_context(hooks.patches)
+    for owner, name in (
+        (ArrayImpl, "block_until_ready"),
+        (api.xc, "batched_block_until_ready"),
+    ):
+        undo.enter_context(replaced(owner, name, _watch_wait(getattr(owner, name))))
+    simulate_gpu(undo)
 
 
 _patches = SharedPatches(_install)
 
 
-@contextmanager
-def _record_thread(thread: RecordedThread) -> Iterator[None]:
-    with hooks.listening(_Listener(thread)):
-        yield
+def _record_thread(thread: RecordedThread) -> AbstractContextManager[None]:
+    return hearing_this_thread(_Listener(thread))
 
 
 def start(thread: RecordedThread, undo: ExitStack) -> None:

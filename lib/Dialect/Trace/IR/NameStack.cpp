@@ -61,17 +61,25 @@ void NameStack::addScope(StringRef scope) {
   previous = scope;
 }
 
+/// A scope's name may have brackets of its own, as in `block(3)`.
+static StringRef takeScope(StringRef text) {
+  int depth = 0;
+  return text.take_until([&](char c) {
+    depth += (c == '(') - (c == ')');
+    return depth < 0 || c == '/';
+  });
+}
+
 void NameStack::read(StringRef text) {
   while (!text.empty()) {
-    StringRef word = text.substr(0, text.find_first_of("/()"));
-    text = text.drop_front(word.size());
-    if (!text.consume_front("(")) {
-      addScope(word);
-      text = text.substr(1);
-    } else if (word == "jit" || word == "pmap") {
+    if (text.starts_with("jit(") || text.starts_with("pmap(")) {
       text = text.split(')').second;
-    } else {
-      isBackward |= word == "transpose";
+    } else if (text.consume_front("transpose(")) {
+      isBackward = true;
+    } else if (!text.consume_front("jvp(") && !text.consume_front("vmap(")) {
+      StringRef scope = takeScope(text);
+      addScope(scope);
+      text = text.substr(scope.size() + 1);
     }
   }
 }

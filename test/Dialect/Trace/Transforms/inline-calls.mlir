@@ -6,7 +6,7 @@
 // RUN:   'builtin.module(trace-inline-calls,trace-insert-debug{pre=false ops=a.*},trace-export-plan{output=%t.json})'
 // RUN: FileCheck %s --check-prefix=PLAN < %t.json
 // PLAN: "module_path":"Model/Dense_0/inner","sig
-// PLAN-SAME: "module_path":"Model/Dense_1/inner","backward":true
+// PLAN-SAME: "module_path":"Model/Dense(1)/inner","backward":true
 
 // CHECK-NOT: @root
 func.func private @root(%x: f32) -> f32 {
@@ -26,6 +26,6 @@ func.func private @forever() {
 // CHECK-NEXT: "a.root"(%[[ONCE]])
 func.func @main(%x: f32) -> f32 {
   %0 = call @root(%x) : (f32) -> f32 loc("jit(step)/jvp(Model)/Dense_0/jit(root)")
-  %1 = call @root(%0) : (f32) -> f32 loc("jit(step)/transpose(jvp(Model))/while/body/Dense_1/closed_call")
+  %1 = call @root(%0) : (f32) -> f32 loc("jit(step)/transpose(jvp(Model))/while/body/Dense(1)/closed_call")
   return %1 : f32
 }

@@ -86,6 +86,28 @@ def test_a_port_to_jax_with_transposed_weights():
     assert get_line(wrong).startswith("spread =")
 
 
+def test_the_gradients_of_a_port_to_jax():
+    def reference(x, w):
+        loss = (x @ w.requires_grad_()).tanh().square().mean()
+        return loss, *torch.autograd.grad(loss, w)
+
+    def compare(squash):
+        def loss(x, w):
+            hidden = squash(x @ w)
+            return jnp.square(hidden).mean()
+
+        port = jax.jit(jax.value_and_grad(loss, 1))
+        return sonde.compare(reference, port, randn(6, 4), randn(4, 5))
+
+    wrong = jax.custom_vjp(lambda x: jnp.tanh(x))
+    wrong.defvjp(lambda x: (jnp.tanh(x),) * 2, lambda y, g: (g * (1 - y),))
+    compare(jnp.tanh).assert_agrees()
+    # Releases of JAX differ in whether the rule has its own line, or its call's.
+    assert get_line(compare(wrong)).startswith(("wrong.defvjp", "hidden ="))
+    stopped = compare(lambda x: jax.lax.stop_gradient(jnp.tanh(x)))
+    assert stopped.verdict == "differ"
+
+
 def make_model():
     torch.manual_seed(0)
     layers = nn.Linear(8, 16), nn.BatchNorm1d(16), nn.GELU(), nn.Dropout(0.2)

@@ -2,8 +2,10 @@
 """A watch of JAX."""
 
 import functools
+import subprocess
 import threading
 import types
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import jax
@@ -14,7 +16,7 @@ import sonde
 from jax.experimental import checkify, io_callback
 from jax.sharding import NamedSharding, PartitionSpec
 from marks import assert_blamed, find_nan, read_report
-from sonde._jax import arrays
+from sonde._jax import arrays, calls
 
 pytestmark = pytest.mark.filterwarnings("ignore::sonde.NanWarning")
 jitted_or_not = pytest.mark.parametrize("jit", [jax.jit, lambda function: function])
@@ -266,6 +268,50 @@ def test_stats_and_dumps(tmp_path, jit):
         np.testing.assert_allclose(np.load(tmp_path / seen["dump"]), expected, 1e-6)
 
 
+def test_each_op_outside_jit_is_measured_once(tmp_path):
+    donate = jax.jit(lambda x, _: x + 1, donate_argnums=0)
+    weight, mask = jnp.float32(1), jnp.float32(-np.inf)
+    with sonde.watch(probes=["nan", "stats"], run=tmp_path):
+        mask = jnp.floor(mask)
+        for _ in range(2):
+            gradient = jax.grad(jnp.sin)(weight)
+            weight = donate(weight, (jnp.tanh(weight), gradient, mask))
+    hits = Counter()
+    for probe in read_report(tmp_path)["probes"]:
+        if "_post_" in probe["probe"]:
+            hits[probe["op"].removeprefix("stablehlo.")] += probe["hits"]
+    assert hits == dict(floor=1, sine=2, cosine=2, multiply=2, tanh=2, add=2)
+
+
+def test_a_nan_that_passes_through_many_ops(monkeypatch):
+    monkeypatch.setattr(calls, "_MAX_DEPTH", 3)
+
+    def model(x):
+        x = jnp.log(x)  # nan
+        for _ in range(9):
+            x = x + 1
+        return x
+
+    assert_blamed(call(model, -1.0), "stablehlo.log", reached="result")
+
+
+def test_a_scope_stays_text(tmp_path):
+    scope = "<script>alert('x')</script> \"q\" \\ é 名\nend"
+
+    @jax.jit
+    def step(x):
+        with jax.named_scope(scope):
+            return jnp.log(x)
+
+    site = call(step, -1.0, probes=["nan", "stats"], run=tmp_path)
+    assert site.module == read_report(tmp_path)["first_nan"]["module"] == scope
+    report = ["sonde", "report", tmp_path, "--format=html"]
+    page = subprocess.run(report, stdout=subprocess.PIPE).stdout.decode()
+    assert "<script>alert" not in page and "é 名" in page
+    parse = ["sonde-opt", "--allow-unregistered-dialect", tmp_path / "step.mlir"]
+    subprocess.run(parse, stdout=subprocess.DEVNULL, check=True)
+
+
 def test_level_2_raises_and_undoes_everything():
     execute = jax._src.pjit._pjit_call_impl_python
     root = jax.jit(lambda x: jnp.sqrt(x))
@@ -315,6 +361,9 @@ def test_a_function_that_was_compiled_before_the_watch():
     assert site.value == "a result of jit(root), which was not lowered during the watch"
     with pytest.warns(RuntimeWarning, match="not lowered during the watch"):
         call(compiled, 4.0, probes=["stats"])
+    show = jax.jit(lambda x: jax.debug.print("{}", x)).lower(1.0).compile()
+    with pytest.warns(RuntimeWarning, match="the NaN that `jax.debug` got"):
+        call(show, np.nan)
 
 
 @jitted_or_not

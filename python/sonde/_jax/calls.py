@@ -11,6 +11,7 @@ import jax
 import numpy as np
 from jax._src import pjit, source_info_util
 
+from .._run import HAS_NAN
 from . import jaxprs
 from .arrays import is_concrete
 
@@ -22,6 +23,8 @@ _numbers = itertools.count()
 class Output(NamedTuple):
     call: "Call"
     position: int
+    #: Whether it holds a NaN or an infinity.
+    flags: int = 0
 
 
 @dataclass(eq=False)
@@ -30,7 +33,7 @@ class Call:
 
     params: dict[str, Any]
     args: list[Any]
-    #: By position, where the arguments came from that hold a NaN or an infinity.
+    #: By position, where the arguments came from that are not finite, or are measured.
     parents: dict[int, Output]
     #: Its traceback and its name stack.
     source: Any
@@ -38,12 +41,24 @@ class Call:
     thread: int = field(default_factory=threading.get_ident)
     number: int = field(default_factory=_numbers.__next__)
     depth: int = 0
+    #: Past the cut of a chain, the last output that has the NaN of an argument.
+    before_cut: Output | None = None
 
     def __post_init__(self) -> None:
-        self.parents = {
-            k: x for k, x in self.parents.items() if x.call.depth < _MAX_DEPTH
-        }
-        self.depth = max((x.call.depth + 1 for x in self.parents.values()), default=0)
+        special = {k: x for k, x in self.parents.items() if x.flags}
+        for key, parent in special.items():
+            if parent.call.depth < _MAX_DEPTH:
+                self.depth = max(self.depth, parent.call.depth + 1)
+                continue
+            del self.parents[key]
+            if parent.flags & HAS_NAN:
+                self.before_cut = self.before_cut or parent.call.before_cut or parent
+                self.depth = _MAX_DEPTH
+        if self.before_cut:
+            self.parents = {}
+
+    def forget_finite_parents(self) -> None:
+        self.parents = {k: x for k, x in self.parents.items() if x.flags}
 
     @property
     def is_backward(self) -> bool:
@@ -82,6 +97,12 @@ class Makers:
         found = self._outputs.get(id(array))
         return found[1] if found and found[1].call.can_run() else None
 
+    def find_target(self, array: Any) -> Any:
+        """Returns what a chain has to compute, to show where its NaN came from."""
+        made = self.find(array)
+        earlier = made.call.before_cut if made and made.flags & HAS_NAN else None
+        return earlier if earlier and earlier.call.can_run() else made or array
+
     def list_arrays(self) -> list[Any]:
         return [reference() for reference, _ in self._outputs.copy().values()]
 
@@ -90,18 +111,18 @@ class Makers:
 
 
 class Chain:
-    """Some calls and those behind them, as one function of arrays.
+    """Some calls as one function of arrays, and for blame those behind them.
 
     Each target is an `Output`, or an array that no known call has made.
     """
 
-    def __init__(self, targets: Sequence[Any], *needed: Call) -> None:
+    def __init__(self, targets: Sequence[Any], *needed: Call, blames: bool) -> None:
         made = [x.call for x in targets if isinstance(x, Output)]
         calls = list(dict.fromkeys([*needed, *made]))
         known = set(calls)
-        for call in calls:
-            for parent, _ in call.parents.values():
-                if parent not in known and parent.can_run():
+        for call in calls if blames else ():
+            for parent, _, flags in call.parents.values():
+                if flags and parent not in known and parent.can_run():
                     known.add(parent)
                     calls.append(parent)
         self.calls = sorted(calls, key=lambda call: call.number)

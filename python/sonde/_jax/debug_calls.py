@@ -1,6 +1,6 @@
 """Notices the NaNs that `jax.debug.print` and `jax.debug.callback` get."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from jax._src.debugging import debug_callback_p
 
 from .._patching import SharedPatches, replaced
+from .listeners import Run
 
 #: A callback runs on one of XLA's threads, which does not know whose call it is.
 _num_nans = 0
@@ -30,7 +31,7 @@ def _install(undo: ExitStack) -> None:
 patches = SharedPatches(_install)
 
 
-def run_and_look(run: Callable[[], Any]) -> tuple[Any, bool]:
+def run_and_look(run: Run) -> tuple[Sequence[Any], bool]:
     """Returns the results, and whether a callback has got a NaN."""
     earlier = _num_nans
     results = run()

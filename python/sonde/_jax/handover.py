@@ -132,6 +132,7 @@ class Prober:
         chosen = [
             is_measured
             and "exit" not in x
+            and x["op"] != "stablehlo.optimization_barrier"  # Sonde adds those.
             and self._judge.selects(x["op"], x.get("module_path"))
             for x in program.plan.probes
         ]

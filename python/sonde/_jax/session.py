@@ -131,7 +131,8 @@ class Session:
     def see_host_read(self, array: Any, is_item: bool) -> None:
         if self._judge.dumps_step(self._steps.num_calls) and array.dtype.kind in "fV":
             self._dump_results([(HOST_READ, array)])
-        if any(x & HAS_NAN for x in find_flags([array])):
+        is_open = self._judge.looks_for_nan() and id(array) not in self._judged
+        if is_open and find_flags([array])[0] & HAS_NAN:
             self._judge_eager([("the host", array)])
 
     def _judge_gradients(self, thread: int | None) -> None:
@@ -152,12 +153,16 @@ class Session:
         what = f"{name}, which was not lowered during the watch"
         if judge.measures_step(step):
             self._prober.note_gap(f"the values inside {what}")
-        results = run()
+        results, shows_nan = debug_calls.run_and_look(run)
+        if shows_nan:
+            self._prober.note_gap(f"the NaN that `jax.debug` got in {what}")
         flags = find_flags(results) if judge.looks_for_nan() else []
         for result, own in zip(results, flags, strict=False):
             if own & HAS_NAN:
                 ports = Ports((f"a result of {what}",), (f"a result of {name}",))
-                self._prober.run_again(Chain([result]), ports, step, has_nan=True)
+                self._prober.run_again(
+                    Chain([result], blames=True), ports, step, has_nan=True
+                )
                 break
         return results
 
@@ -182,15 +187,18 @@ class Session:
         self._prober.set_step(call.step)
         if not (judge.looks_for_nan() or judge.measures):
             return run()
+        if is_step:  # It may be donated what the ops before it have read.
+            self._judge_eager([])
         if jaxprs.list_lasting_effects(jaxpr):
             return self._run_once(call, is_step)
 
         for index, is_donated in enumerate(params["donated_invars"]):
             if is_donated and is_concrete(args[index]):
                 call.args[index] = jnp.copy(args[index])
-        results, shows_nan = (
-            debug_calls.run_and_look(run) if jaxpr.effects else (run(), False)
-        )
+        if jaxpr.effects:
+            results, shows_nan = debug_calls.run_and_look(run)
+        else:
+            results, shows_nan = run(), False
         if is_step or shows_nan:
             self._judge_call(call, results if is_step else [], shows_nan)
         if not is_step:
@@ -206,7 +214,7 @@ class Session:
             results, flags, call.list_outputs(), strict=True
         ):
             if own or is_measured and is_concrete(result):
-                self._makers.add(result, output)
+                self._makers.add(result, output._replace(flags=own))
         if is_measured:
             self._unmeasured.append(call)
         if len(self._unmeasured) >= _MAX_UNMEASURED:
@@ -231,14 +239,13 @@ class Session:
             shows_nan or any(x & HAS_NAN for x in find_flags(leaving))
         )
         if has_nan or self._judge.measures_step(call.step):
-            chain = Chain(call.list_outputs(), call)
+            chain = Chain(call.list_outputs(), call, blames=has_nan)
             ports = self._name_ports(call, chain, is_step=bool(leaving))
             self._prober.run_again(chain, ports, call.step, has_nan)
 
-    def _run_once(self, call: Call, is_step: bool) -> Any:
+    def _run_once(self, call: Call, is_step: bool) -> list[Any]:
         """A call with side effects has its probes from the start."""
-        call.parents = {}
-        chain = Chain(call.list_outputs(), call)
+        chain = Chain(call.list_outputs(), call, blames=False)
         donated = [i for i, x in enumerate(call.params["donated_invars"]) if x]
         ports = replace(self._name_ports(call, chain, is_step), donated=tuple(donated))
         return self._prober.run_first(chain, ports, call.step)
@@ -250,13 +257,15 @@ class Session:
             find_flags([x for _, x in leaving]) if self._judge.looks_for_nan() else []
         )
         has_nan = any(x & HAS_NAN for x in flags)
-        measured = [call for call in self._unmeasured if call.can_run()]
-        if not (has_nan or measured):
+        pending, self._unmeasured = self._unmeasured, []
+        kept = [x for call in pending if call.can_run() for x in call.list_outputs()]
+        if not (has_nan or kept):
             return
-        self._unmeasured = []
-        exits = [pair for pair, own in zip(leaving, flags, strict=False) if own]
-        kept = [output for call in measured for output in call.list_outputs()]
-        chain = Chain([*(self._makers.find(x) or x for _, x in exits), *kept])
+        exits = [x for x, own in zip(leaving, flags, strict=False) if own]
+        targets = [self._makers.find_target(x) for _, x in exits]
+        chain = Chain([*targets, *kept], blames=has_nan)
+        for call in pending:
+            call.forget_finite_parents()
         inputs = tuple(self._names.get(id(x), _UNNAMED) for x in chain.inputs)
         ports = Ports(inputs, (*(name for name, _ in exits), *[None] * len(kept)))
         step = max((call.step for call in chain.calls), default=self._steps.num_calls)

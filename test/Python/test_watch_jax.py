@@ -233,6 +233,17 @@ def test_shards():
     assert (site.shard, site.index) == (None, [5])
 
 
+def test_pmap_of_a_library_is_a_function_and_a_sharded_op_is_not():
+    assert find_nan(jax.pmap(jnp.log), -jnp.ones(2)).op == "stablehlo.log"
+    mesh, spec = jax.sharding.Mesh(jax.devices(), "x"), PartitionSpec("x")
+
+    def share(part):
+        return jnp.where(part > 0, jnp.log(part), 0)
+
+    function = jax.shard_map(share, mesh=mesh, in_specs=spec, out_specs=spec)
+    assert find_nan(function, -jnp.ones(4)) is None
+
+
 def test_a_nan_that_probes_make_vanish(tmp_path):
     answers = iter([np.nan, 1])
 
@@ -382,6 +393,17 @@ def test_a_block_watches_other_threads(jit):
                 site = find_nan(lambda: list(pool.map(work, [1.0, -1.0, -1.0, 1.0])))
             assert_blamed(site, "stablehlo.log")
             assert len(warned) == 1
+
+
+def test_level_2_raises_again_what_a_thread_has_met():
+    root = jax.jit(lambda x: jnp.sqrt(x))
+    with (
+        ThreadPoolExecutor(1) as pool,
+        pytest.raises(sonde.NanError),
+        sonde.watch(level=2),
+    ):
+        error = pool.submit(root, -1.0).exception()
+    assert isinstance(error, sonde.NanError)
 
 
 def test_a_thread_with_its_own_watch_is_left_to_that():

@@ -10,7 +10,7 @@ import numpy as np
 
 from .._judge import Judge, Store
 from .._run import SeenValue
-from .._site import Site
+from .._site import NanError, Site
 from .arrays import describe, to_element_type, with_usual_settings
 from .calls import Chain
 from .program import Findings, Ports, Program
@@ -27,6 +27,9 @@ class Prober:
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
         self._is_open = True
+        self._owner = threading.get_ident()
+        #: At level 2, the first that was raised on another thread than the watch's.
+        self.stray_error: NanError | None = None
         self._programs: dict[Any, Program] = {}
         self._numbers: weakref.WeakKeyDictionary[Program, int] = (
             weakref.WeakKeyDictionary()
@@ -148,4 +151,6 @@ class Prober:
         store.run.resume()
         if program and store is self._judge.store:
             store.run.add_file("step.mlir", program.plan.program)
+        if self._judge.options.level == 2 and threading.get_ident() != self._owner:
+            self.stray_error = self.stray_error or error
         self._judge.announce(error)

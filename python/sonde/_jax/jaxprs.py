@@ -55,10 +55,14 @@ def is_users_function(closed: Any, caller: Any) -> bool:
     """Returns false for what JAX jits, such as `jnp.where`, and a library's helpers."""
     if _is_written_by_user(closed):
         return True
-    if (closed.jaxpr.debug_info.func_filename or "").startswith(_JAX):
-        return False
+    file = closed.jaxpr.debug_info.func_filename
+    if [x.primitive.name for x in closed.jaxpr.eqns] == ["shard_map"]:
+        # With a file it may be a `pmap`. With none it is one op, run on each shard.
+        is_jaxs = not file
+    else:
+        is_jaxs = bool(file and file.startswith(_JAX))
     frame = source_info_util.user_frame(caller)
-    return bool(frame and _is_users(frame.file_name))
+    return bool(not is_jaxs and frame and _is_users(frame.file_name))
 
 
 def list_lasting_effects(closed: Any) -> list[Any]:

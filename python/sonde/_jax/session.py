@@ -93,6 +93,8 @@ class Session:
                 yield
             with hidden():
                 self._judge_gradients(thread=None)
+            if not is_call and self._prober.stray_error:
+                raise self._prober.stray_error
         finally:
             if not is_call:
                 self._prober.close()

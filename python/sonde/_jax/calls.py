@@ -1,6 +1,7 @@
 """Calls that may have to run again, and how they feed one another."""
 
 import itertools
+import threading
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ import jax
 import numpy as np
 from jax._src import pjit, source_info_util
 
+from .._run import HAS_NAN
 from . import jaxprs
 from .arrays import is_concrete
 
@@ -21,6 +23,8 @@ _numbers = itertools.count()
 class Output(NamedTuple):
     call: "Call"
     position: int
+    #: Whether it holds a NaN or an infinity.
+    flags: int = 0
 
 
 @dataclass(eq=False)
@@ -29,23 +33,46 @@ class Call:
 
     params: dict[str, Any]
     args: list[Any]
-    #: By position, where the arguments came from that hold a NaN or an infinity.
+    #: By position, where the arguments came from that are not finite, or are measured.
     parents: dict[int, Output]
     #: Its traceback and its name stack.
     source: Any
-    step: int
+    step: int = 0
+    thread: int = field(default_factory=threading.get_ident)
     number: int = field(default_factory=_numbers.__next__)
     depth: int = 0
+    #: Past the cut of a chain, the last output that has the NaN of an argument.
+    before_cut: Output | None = None
 
     def __post_init__(self) -> None:
-        self.parents = {
-            k: x for k, x in self.parents.items() if x.call.depth < _MAX_DEPTH
-        }
-        self.depth = max((x.call.depth + 1 for x in self.parents.values()), default=0)
+        special = {k: x for k, x in self.parents.items() if x.flags}
+        for key, parent in special.items():
+            if parent.call.depth < _MAX_DEPTH:
+                self.depth = max(self.depth, parent.call.depth + 1)
+                continue
+            del self.parents[key]
+            if parent.flags & HAS_NAN:
+                self.before_cut = self.before_cut or parent.call.before_cut or parent
+                self.depth = _MAX_DEPTH
+        if self.before_cut:
+            self.parents = {}
+
+    def forget_finite_parents(self) -> None:
+        self.parents = {k: x for k, x in self.parents.items() if x.flags}
 
     @property
     def is_backward(self) -> bool:
         return "transpose(" in str(self.source.name_stack)
+
+    @property
+    def is_only_mapped(self) -> bool:
+        """Unlike a half of a gradient, it has no results but the function's own."""
+        stack, kind = self.source.name_stack.stack, source_info_util.Transform
+        return {x.name for x in stack if isinstance(x, kind)} == {"vmap"}
+
+    def list_outputs(self) -> list[Output]:
+        count = len(self.params["jaxpr"].out_avals)
+        return [Output(self, position) for position in range(count)]
 
     def keep_arguments(self) -> None:
         """The caller may write to its NumPy arrays."""
@@ -70,26 +97,32 @@ class Makers:
         found = self._outputs.get(id(array))
         return found[1] if found and found[1].call.can_run() else None
 
+    def find_target(self, array: Any) -> Any:
+        """Returns what a chain has to compute, to show where its NaN came from."""
+        made = self.find(array)
+        earlier = made.call.before_cut if made and made.flags & HAS_NAN else None
+        return earlier if earlier and earlier.call.can_run() else made or array
+
     def list_arrays(self) -> list[Any]:
-        return [reference() for reference, _ in list(self._outputs.values())]
+        return [reference() for reference, _ in self._outputs.copy().values()]
 
     def clear(self) -> None:
         self._outputs.clear()
 
 
 class Chain:
-    """Some calls and those behind them, as one function of arrays.
+    """Some calls as one function of arrays, and for blame those behind them.
 
     Each target is an `Output`, or an array that no known call has made.
     """
 
-    def __init__(self, targets: Sequence[Any], *needed: Call) -> None:
+    def __init__(self, targets: Sequence[Any], *needed: Call, blames: bool) -> None:
         made = [x.call for x in targets if isinstance(x, Output)]
         calls = list(dict.fromkeys([*needed, *made]))
         known = set(calls)
-        for call in calls:
-            for parent, _ in call.parents.values():
-                if parent not in known and parent.can_run():
+        for call in calls if blames else ():
+            for parent, _, flags in call.parents.values():
+                if flags and parent not in known and parent.can_run():
                     known.add(parent)
                     calls.append(parent)
         self.calls = sorted(calls, key=lambda call: call.number)

@@ -243,9 +243,10 @@ void Loader::load(StringRef path,
       take(assemble(program));
     return;
   }
-  if (!options.stage.empty())
-    return (
-        void)(refuse() << "--stage needs a log of --mlir-print-ir-after-all");
+  if (!options.stage.empty()) {
+    refuse() << "--stage needs a log of --mlir-print-ir-after-all";
+    return;
+  }
   std::vector<Excerpt> parts;
   if (options.splitsInput)
     parts = splitAtMarkers(kept);
@@ -266,12 +267,15 @@ void sonde::commands::loadEach(StringRef path, Workspace &workspace,
 
 OwningOpRef<ModuleOp> sonde::commands::loadProgram(StringRef path,
                                                    Workspace &workspace) {
-  OwningOpRef<ModuleOp> only;
+  std::vector<OwningOpRef<ModuleOp>> modules;
   LoadOptions options;
   Loader(workspace, options).load(path, [&](OwningOpRef<ModuleOp> module) {
-    only = std::move(module);
+    modules.push_back(std::move(module));
   });
-  return only;
+  if (modules.size() > 1)
+    emitError(FileLineColLoc::get(&workspace.context, path, 1, 1))
+        << "the log has " << modules.size() << " programs; keep only one";
+  return modules.size() == 1 ? std::move(modules.front()) : nullptr;
 }
 
 OwningOpRef<ModuleOp> sonde::commands::loadPrograms(ArrayRef<std::string> paths,

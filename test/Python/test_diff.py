@@ -108,6 +108,18 @@ def test_the_gradients_of_a_port_to_jax():
     assert stopped.verdict == "differ"
 
 
+def test_a_gradient_that_is_kept_and_returned_counts_once():
+    def reference(w):
+        loss = w.requires_grad_().tanh().sum()
+        loss.backward()
+        return loss, w.grad
+
+    def port(w):
+        return jax.value_and_grad(lambda w: jnp.tanh(w).sum())(w)
+
+    sonde.compare(reference, port, randn(4, 5)).assert_agrees()
+
+
 def make_model():
     torch.manual_seed(0)
     layers = nn.Linear(8, 16), nn.BatchNorm1d(16), nn.GELU(), nn.Dropout(0.2)

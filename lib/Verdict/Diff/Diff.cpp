@@ -112,6 +112,19 @@ static bool hasLooseEnd(const Graphs &graphs, const Partners &partners) {
   return !ends[0].empty() || !ends[1].empty();
 }
 
+/// Returns true for a gradient that PyTorch keeps, and that the function also
+/// returns as a result with a partner.
+static bool isAlsoReturned(const Graph &graph, unsigned side, NodeId gradient,
+                           const Partners &partners) {
+  if (!graph.getName(gradient).starts_with("gradient of "))
+    return false;
+  for (NodeId id = graph.nodes.size() - 1; graph.nodes[id].isResult; --id)
+    if (partners.has(side, id) && graph.getName(id).starts_with("result") &&
+        hashContent(graph, id) == hashContent(graph, gradient))
+      return true;
+  return false;
+}
+
 void Diff::makePairs(const Partners &partners) {
   for (std::array<NodeId, 2> nodes : drop_begin(partners.pairs)) {
     Pair &pair = pairs.emplace_back();
@@ -139,7 +152,8 @@ void Diff::makePairs(const Partners &partners) {
   });
   for (unsigned side : {0, 1})
     for (NodeId id : alone[side])
-      missing.push_back({{side, id}});
+      if (!isAlsoReturned(graphs[side], side, id, partners))
+        missing.push_back({{side, id}});
   Candidates reads = partners.getUnpaired([&](unsigned side, NodeId id) {
     const Graph &graph = graphs[side];
     return graph.isHostRead(id) &&

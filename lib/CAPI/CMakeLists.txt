@@ -16,5 +16,11 @@ target_link_libraries(SondeCAPI
 sonde_use_mlir(SondeCAPI MLIRCAPIIR)
 sonde_export(SondeCAPI CAPI)
 
-sonde_add_c_library(sonde_run Run Run.cpp Values.cpp)
-target_link_libraries(sonde_run PRIVATE SondeRecorder)
+# Apart, as a fuzzer links its sanitizers statically.
+add_library(SondeRunApi OBJECT Run.cpp Values.cpp)
+target_link_libraries(SondeRunApi PUBLIC SondeRecorder)
+sonde_configure_target(SondeRunApi)
+set_target_properties(SondeRunApi PROPERTIES CXX_VISIBILITY_PRESET hidden)
+
+sonde_add_c_library(sonde_run Run)
+target_link_libraries(sonde_run PRIVATE SondeRunApi)

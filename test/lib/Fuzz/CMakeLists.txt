@@ -8,7 +8,7 @@ if(SONDE_LIBFUZZER)
 endif()
 
 sonde_add_tool(sonde-fuzz-arrays Arrays.cpp LINK SondeFuzz SondeRecord)
-sonde_add_tool(sonde-fuzz-calls Calls.cpp LINK SondeFuzz SondeReport sonde_run)
+sonde_add_tool(sonde-fuzz-calls Calls.cpp LINK SondeFuzz SondeReport SondeRunApi)
 sonde_add_tool(sonde-fuzz-rules Rules.cpp LINK SondeFuzz SondeReport)
 sonde_add_tool(sonde-fuzz-runs Runs.cpp LINK SondeFuzz SondeReport)
 sonde_add_tool(sonde-fuzz-tables Tables.cpp LINK SondeFuzz SondeBlame)

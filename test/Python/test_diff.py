@@ -281,6 +281,25 @@ def test_a_fault_in_a_column_far_below_the_rest(reference, right, wrong):
     assert sonde.compare(reference, wrong, *inputs).verdict == "differ"
 
 
+@pytest.mark.parametrize(
+    ("reference", "candidate"),
+    [
+        (
+            lambda x: (2 * x) * (1 + torch.erf(3 * x)),
+            lambda x: x * (2 * torch.erfc(-3 * x)),
+        ),
+        (lambda x: torch.sigmoid(x * 12), lambda x: 0.5 + 0.5 * torch.tanh(x * 6)),
+    ],
+)
+def test_the_tails_of_a_function_may_be_computed_in_another_way(reference, candidate):
+    def train(function):
+        return lambda x: function(x).sum().backward()
+
+    x = randn(64, 64).requires_grad_()
+    sonde.compare(reference, candidate, x).assert_agrees()
+    sonde.compare(train(reference), train(candidate), x).assert_agrees()
+
+
 def test_a_size_of_one_counts_in_a_result_only():
     def kept(x):
         return x.sum(-1, keepdim=True)

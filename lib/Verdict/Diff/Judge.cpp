@@ -45,9 +45,6 @@ private:
   void expect(unsigned side);
   bool hasOtherConstants(const Pair &pair) const;
   bool isSameStatement(const Pair &pair) const;
-  double getAllowedByItself(const Pair &pair, unsigned side) const {
-    return kMargin * arriving[side][pair.nodes[side]].own.overall;
-  }
   double combineRoundings(const Pair &pair) const;
   std::optional<bool> recompute(const Pair &pair, unsigned side) const;
   bool spoilsSmallElements(const Pair &pair) const;
@@ -243,8 +240,8 @@ std::optional<bool> Judge::recompute(const Pair &pair, unsigned side) const {
   // The other run may have read an operand before it was cast.
   double allowed = std::max(
       pair.allowed, kMargin * getUnit(op->coarsestOperand, coarsest[1 - side]));
-  std::optional<double> residual =
-      diff::recompute(*op, getAllowedByItself(pair, side));
+  std::optional<double> residual = diff::recompute(
+      *op, kMargin * arriving[side][pair.nodes[side]].own.overall);
   if (!residual || (*residual <= allowed && *residual > kNoDigits))
     return std::nullopt;
   return *residual <= allowed;
@@ -260,7 +257,7 @@ bool Judge::spoilsSmallElements(const Pair &pair) const {
   return any_of(seq(2U), [&](unsigned side) {
     std::deque<Dump> dumps;
     std::optional<Recomputation> op = gatherValues(diff, pair, side, dumps);
-    return op && hasSpoiledElement(*op, getAllowedByItself(pair, side));
+    return op && hasSpoiledElement(*op, getHalfPrecision(pair));
   });
 }
 

@@ -320,6 +320,7 @@ bool diff::hasSpoiledElement(const Recomputation &op, double allowed) {
   };
   erase_if(list.formulas, [&](const Formula &formula) {
     return measureResidual(op, formula, 0, positions) > allowed ||
+           measureResidual(op, formula, 1, positions) > allowed ||
            isSpoiled(formula, 0);
   });
   return !list.formulas.empty() &&

@@ -38,7 +38,8 @@ struct Recomputation {
 std::optional<double> recompute(const Recomputation &op, double allowed);
 
 /// Returns true if an element of the second run's result, however small, is far
-/// from what its own terms give, while the first run's is not.
+/// from what its own terms give, while the first run's is not. As wholes, both
+/// have to be within `allowed` of that.
 bool hasSpoiledElement(const Recomputation &op, double allowed);
 
 } // namespace sonde::diff

@@ -34,15 +34,21 @@ static double findCancelled(const Pair &pair, const Node &node) {
 /// Returns true for a product in which one wrong factor meets small elements.
 /// Its error is then small only beside the other elements.
 static bool keepsWrongFactor(Diff &diff, const Pair &pair) {
-  const Node &node = diff.getNode(pair, 1);
-  return !pair.differs() && !pair.isUndone && pair.comparison.hasManyLost() &&
-         !diff.sharedPrecision && node.kind == OpKind::Multiply &&
-         node.seen->type->bits >= 32 &&
-         diff.getNode(pair, 0).kind == OpKind::Multiply &&
-         count_if(node.operands, [&](NodeId id) {
-           const Pair *factor = diff.findPair(1, id);
-           return !factor || factor->differs();
-         }) == 1;
+  if (pair.differs() || pair.isUndone || !pair.comparison.hasManyLost() ||
+      diff.sharedPrecision)
+    return false;
+  const Node &first = diff.getNode(pair, 0), &second = diff.getNode(pair, 1);
+  if (first.kind != OpKind::Multiply || second.kind != OpKind::Multiply ||
+      second.seen->type->bits < 32 || first.operands.size() != 2)
+    return false;
+  size_t numWrong = 0;
+  for (NodeId id : first.operands) {
+    const Pair *factors = diff.findPair(0, id);
+    if (!factors || !is_contained(second.operands, factors->nodes[1]))
+      return false;
+    numWrong += factors->differs();
+  }
+  return numWrong == 1;
 }
 
 /// Returns, by node, whether it is computed from a value whose size differs.

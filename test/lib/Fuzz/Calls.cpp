@@ -111,8 +111,8 @@ static const char *call(SondeRun *run, StringRef line, const std::string &json,
 /// Whatever the API has accepted has to open.
 static void readBack(const std::filesystem::path &folder) {
   report::RunReport report;
-  record::Status status = report.read(folder);
-  fuzz::require(succeeded(status), status.getMessage().c_str());
+  if (record::Status status = report.read(folder); failed(status))
+    fuzz::require(false, status.getMessage().c_str());
   printText(report, nulls());
   printJson(report, nulls());
   printHtml(report, nulls());

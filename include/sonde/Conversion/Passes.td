@@ -45,8 +45,9 @@ def ConvertTraceToLinalgPass
            "The most steps that an embedding's gradient may take as a "
            "reduction, in place of loops over elements">,
     Option<"avoidLoops", "avoid-loops", "bool", "false",
-           "Past that limit, sum it in a tree, which other compilers run well "
-           "but which rounds otherwise than PyTorch">,
+           "Make no loops over elements, which other compilers run on the host. "
+           "Scatters and scans become reductions, and a gradient past that "
+           "limit a tree, which rounds otherwise than PyTorch">,
   ];
 }
 #endif // SONDE_PASSES_ONLY

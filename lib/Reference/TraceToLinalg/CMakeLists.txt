@@ -22,6 +22,7 @@ sonde_add_library(SondeTraceToLinalg
   Reductions.cpp
   Retyping.cpp
   Scalar.cpp
+  Scatter.cpp
   Shapes.cpp
   Sorting.cpp
   SpecialFunctions.cpp

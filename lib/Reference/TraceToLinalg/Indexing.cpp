@@ -102,16 +102,6 @@ static Object lowerEmbedding(const Call &call) {
   return take(call.builder, atLeastVector(call.builder, weight), indices, 0);
 }
 
-Store sonde::trace_to_linalg::makeStore(TensorBuilder &builder, Value current,
-                                        Scalars index, Scalar element,
-                                        bool accumulates) {
-  if (accumulates) {
-    Type type = getComputeType(getDType(current));
-    element = builder.extract(current, index).to(type) + element.to(type);
-  }
-  return {std::move(index), element};
-}
-
 static Value checkRows(TensorBuilder &builder, Value indices, Scalar numRows) {
   return builder.map(indices, getDType(indices), [&](ArrayRef<Scalar> x) {
     builder.require((x[0].toIndex() >= 0) & (x[0].toIndex() < numRows),
@@ -212,13 +202,12 @@ static Object lowerEmbeddingBackward(const Call &call) {
   Scalar zero = Scalar::get(builder, getComputeType(getDType(grad)), 0);
   Value counts;
   if (call(4, "scale_grad_by_freq").asBool())
-    counts = builder.update(
-        builder.full(numRows, zero), builder.getShape(indices),
-        [&](Index index, Value current) {
-          return makeStore(builder, current,
-                           {builder.extract(indices, index).toIndex()},
-                           zero.like(1), /*accumulates=*/true);
-        });
+    counts =
+        scatter(builder, builder.full(numRows, zero), builder.getShape(indices),
+                /*accumulates=*/true, [&](Index index) {
+                  return Store{{builder.extract(indices, index).toIndex()},
+                               zero.like(1)};
+                });
   Shape steps = builder.getShape(grad);
   std::optional<int64_t> cost =
       (builder.countElements(steps) * numRows).getStatic();
@@ -230,22 +219,20 @@ static Object lowerEmbeddingBackward(const Call &call) {
     return builder.convert(
         sumRowsByDoubling(builder, grad, indices, numRows, paddingRow, zero),
         getDType(grad));
-  Value sums = builder.update(
-      builder.full({numRows, steps.back()}, zero), steps,
-      [&](Index index, Value current) {
+  Value sums = scatter(
+      builder, builder.full({numRows, steps.back()}, zero), steps,
+      /*accumulates=*/true, [&](Index index) {
         Scalar row = builder.extract(indices, index.drop_back()).toIndex();
         Scalar term = builder.extract(grad, index).to(zero.getType());
         if (counts)
           term = term / builder.extract(counts, row);
-        return makeStore(builder, current, {row, index.back()},
-                         select(eq(row, paddingRow), 0, term),
-                         /*accumulates=*/true);
+        return Store{{row, index.back()}, select(eq(row, paddingRow), 0, term)};
       });
   return builder.convert(sums, getDType(grad));
 }
 
 /// `picksSlices` tells `index_add`, with one index a slice, from `scatter`.
-static Lowering scatter(bool picksSlices, bool accumulates) {
+static Lowering scatterAlong(bool picksSlices, bool accumulates) {
   return [=](const Call &call) -> Object {
     TensorBuilder &builder = call.builder;
     Value input = call(0, "a").asTensor();
@@ -273,13 +260,14 @@ static Lowering scatter(bool picksSlices, bool accumulates) {
     if (call.hasFailed())
       return {};
 
-    Value result = builder.update(
-        input, builder.getShape(extent), [&](Index index, Value current) {
-          Scalar position = builder.extract(
-              indices, picksSlices ? index.slice(dim, 1) : index);
-          return makeStore(builder, current, replaceAt(index, dim, position),
-                           builder.extract(source, index), accumulates);
-        });
+    Value result =
+        scatter(builder, input, builder.getShape(extent), accumulates,
+                [&](Index index) {
+                  Scalar position = builder.extract(
+                      indices, picksSlices ? index.slice(dim, 1) : index);
+                  return Store{replaceAt(index, dim, position),
+                               builder.extract(source, index)};
+                });
     return builder.reshape(result, shape);
   };
 }
@@ -289,12 +277,12 @@ void sonde::trace_to_linalg::addIndexingLowerings(Lowerings &lowerings) {
   lowerings.addToBoth("embedding_backward", lowerEmbeddingBackward);
   lowerings.prims["gather"] = lowerings.prims["take_along_axis"] = lowerGather;
   lowerings.prims["index_add"] =
-      scatter(/*picksSlices=*/true, /*accumulates=*/true);
+      scatterAlong(/*picksSlices=*/true, /*accumulates=*/true);
   lowerings.prims["index_copy"] =
-      scatter(/*picksSlices=*/true, /*accumulates=*/false);
+      scatterAlong(/*picksSlices=*/true, /*accumulates=*/false);
   lowerings.prims["scatter"] =
-      scatter(/*picksSlices=*/false, /*accumulates=*/false);
+      scatterAlong(/*picksSlices=*/false, /*accumulates=*/false);
   lowerings.prims["scatter_add"] =
-      scatter(/*picksSlices=*/false, /*accumulates=*/true);
+      scatterAlong(/*picksSlices=*/false, /*accumulates=*/true);
   lowerings.prims["take"] = lowerTake;
 }

@@ -107,9 +107,11 @@ mlir::Value makeTensor(const Call &call, Argument data, mlir::Type dtype);
 /// Returns `argument`, which has to be a tensor of integers.
 mlir::Value asIndices(const Call &call, Argument argument);
 
-/// Stores `element` at `index`, or adds it to what `current` has there.
-TensorBuilder::Store makeStore(TensorBuilder &builder, mlir::Value current,
-                               Scalars index, Scalar element, bool accumulates);
+/// Returns `tensor` after the store of each of `steps`, in row-major order. If
+/// it `accumulates`, each element is added to what is there.
+mlir::Value scatter(TensorBuilder &builder, mlir::Value tensor,
+                    llvm::ArrayRef<Scalar> steps, bool accumulates,
+                    llvm::function_ref<TensorBuilder::Store(Index)> step);
 
 /// Returns `targets`, once each is known to be a class or else `ignored`.
 mlir::Value requireClasses(TensorBuilder &builder, mlir::Value targets,

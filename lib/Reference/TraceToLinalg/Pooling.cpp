@@ -83,14 +83,12 @@ static Object maxPoolBackward(const Call &call, int64_t rank) {
   Shape planes(shape.begin(), shape.end() - rank);
   planes.push_back(builder.countElements(ArrayRef(shape).take_back(rank)));
   Type type = getComputeType(getDType(grad));
-  Value sums = builder.update(
-      builder.full(planes, Scalar::get(builder, type, 0)),
-      builder.getShape(grad), [&](Index index, Value current) {
+  Value sums = scatter(
+      builder, builder.full(planes, Scalar::get(builder, type, 0)),
+      builder.getShape(grad), /*accumulates=*/true, [&](Index index) {
         Scalars target(index.drop_back(rank));
         target.push_back(builder.extract(offsets, index).toIndex());
-        return TensorBuilder::Store{target,
-                                    builder.extract(current, target) +
-                                        builder.extract(grad, index).to(type)};
+        return TensorBuilder::Store{target, builder.extract(grad, index)};
       });
   return builder.convert(builder.reshape(sums, shape), getDType(input));
 }

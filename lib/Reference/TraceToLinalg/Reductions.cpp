@@ -159,7 +159,25 @@ static Lowering locate(bool isGreatest) {
   };
 }
 
-static Lowering scanWith(Scalar (*combine)(Term, Term)) {
+using Combiner = Scalar (*)(Term, Term);
+
+/// Has each total look at all terms, which needs no loop over elements.
+static Value scanDensely(TensorBuilder &builder, Value terms, int64_t dim,
+                         Combiner combine, double neutral) {
+  int64_t rank = getRank(terms);
+  LoopExprs ofTotal = builder.getLoops(rank), ofTerm = ofTotal;
+  ofTerm[dim] = builder.getAffineDimExpr(rank);
+  Value start = builder.full(builder.getShape(terms),
+                             Scalar::get(builder, getDType(terms), neutral));
+  return builder.loopOver(rank + 1, {{terms, ofTerm}}, {{start, ofTotal}},
+                          [&](ArrayRef<Scalar> x) -> Scalars {
+                            Scalar counts = builder.getLoopIndex(rank) <=
+                                            builder.getLoopIndex(dim);
+                            return {select(counts, combine(x[1], x[0]), x[1])};
+                          })[0];
+}
+
+static Lowering scanWith(Combiner combine, double neutral) {
   return [=](const Call &call) -> Object {
     TensorBuilder &builder = call.builder;
     Value input = call(0, "input").asTensor();
@@ -173,6 +191,9 @@ static Lowering scanWith(Scalar (*combine)(Term, Term)) {
     if (getRank(input) == 0)
       return totals;
     totals = builder.convert(totals, getWideType(dtype));
+    if (builder.avoidsLoops)
+      return builder.convert(
+          scanDensely(builder, totals, dim, combine, neutral), dtype);
     Shape steps = builder.getShape(input);
     steps[dim] = steps[dim] - 1;
     totals = builder.update(totals, steps, [&](Index previous, Value current) {
@@ -201,6 +222,6 @@ void sonde::trace_to_linalg::addReductionLowerings(Lowerings &lowerings) {
   lowerings.prims["argmax"] = locate(/*isGreatest=*/true);
   lowerings.prims["argmin"] = locate(/*isGreatest=*/false);
   lowerings.correct("log_softmax", lowerLogSoftmax);
-  lowerings.torch["cumprod"] = scanWith(operator*);
-  lowerings.torch["cumsum"] = scanWith(operator+);
+  lowerings.torch["cumprod"] = scanWith(operator*, 1);
+  lowerings.torch["cumsum"] = scanWith(operator+, -0.0);
 }

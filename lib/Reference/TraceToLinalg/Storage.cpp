@@ -1,6 +1,7 @@
 //===- Storage.cpp - Which tensors share their elements -------------------===//
 
 #include "Reference/TraceToLinalg/Storage.h"
+#include "Reference/TraceToLinalg/Lowerings.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
@@ -67,9 +68,9 @@ Value Storage::scatter(Value value, Alias *view, Alias *ancestor) {
   for (Alias *step : llvm::reverse(steps))
     offsets = step->view(offsets);
 
-  Value flat = builder.update(
-      builder.reshape(whole, builder.countElements(shape)),
-      builder.getShape(value), [&](Index index, Value) {
+  Value flat = trace_to_linalg::scatter(
+      builder, builder.reshape(whole, builder.countElements(shape)),
+      builder.getShape(value), /*accumulates=*/false, [&](Index index) {
         return TensorBuilder::Store{{builder.extract(offsets, index)},
                                     builder.extract(value, index)};
       });

@@ -223,10 +223,10 @@ static Object put(const Call &call, bool accumulates) {
   builder.broadcast(values, selection.shape);
   if (call.hasFailed())
     return {};
-  return builder.update(
-      input, selection.shape, [&](Index index, Value current) {
-        return makeStore(builder, current, selection.locate(index),
-                         extractBroadcast(builder, values, index), accumulates);
+  return scatter(
+      builder, input, selection.shape, accumulates, [&](Index index) {
+        return TensorBuilder::Store{selection.locate(index),
+                                    extractBroadcast(builder, values, index)};
       });
 }
 

@@ -110,6 +110,7 @@ public:
 
   /// The most steps that are spent to do without `update`.
   int64_t denseLimit = 0;
+  /// Whether `update` must not be used at all.
   bool avoidsLoops = false;
 
 private:

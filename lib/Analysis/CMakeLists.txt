@@ -14,8 +14,10 @@ sonde_add_library(SondeAnalysis
   Flow/ControlContext.cpp
   Flow/ValueFlow.cpp
   Frames.cpp
+  HostSync/Addresses.cpp
   HostSync/Buffers.cpp
   HostSync/Coverage.cpp
+  HostSync/Doubts.cpp
   HostSync/Explanations.cpp
   HostSync/HostSync.cpp
   HostSync/HostSyncDiagnostics.cpp

@@ -75,18 +75,21 @@ struct Waiver {
 /// How much of a program was judged.
 struct SyncCoverage {
   /// A dialect that no rule or interface covers, and whose ops touch a device's
-  /// value or an unknown type. Any of those may be a sync.
+  /// value or an unknown type. Any of those may be a sync. So may an op of a
+  /// known dialect, such as a call of a function with no body.
   struct Gap {
     std::string dialect;
     /// The first such op.
     std::string op;
     Frame frame;
     size_t numOps = 0;
+    /// For a known dialect, why the op was not judged and what to do.
+    std::string reason;
 
     std::string getMessage() const;
   };
 
-  /// Adds another program's. A dialect keeps one gap.
+  /// Adds another program's. A dialect keeps one gap for each reason.
   void add(const SyncCoverage &other);
 
   size_t numJudgedOps = 0, numDeviceValues = 0;
@@ -102,8 +105,9 @@ public:
   HostSyncChecker(HostSyncChecker &&) noexcept;
   ~HostSyncChecker();
 
-  /// Returns the syncs in `root` in program order, waived ones too. Fails if a
-  /// waiver in the program or its source gives no reason.
+  /// Returns the syncs in `root` in program order, waived ones too, and then
+  /// the waived ops that could not be judged. Fails if a waiver in the program
+  /// or its source gives no reason.
   mlir::FailureOr<std::vector<HostSync>> check(mlir::Operation *root);
 
   /// The same, and adds to `coverage`. With no sync and no gap, a program

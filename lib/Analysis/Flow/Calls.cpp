@@ -1,6 +1,7 @@
 //===- Calls.cpp - Functions and the calls between them -------------------===//
 
 #include "Analysis/Flow/Calls.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -30,10 +31,15 @@ StringRef flow::getFunctionName(Operation *function) {
 }
 
 static SymbolRefAttr getCalleeName(Operation *op) {
-  if (auto call = dyn_cast<CallOpInterface>(op))
-    return dyn_cast_if_present<SymbolRefAttr>(call.getCallableForCallee());
-  return op->isRegistered() ? nullptr
-                            : op->getAttrOfType<SymbolRefAttr>("callee");
+  auto call = dyn_cast<CallOpInterface>(op);
+  if (!call)
+    return op->isRegistered() ? nullptr
+                              : op->getAttrOfType<SymbolRefAttr>("callee");
+  CallInterfaceCallable callee = call.getCallableForCallee();
+  auto name = dyn_cast_if_present<SymbolRefAttr>(callee);
+  if (auto address = dyn_cast_if_present<Value>(callee))
+    matchPattern(address, m_Constant(&name));
+  return name;
 }
 
 OperandRange CallIndex::getArguments(Operation *call) {
@@ -46,7 +52,7 @@ CallIndex::CallIndex(Operation *root) {
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (isFunction(op)) {
       auto visibility = op->getAttrOfType<StringAttr>("sym_visibility");
-      functions[op].hasUnknownCallers =
+      functions[op].isPublic =
           op == root || !visibility || visibility == "public";
     } else if (!op->isRegistered() ||
                isa<SymbolUserOpInterface, CallOpInterface>(op)) {
@@ -73,7 +79,7 @@ CallIndex::CallIndex(Operation *root) {
         if (attrs)
           attrs.walk([&](SymbolRefAttr name) {
             if (Operation *function = lookupFunction(name))
-              functions[function].hasUnknownCallers = true;
+              functions[function].isAddressTaken = true;
           });
     } else if (Operation *callee = lookupFunction(calleeName)) {
       callees[op] = callee;
@@ -99,5 +105,11 @@ ArrayRef<Operation *> CallIndex::getCalls(Operation *function) const {
 
 bool CallIndex::hasUnknownCallers(Operation *function) const {
   const auto *entry = functions.find(function);
-  return entry == functions.end() || entry->second.hasUnknownCallers;
+  return entry == functions.end() || entry->second.isPublic ||
+         entry->second.isAddressTaken;
+}
+
+bool CallIndex::isAddressTaken(Operation *function) const {
+  const auto *entry = functions.find(function);
+  return entry != functions.end() && entry->second.isAddressTaken;
 }

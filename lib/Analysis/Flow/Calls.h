@@ -17,9 +17,9 @@ mlir::Operation *getEnclosingFunction(mlir::Operation *op);
 
 llvm::StringRef getFunctionName(mlir::Operation *function);
 
-/// An index of direct calls. Unlike `mlir::CallGraph` it lists call sites, and
-/// reads programs in generic form, where an unregistered op with a `callee`
-/// symbol is a call.
+/// An index of the calls whose callee is a name or a constant. Unlike
+/// `mlir::CallGraph` it lists call sites, and reads programs in generic form,
+/// where an unregistered op with a `callee` symbol is a call.
 class CallIndex {
 public:
   explicit CallIndex(mlir::Operation *root);
@@ -38,6 +38,7 @@ public:
 
   /// Returns true if `function` is public, or its address is taken.
   bool hasUnknownCallers(mlir::Operation *function) const;
+  bool isAddressTaken(mlir::Operation *function) const;
 
   /// Returns the operands of a call that become the callee's arguments.
   static mlir::OperandRange getArguments(mlir::Operation *call);
@@ -45,7 +46,7 @@ public:
 private:
   struct Function {
     llvm::SmallVector<mlir::Operation *, 1> callers, calls;
-    bool hasUnknownCallers = false;
+    bool isPublic = false, isAddressTaken = false;
   };
   llvm::MapVector<mlir::Operation *, Function> functions;
   llvm::DenseMap<mlir::Operation *, mlir::Operation *> callees;

@@ -1,8 +1,8 @@
 //===- Buffers.cpp - The buffers that device code uses --------------------===//
 
 #include "Analysis/HostSync/Buffers.h"
+#include "Analysis/HostSync/Addresses.h"
 #include "Support/Walks.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/DestinationStyleOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -14,9 +14,19 @@ using namespace sonde::host_sync;
 
 /// In the LLVM dialect, pointers and the structs that hold them are the
 /// buffers.
-static bool isMemory(Value value) {
+bool Buffers::isMemory(Value value) const {
   StringRef dialect = value.getType().getDialect().getNamespace();
-  return isBuffer(value) || dialect == "llvm" || dialect == "ptr";
+  return isBuffer(value) || dialect == "llvm" || dialect == "ptr" ||
+         isAddress(value);
+}
+
+SmallVector<Value> Buffers::selectMemory(ValueRange values) const {
+  return llvm::filter_to_vector(values,
+                                [&](Value value) { return isMemory(value); });
+}
+
+bool Buffers::passesAddressTo(Value result) const {
+  return isAddress(result) || makesPointer(result.getDefiningOp());
 }
 
 static bool computesElements(Operation *loop) {
@@ -38,9 +48,7 @@ static bool mayWrite(OpOperand &use) {
   Operation *op = use.getOwner();
   if (auto withInits = dyn_cast<DestinationStyleOpInterface>(op))
     return withInits.isDpsInit(&use);
-  return !isa<MemoryEffectOpInterface>(op) ||
-         isa<memref::ExtractAlignedPointerAsIndexOp>(op) ||
-         op->getName().getStringRef() == "llvm.ptrtoint" ||
+  return !isa<MemoryEffectOpInterface>(op) || takesAddress(op) ||
          hasEffect<MemoryEffects::Write>(op, use.get());
 }
 
@@ -57,8 +65,7 @@ bool Buffers::isOnlyRead(Value parameter) {
         return false;
       for (const flow::ValueFlow::Edge &edge : edges)
         aliases.insert(edge.target);
-      aliases.insert_range(
-          llvm::make_filter_range(use.getOwner()->getResults(), isMemory));
+      aliases.insert_range(selectMemory(use.getOwner()->getResults()));
     }
   }
   return entry->second = true;
@@ -90,9 +97,8 @@ void Buffers::addLaunch(Operation *op, Operation *kernel, Use &use) {
   if (kernel && flow::isFunction(kernel) && !kernel->getRegion(0).empty())
     parameters = kernel->getRegion(0).getArguments();
   // Both lists have other values too, but the buffers are in one order.
-  SmallVector<Value> inside = llvm::filter_to_vector(parameters, isMemory);
-  SmallVector<Value> passed =
-      llvm::filter_to_vector(op->getOperands(), isMemory);
+  SmallVector<Value> inside = selectMemory(parameters);
+  SmallVector<Value> passed = selectMemory(op->getOperands());
   for (auto [index, buffer] : llvm::enumerate(passed)) {
     bool isInput = inside.size() == passed.size() && isOnlyRead(inside[index]);
     (isInput ? use.read : use.written).insert(buffer);
@@ -154,7 +160,7 @@ void Buffers::addAliasesOfCalls() {
 
 Buffers::Buffers(Operation *root, const flow::ValueFlow &flow,
                  rules::RuleMatcher &rules)
-    : flow(flow), rules(rules) {
+    : flow(flow), rules(rules), addresses(findAddresses(root, flow)) {
   if (!addAliases(root))
     return;
   addAliasesOfCalls();
@@ -198,7 +204,8 @@ SmallVector<Value, 2> Buffers::getSources(Value buffer) const {
     return sources;
   // All the structs of a function may start from one poison value.
   for (Value operand : op->getOperands())
-    if (isMemory(operand) && !matchPattern(operand, m_Constant()))
+    if (isMemory(operand) && !matchPattern(operand, m_Constant()) &&
+        (!isAddress(operand) || passesAddressTo(buffer)))
       sources.push_back(operand);
   return sources;
 }

@@ -38,6 +38,11 @@ public:
     return elementLoops.contains(op);
   }
 
+  /// Returns true for an integer that stands for a buffer.
+  bool isAddress(mlir::Value value) const { return addresses.contains(value); }
+  /// Returns true if `result` stands for the same buffer as such an operand.
+  bool passesAddressTo(mlir::Value result) const;
+
   /// Returns the buffers of the same function that `buffer` may be, or be a
   /// view of.
   llvm::SmallVector<mlir::Value, 2> getSources(mlir::Value buffer) const;
@@ -45,6 +50,8 @@ public:
   llvm::ArrayRef<mlir::Value> getGlobalReads(mlir::Operation *op) const;
 
 private:
+  bool isMemory(mlir::Value value) const;
+  llvm::SmallVector<mlir::Value> selectMemory(mlir::ValueRange values) const;
   bool addAliases(mlir::Operation *root);
   void addAliasesOfCalls();
   llvm::SetVector<mlir::Value> getAllSources(mlir::Value buffer) const;
@@ -55,6 +62,7 @@ private:
 
   const flow::ValueFlow &flow;
   rules::RuleMatcher &rules;
+  llvm::DenseSet<mlir::Value> addresses;
   llvm::MapVector<mlir::Operation *, Use> uses;
   llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Value, 1>> forwarded;
   llvm::DenseMap<mlir::Attribute, llvm::SmallVector<mlir::Value, 1>> globals;

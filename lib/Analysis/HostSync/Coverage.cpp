@@ -11,7 +11,7 @@ using namespace sonde;
 static void addGap(std::vector<SyncCoverage::Gap> &gaps,
                    const SyncCoverage::Gap &gap) {
   auto known = llvm::find_if(gaps, [&](const SyncCoverage::Gap &other) {
-    return other.dialect == gap.dialect;
+    return other.dialect == gap.dialect && other.reason == gap.reason;
   });
   if (known == gaps.end())
     gaps.push_back(gap);
@@ -27,10 +27,11 @@ void SyncCoverage::add(const SyncCoverage &other) {
 }
 
 std::string SyncCoverage::Gap::getMessage() const {
+  if (!reason.empty())
+    return reason;
   return llvm::formatv(
       "no rule covers the dialect '{0}', so {1} not judged, such as '{2}'. If "
-      "none of "
-      "its ops makes the host wait, give `rules` a file with the line: "
+      "none of its ops makes the host wait, give `rules` a file with the line: "
       "{{version: 1, dialects: [{0}]}",
       dialect, numOps == 1 ? "1 op was" : std::to_string(numOps) + " ops were",
       op);
@@ -70,7 +71,7 @@ SyncCoverage host_sync::measureCoverage(Operation *root, SyncAnalysis &analysis,
       return;
     }
     addGap(coverage.gaps, {dialect.str(), op->getName().getStringRef().str(),
-                           getBestFrame(op->getLoc(), libraryPaths), 1});
+                           getBestFrame(op->getLoc(), libraryPaths), 1, ""});
   });
   return coverage;
 }

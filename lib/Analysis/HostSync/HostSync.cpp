@@ -2,6 +2,7 @@
 
 #include "sonde/Analysis/HostSync.h"
 #include "Analysis/HostSync/Coverage.h"
+#include "Analysis/HostSync/Doubts.h"
 #include "Analysis/HostSync/Explanations.h"
 #include "Analysis/HostSync/Waivers.h"
 #include <map>
@@ -79,6 +80,22 @@ HostSyncChecker::check(Operation *root, SyncCoverage &coverage) {
       explainSyncs(sites, analysis, impl->options.libraryPaths);
   for (auto [sync, site] : llvm::zip_equal(syncs, sites))
     sync.waiver = impl->waivers.waive(sync, site.op);
+
+  for (Doubt &doubt : findDoubts(root, analysis, sites)) {
+    Operation *op = doubt.site.op;
+    HostSync sync = std::move(
+        explainSyncs(doubt.site, analysis, impl->options.libraryPaths).front());
+    sync.waiver = impl->waivers.waive(sync, op);
+    if (sync.waiver) {
+      syncs.push_back(std::move(sync));
+      continue;
+    }
+    coverage.numJudgedOps -= op != root;
+    coverage.add({0,
+                  0,
+                  {{op->getName().getDialectNamespace().str(), sync.op,
+                    sync.frame, 1, std::move(doubt.reason)}}});
+  }
   return mergeRepeats(std::move(syncs));
 }
 

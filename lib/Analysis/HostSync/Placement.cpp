@@ -68,7 +68,7 @@ bool PlacementAnalysis::isMoved(Value value) const {
 
 std::optional<Placement> PlacementAnalysis::getFixedPlacement(Value value) {
   TypeRole role = rules.getTypeRole(value.getType());
-  if (role == TypeRole::Scalar)
+  if (role == TypeRole::Scalar && !isAddress(value))
     return Placement::Host;
   if (std::optional<Placement> stated = getStatedPlacement(value))
     return stated;
@@ -231,6 +231,14 @@ void PlacementAnalysis::passToUser(OpOperand &use) {
   // Asking for a shape, or probing, does not touch the data.
   if (isa<DebugOp>(user) || !rules.decidesPlacement(use))
     return;
+
+  // As a size or an index, an address puts nothing on the device.
+  if (isAddress(value)) {
+    for (Value result : flow.getComputedResults(user))
+      if (buffers->passesAddressTo(result))
+        join(result, value);
+    return;
+  }
 
   passToBuffers(use);
   auto unpack = dyn_cast<UnpackSequenceOp>(user);

@@ -61,6 +61,10 @@ public:
   /// Returns true for a buffer that is on the device only as its tensor was,
   /// and not by its type or its allocation.
   bool isInferred(mlir::Value value) const;
+  /// The same, for an argument of a public function or a view of one.
+  bool isInferredArgument(mlir::Value value) const;
+  /// Returns true for an integer that is wherever the buffer at it is.
+  bool isAddress(mlir::Value value) const { return buffers->isAddress(value); }
   /// Returns true if a copy between the two crosses to or from the host, though
   /// device code has used `other` too.
   bool isHostEndOfCopy(mlir::Value onDevice, mlir::Value other) const;

@@ -181,6 +181,12 @@ bool PlacementAnalysis::isInferred(Value value) const {
          (origin && isBuffer(value) && isa<TensorType>(origin.getType()));
 }
 
+bool PlacementAnalysis::isInferredArgument(Value value) const {
+  Value origin = getOrigin(value);
+  return inferredOrigins.contains(origin) && asParameter(origin) &&
+         asParameter(skipViews(value));
+}
+
 bool PlacementAnalysis::isInElementLoop(Operation *op) const {
   while (op && !buffers->isElementLoop(op))
     op = op->getParentOp();

@@ -26,6 +26,8 @@ public:
   /// Returns the syncs in program order. A call that is one hides those in its
   /// decomposition, which are the same sync.
   llvm::SmallVector<SyncSite> findSites();
+  /// Returns the first of `values` that `op` finds on the device, or null.
+  mlir::Value findOnDevice(mlir::Operation *op, mlir::ValueRange values);
 
   rules::RuleMatcher rules;
   flow::ValueFlow flow;
@@ -34,7 +36,6 @@ public:
 
 private:
   std::optional<SyncSite> getSite(mlir::Operation *op);
-  mlir::Value findOnDevice(mlir::Operation *op, mlir::ValueRange values);
 
   mlir::Operation *root;
   mlir::DataFlowSolver sequenceSolver, placementSolver;

@@ -165,6 +165,7 @@ struct MappingTraits<RuleFile> {
   static void mapping(IO &io, RuleFile &file) {
     mapVersion(io, 1);
     io.mapOptional("dialects", file.dialects);
+    io.mapOptional("functions", file.functions);
     io.mapOptional("types", file.types);
     io.mapOptional("ops", file.ops);
   }
@@ -179,6 +180,7 @@ static LogicalResult appendRules(llvm::MemoryBufferRef text,
                       [&](llvm::yaml::Input &input) { input >> file; })))
     return failure();
   llvm::move(file.dialects, std::back_inserter(rules.dialects));
+  llvm::move(file.functions, std::back_inserter(rules.functions));
   llvm::move(file.types, std::back_inserter(rules.types));
   llvm::move(file.ops, std::back_inserter(rules.ops));
   return success();

@@ -94,6 +94,8 @@ struct TypeRule {
 struct RuleFile {
   /// Those whose ops are no syncs, except as the rules say.
   std::vector<Glob> dialects;
+  /// The same for functions that have no body.
+  std::vector<Glob> functions;
   std::vector<TypeRule> types;
   std::vector<OpRule> ops;
 };
@@ -109,6 +111,7 @@ public:
   /// Returns true if `dialects` lists it, or a rule about syncs or placement
   /// names one of its ops.
   bool covers(llvm::StringRef dialect) const;
+  llvm::ArrayRef<Glob> getFunctions() const { return rules.functions; }
   llvm::ArrayRef<TypeRule> getTypeRules() const { return rules.types; }
   llvm::ArrayRef<OpRule> getOpRules() const { return rules.ops; }
 

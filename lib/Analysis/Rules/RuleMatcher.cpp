@@ -418,6 +418,10 @@ bool RuleMatcher::maySync(Operation *op) {
   return isa<HostSyncOpInterface>(op) || getFirst(op, &OpRule::sync);
 }
 
+bool RuleMatcher::describesCall(Operation *call) {
+  return maySync(call) || getFirst(call, &OpRule::results);
+}
+
 TypeRole RuleMatcher::getTypeRole(Type type) {
   auto [entry, isNew] = typeRoles.try_emplace(type, TypeRole::Other);
   if (!isNew)

@@ -43,6 +43,11 @@ public:
   /// Returns true if a rule or an op's interface vouches for the dialect.
   bool isCovered(mlir::MLIRContext *context, llvm::StringRef dialect);
   bool isKnown(mlir::Type type);
+  bool isKnownFunction(llvm::StringRef name) const {
+    return matchesAny(rules.getFunctions(), name);
+  }
+  /// Returns true if a rule says when `call` waits, or where its results are.
+  bool describesCall(mlir::Operation *call);
   /// Returns false if `op` is no sync wherever its operands are.
   bool maySync(mlir::Operation *op);
 

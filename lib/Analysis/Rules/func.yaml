@@ -1,14 +1,15 @@
 version: 1
+functions: ["printMemref*", "sonde_probe_*"]
 ops:
   # printF32 and its like, from MLIR's runner utilities.
   - names: [func.call]
     when: [{attribute: callee, is: ["@print", "@printf", "@print[FIUB][0-9F]*"]}]
     uses: print
     operands: [all]
-  - names: [func.call]
+  - names: [func.call, llvm.call]
     when: [{attribute: callee, is: ["@printMemref*"]}]
     sync: print
-    device: [0]
+    device: [all]
   # What trace-lower-debug leaves.
   - names: [func.func]
     when: [{attribute: sym_name, is: ["sonde_probe_*"]}]

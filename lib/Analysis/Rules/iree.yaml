@@ -17,6 +17,7 @@ ops:
     results: device
   - names:
       - "{flow,stream.tensor,stream.async}.dispatch"
+      - "{flow,stream.async,stream.cmd}.call"
       - "stream.resource.{alloc,alloca}"
     results: device
   - {names: ["util.global.{load,store}"], global: global}

@@ -15,4 +15,6 @@ ops:
     unless: [{value: results, type: ["!llvm.{ptr,struct}*", "!ptr.*"]}]
     sync: scalar-read
     device: [0]
+  - {names: ["llvm.intr.{memcpy,memcpy.inline,memmove}"], sync: d2h-copy, device: [1], host: [0]}
+  - {names: [llvm.atomicrmw, llvm.cmpxchg, "llvm.intr.masked.{load,expandload}"], sync: scalar-read, device: [0]}
   - {names: [llvm.store], when: [{value: 0, type: ["!llvm.{ptr,struct}*"]}], stores: [1]}

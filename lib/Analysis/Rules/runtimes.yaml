@@ -1,5 +1,12 @@
 # The calls of CUDA, HIP and MLIR's wrappers that block.
 version: 1
+functions:
+  - "mgpu*"
+  - "{cuda,hip,cu}*Async{,_*}"
+  - "{cuda,hip,hipModule,cu}Launch*"
+  - "{cuda,hip}{Malloc,Memcpy,Memset}{,_ptds,_spt}"
+  - "{cu,hip}Mem{cpyDtoD,setD8,setD16,setD32}{,_v2}{,_ptds}"
+  - "{,_mlir_memref_to_llvm_}free"
 ops:
   - names: ["{func,llvm}.call", llvm.invoke, emitc.call, emitc.call_opaque]
     when:

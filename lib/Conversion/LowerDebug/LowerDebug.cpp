@@ -36,7 +36,8 @@ using trace::DebugOp;
 static bool isDeviceBuffer(Value value, const SyncAnalysis &analysis) {
   Value origin = analysis.getPlacement().getOrigin(value);
   return origin && isa<BaseMemRefType>(origin.getType()) &&
-         !analysis.getPlacement().isInferred(value);
+         !analysis.getPlacement().isInferred(value) &&
+         !analysis.getPlacement().isAddress(value);
 }
 
 namespace {

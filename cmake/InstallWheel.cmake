@@ -17,7 +17,8 @@ find_file(SONDE_XXHASH_HEADER xxhash.h HINTS ${xxhash_INCLUDE_DIRS} REQUIRED)
 install(CODE "
   set(linking [[$<TARGET_FILE:sonde-standalone>;$<TARGET_FILE:sonde_runtime>]])
   set(loaded [[${SONDE_OPENBLAS};${libzip_LIBDIR}/${SONDE_LIBZIP}]]
-    [[$<TARGET_FILE:mlir_runner_utils>;$<TARGET_FILE:mlir_c_runner_utils>]])
+    [[$<TARGET_FILE:mlir_runner_utils>;$<TARGET_FILE:mlir_c_runner_utils>]]
+    [[$<TARGET_FILE:mlir_async_runtime>]])
   set(compiled_in [[${SONDE_JSON_HEADER};${SONDE_XXHASH_HEADER}]]
     [[$<TARGET_FILE:LLVMSupport>;$<TARGET_FILE:MLIRIR>]])")
 install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/BundleLibraries.cmake)

@@ -79,6 +79,9 @@ void bisect::printText(const Bisection &bisection, raw_ostream &os) {
   if (!bisection.change && !bisection.isPreserved() &&
       llvm::any_of(bisection.obstacles, isNotRun))
     os << "To judge such a stage, give --run a command that can run it\n";
+  for (const std::string &name : bisection.uncalled)
+    os << "Did not run '" << printable(name)
+       << "', which nothing calls; give --entry each function that counts\n";
   for (const std::string &part : baseline.describeUndefined())
     os << "Not compared, as uninitialised or undefined before any pass: "
        << printable(part) << '\n';
@@ -161,7 +164,7 @@ static json::Value toValue(const Diagnosis &diagnosis) {
 
 void bisect::printJson(const Bisection &bisection, const Diagnosis &diagnosis,
                        raw_ostream &os) {
-  json::Array suspects, obstacles, undefined;
+  json::Array suspects, obstacles, undefined, uncalled;
   for (const Stage &stage : bisection.getSuspects())
     suspects.push_back(toObject(bisection, stage));
   for (const Bisection::Obstacle &obstacle : bisection.obstacles) {
@@ -172,6 +175,8 @@ void bisect::printJson(const Bisection &bisection, const Diagnosis &diagnosis,
   }
   for (const std::string &part : bisection.baseline.describeUndefined())
     undefined.push_back(toJsonText(part));
+  for (const std::string &name : bisection.uncalled)
+    uncalled.push_back(toJsonText(name));
   const std::optional<Divergence> &divergence = diagnosis.probing.divergence;
   json::Value pass =
       suspects.size() == 1 ? *suspects[0].getAsObject()->get("pass") : nullptr;
@@ -188,6 +193,7 @@ void bisect::printJson(const Bisection &bisection, const Diagnosis &diagnosis,
             {"vanishes_with_probes", diagnosis.probing.vanishes},
             {"obstacles", std::move(obstacles)},
             {"undefined", std::move(undefined)},
+            {"uncalled", std::move(uncalled)},
             {"input_count", bisection.baseline.countInputs()},
             {"run_count", bisection.numRuns}})
      << '\n';

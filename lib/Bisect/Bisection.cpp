@@ -202,7 +202,7 @@ bool Bisection::isPreserved() const {
   auto isInsideSchedule = [](const Obstacle &obstacle) {
     return obstacle.stage.transform.has_value();
   };
-  return !change && good + 1 == stages.size() &&
+  return !change && uncalled.empty() && good + 1 == stages.size() &&
          llvm::all_of(obstacles, isInsideSchedule) &&
          baseline.explainBlindness().empty();
 }

@@ -72,6 +72,8 @@ public:
     std::string reason;
   };
   std::vector<Obstacle> obstacles;
+  /// Public functions that the entry, which was guessed, does not call.
+  std::vector<std::string> uncalled;
   unsigned numRuns = 0;
 
 private:

@@ -43,6 +43,7 @@ private:
   LoggedStages log;
   fs::path original;
   bisect::Interface interface;
+  std::vector<std::string> uncalled;
   /// Those that are left to `--random-inputs` have no type.
   std::vector<record::Array> given;
 };
@@ -114,6 +115,10 @@ LogicalResult Bisector::readProgram() {
   if (!entry)
     return failure();
   StringRef name = entry.getName();
+  // A trace's prologue and epilogue are never run.
+  if (options.entry.empty() && !bisect::hasTraces(*module))
+    uncalled =
+        bisect::listUncalled(module->lookupSymbol<FunctionOpInterface>(name));
   for (ModuleOp each : {*module, *copy})
     bisect::addDenseEntry(each, name);
   entry = copy->lookupSymbol<FunctionOpInterface>(name);
@@ -167,6 +172,7 @@ ExitStatus Bisector::run(raw_ostream &out) {
   if (failed(readProgram()))
     return ExitStatus::Failure;
   bisect::Bisection bisection(bench, interface);
+  bisection.uncalled = std::move(uncalled);
   Status status = search(bisection);
   progress.reset();
   if (failed(status))

@@ -7,7 +7,7 @@
 // DEFINE:   one-shot-bufferize{bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map}, \
 // DEFINE:   func.func(buffer-hoisting),convert-linalg-to-loops,fold-memref-alias-ops,cse,convert-scf-to-cf
 
-// RUN: %{bisect} 'builtin.module(%{before},%{after})' | FileCheck %s --check-prefix=KEPT
+// RUN: %{bisect} 'builtin.module(%{before},%{after})' --entry main | FileCheck %s --check-prefix=KEPT
 // RUN: not test -e sonde-bisect
 // KEPT: The pipeline keeps the results
 // KEPT-NEXT: Ran [[#]] stages on 2 inputs

@@ -142,9 +142,14 @@ Status Baseline::compare(const Case &expected, Outcome actual,
     Array before = output.array;
     clearElements(before, mask);
     clearElements(other->array, mask);
+    llvm::StringRef port = name;
+    port.consume_back(kSecondCall);
+    auto known = interface.leeways.find(port.str());
+    Leeway::Kind leeway =
+        known == interface.leeways.end() ? Leeway::Free : known->second;
     std::optional<Mismatch> mismatch;
     SONDE_RETURN_IF_FAILED(
-        comparer.compareArrays(before, other->array, mismatch));
+        comparer.compareArrays(before, other->array, leeway, mismatch));
     if (mismatch) {
       change = {Change::Values, name, *mismatch, expected.input};
       return Status::success();
@@ -155,8 +160,8 @@ Status Baseline::compare(const Case &expected, Outcome actual,
     return Status::success();
   Printout printout(actual.printed);
   std::optional<size_t> line;
-  SONDE_RETURN_IF_FAILED(expected.printout.findChange(
-      printout, comparer, interface.coarsestFloat, line));
+  SONDE_RETURN_IF_FAILED(expected.printout.findChange(printout, comparer,
+                                                      interface.printed, line));
   if (line)
     change = {Change::Printed,
               "printed",

@@ -3,6 +3,7 @@
 #ifndef SONDE_BISECT_JUDGE_COMPARER_H
 #define SONDE_BISECT_JUDGE_COMPARER_H
 
+#include "Bisect/Run/Leeway.h"
 #include "Record/Array.h"
 #include "Record/Status.h"
 #include "llvm/Support/JSON.h"
@@ -31,8 +32,13 @@ struct Comparer {
   /// Fails if the tolerances are not valid.
   record::Status check() const;
 
+  /// The user's tolerances take the place of any leeway.
+  Leeway::Kind choose(Leeway::Kind leeway) const {
+    return rtol || atol ? Leeway::Free : leeway;
+  }
+
   record::Status compareArrays(const record::Array &before,
-                               const record::Array &after,
+                               const record::Array &after, Leeway::Kind leeway,
                                std::optional<Mismatch> &mismatch) const;
   record::Status compareRuns(const std::filesystem::path &before,
                              const std::filesystem::path &after,

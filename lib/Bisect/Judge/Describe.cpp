@@ -1,11 +1,11 @@
 //===- Describe.cpp - Finds the interface of a program --------------------===//
 
 #include "Bisect/Judge/Describe.h"
+#include "Bisect/Run/PrintMarks.h"
 #include "Reference/Execution/Entry.h"
 #include "Support/Walks.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
@@ -31,10 +31,22 @@ bool bisect::hasTraces(ModuleOp module) {
   });
 }
 
-static const record::ElementType &getElementType(Type type) {
-  std::string name;
-  llvm::raw_string_ostream(name) << getElementTypeOrSelf(type);
-  return record::ElementType::get(name);
+std::vector<std::string> bisect::listUncalled(FunctionOpInterface entry) {
+  auto module = entry->getParentOfType<ModuleOp>();
+  SymbolTableCollection tables;
+  SymbolUserMap users(tables, module);
+  std::vector<std::string> names;
+  for (auto function : module.getOps<FunctionOpInterface>()) {
+    auto lowered = dyn_cast<LLVM::LLVMFuncOp>(*function);
+    bool isPublic = lowered
+                        ? lowered.getLinkage() == LLVM::Linkage::External &&
+                              !lowered.getName().starts_with("_mlir_ciface_")
+                        : isa<func::FuncOp>(*function);
+    if (isPublic && function.isPublic() && function != entry &&
+        !function.isExternal() && users.useEmpty(function))
+      names.push_back(function.getName().str());
+  }
+  return names;
 }
 
 static std::vector<Port> addForms(ArrayRef<launch::Port> ports,
@@ -47,22 +59,25 @@ static std::vector<Port> addForms(ArrayRef<launch::Port> ports,
   return formed;
 }
 
-/// Returns null unless `op` is a global that may change and that others see.
-static Type getVisibleState(Operation *op) {
+/// Returns null unless `op` defines a global that may change.
+static Type getStateType(Operation *op) {
   if (auto global = dyn_cast<memref::GlobalOp>(op))
-    return global.isPublic() && !global.getConstant() && !global.isExternal()
-               ? global.getType()
-               : Type();
+    return !global.getConstant() && !global.isExternal() ? global.getType()
+                                                         : Type();
   if (auto global = dyn_cast<ml_program::GlobalOp>(op))
-    return global.isPublic() && global.getIsMutable() ? global.getType()
-                                                      : Type();
+    return global.getIsMutable() ? global.getType() : Type();
   if (auto global = dyn_cast<LLVM::GlobalOp>(op))
-    return global.getLinkage() == LLVM::Linkage::External &&
-                   !global.getConstant() &&
+    return !global.getConstant() &&
                    (global.getValue() || global.getInitializerBlock())
                ? global.getGlobalType()
                : Type();
   return nullptr;
+}
+
+static bool isVisible(Operation *global) {
+  if (auto lowered = dyn_cast<LLVM::GlobalOp>(global))
+    return lowered.getLinkage() == LLVM::Linkage::External;
+  return cast<SymbolOpInterface>(global).isPublic();
 }
 
 static LogicalResult addGlobal(Operation *op, Type type, Interface &interface) {
@@ -84,19 +99,9 @@ static LogicalResult addGlobal(Operation *op, Type type, Interface &interface) {
   return success();
 }
 
-static bool reduces(Operation *op) {
-  if (auto loops = dyn_cast<linalg::LinalgOp>(op))
-    return loops.getNumReductionLoops() > 0;
-  return llvm::any_of(ArrayRef<StringRef>{"reduc", "contract", "matmul", "conv",
-                                          "pool", "softmax", "dot", "parallel"},
-                      [&](StringRef word) {
-                        return op->getName().stripDialect().contains(word);
-                      });
-}
-
 static void noteArithmetic(Operation *op, Interface &interface) {
   using arith::FastMathFlags;
-  interface.mayReorder |= reduces(op);
+  interface.mayReorder |= mayReorder(op);
   if (auto real = dyn_cast<arith::ArithFastMathInterface>(op);
       real && real.getFastMathFlagsAttr()) {
     FastMathFlags flags = real.getFastMathFlagsAttr().getValue();
@@ -140,6 +145,40 @@ static void noteThresholds(Operation *op, Interface &interface) {
   }
 }
 
+static void noteLeeways(FunctionOpInterface entry, Interface &interface) {
+  auto module = entry->getParentOfType<ModuleOp>();
+  LeewayAnalysis leeways(module);
+  // The user's runner may print any output.
+  auto notePrinted = [&](const PrintedKind &printed) {
+    interface.printed.leeway.widen(printed.leeway);
+    interface.printed.hasIntegers |= printed.hasIntegers;
+  };
+  auto note = [&](const std::string &name, const Port &port, Leeway leeway) {
+    Leeway::Kind &kind = interface.leeways[name];
+    kind = std::max(kind, leeway.kind);
+    const record::ElementType *number = port.elementType->number;
+    leeway.widen({Leeway::Exact, number->isFloat() ? number : nullptr});
+    notePrinted({number->isFloat() ? leeway : Leeway(), !number->isFloat()});
+  };
+  for (Block &block : entry.getBlocks())
+    if (block.hasNoSuccessors())
+      for (auto [port, value] :
+           llvm::zip(interface.results, block.back().getOperands()))
+        note(port.name, port, leeways.get(value));
+  for (auto [port, value] :
+       llvm::zip(interface.arguments, entry.getArguments()))
+    if (port.isBuffer)
+      note("after_" + port.name, port, leeways.get(value));
+  for (const Port &port : interface.globals)
+    note('@' + port.name, port,
+         leeways.getGlobal(StringAttr::get(module.getContext(), port.name)));
+  module.walk([&](Operation *op) {
+    if (prints(op))
+      notePrinted(describePrint(op, leeways));
+  });
+  interface.marksPrints = true;
+}
+
 FailureOr<Interface> bisect::describeProgram(FunctionOpInterface entry,
                                              SourceLines &sources) {
   FailureOr<launch::Signature> ports =
@@ -161,10 +200,14 @@ FailureOr<Interface> bisect::describeProgram(FunctionOpInterface entry,
   interface.arguments = addForms(ports->arguments, entry.getArgumentTypes());
   interface.results = addForms(ports->results, entry.getResultTypes());
   auto module = entry->getParentOfType<ModuleOp>();
-  for (Operation &op : *module.getBody())
-    if (Type type = getVisibleState(&op);
-        type && failed(addGlobal(&op, type, interface)))
+  for (Operation &op : *module.getBody()) {
+    Type type = getStateType(&op);
+    if (type && !isVisible(&op))
+      interface.keepsState = true;
+    else if (type && failed(addGlobal(&op, type, interface)))
       return failure();
+  }
+  noteLeeways(entry, interface);
   module.walk([&](Operation *op) {
     noteArithmetic(op, interface);
     noteThresholds(op, interface);

@@ -14,6 +14,9 @@ namespace sonde::bisect {
 mlir::FunctionOpInterface findEntry(mlir::ModuleOp module,
                                     llvm::StringRef name);
 
+/// Returns the other public functions that nothing in the module calls.
+std::vector<std::string> listUncalled(mlir::FunctionOpInterface entry);
+
 bool hasTraces(mlir::ModuleOp module);
 
 /// Traces have to be lowered first. Emits a diagnostic if it fails.

@@ -1,7 +1,9 @@
 //===- Printout.cpp - What a program has printed --------------------------===//
 
 #include "Bisect/Judge/Printout.h"
+#include "Bisect/Run/PrintMarks.h"
 #include "Reference/Launch/Numbers.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -20,16 +22,18 @@ static std::string dropLayout(StringRef line) {
   return line.contains("base@") ? header.sub("\\1 \\2", line) : line.str();
 }
 
-Printout::Line Printout::parseLine(StringRef text) {
-  Line line{dropLayout(text.rtrim()), "", {}};
+void Printout::addPart(Line &line, StringRef part,
+                       const std::optional<PrintedKind> &kind) {
+  std::string text = dropLayout(part);
+  line.text += text;
   bool isInWord = false;
-  for (const char *next = line.text.c_str(); *next;) {
+  for (const char *next = text.c_str(); *next;) {
     char *end = nullptr;
     if (!isInWord && !llvm::isSpace(*next))
       std::strtod(next, &end);
     // `info` does not start with an infinity.
     if (end > next && !(llvm::isAlpha(end[-1]) && llvm::isAlpha(*end))) {
-      line.numbers.push_back({std::string(next, end - next)});
+      line.numbers.push_back({std::string(next, end - next), kind});
       line.words += '#';
       next = end;
       continue;
@@ -39,13 +43,18 @@ Printout::Line Printout::parseLine(StringRef text) {
       line.words += *next;
     ++next;
   }
-  return line;
 }
 
 Printout::Printout(StringRef text) {
+  std::optional<PrintedKind> kind;
   while (!text.empty()) {
-    auto [line, rest] = text.split('\n');
-    lines.push_back(parseLine(line));
+    auto [marked, rest] = text.split('\n');
+    Line line;
+    for (const MarkedText &part : splitAtMarks(marked, kind))
+      addPart(line, part.text, part.kind);
+    // A mark after the last line is no line.
+    if (!line.text.empty() || marked.size() < text.size())
+      lines.push_back(std::move(line));
     text = rest;
   }
 }
@@ -76,73 +85,97 @@ bool Printout::showsAnything() const {
   });
 }
 
-/// C prints a float with six digits, so one of that length has no point, and
-/// rounding may tip its last digit.
-static bool mayBeRounded(StringRef first, StringRef second) {
+/// Returns false if no tolerance can make the two agree.
+static bool mayBeRounded(StringRef first, StringRef second,
+                         const PrintedKind &kind) {
   auto isWhole = [](StringRef text) {
     return llvm::all_of(text.ltrim("+-"), llvm::isDigit);
   };
+  if (!kind.leeway.coarsest)
+    return false;
+  if (!isWhole(first) || !isWhole(second))
+    return true;
+  // C prints a float with six digits, so one of that length has no point, and
+  // another order of its terms may tip its last digit.
   int64_t lhs = 0, rhs = 0;
-  return !isWhole(first) || !isWhole(second) ||
-         (!first.getAsInteger(10, lhs) && !second.getAsInteger(10, rhs) &&
-          (lhs == rhs || (first.ltrim('-').size() == 6 &&
-                          (rhs == lhs + 1 || rhs == lhs - 1))));
+  return !first.getAsInteger(10, lhs) && !second.getAsInteger(10, rhs) &&
+         (lhs == rhs ||
+          (kind.leeway.kind == Leeway::Free && !kind.hasIntegers &&
+           first.ltrim('-').size() == 6 && (rhs == lhs + 1 || rhs == lhs - 1)));
+}
+
+/// Returns the type whose tolerance holds for printed numbers.
+static const record::ElementType *
+chooseType(const record::ElementType &coarsest, double first, double second) {
+  auto fits = [&](const record::ElementType &type) {
+    return !launch::overflows(type, first) && !launch::overflows(type, second);
+  };
+  // Six digits are no finer than f32, whatever was printed.
+  const record::ElementType &single = record::ElementType::get("f32");
+  if (coarsest.bits < single.bits && coarsest.isStorable() && fits(coarsest))
+    return &coarsest;
+  return fits(single) ? &single : &record::ElementType::get("f64");
+}
+
+static void addNumber(record::Array &array, const record::ElementType &type,
+                      double number) {
+  uint64_t bits = launch::encode(type, number);
+  auto *bytes = reinterpret_cast<char *>(&bits);
+  array.data.insert(array.data.end(), bytes, bytes + type.bytes);
+  array.type = &type;
+  array.shape = {int64_t(array.data.size()) / type.bytes};
 }
 
 Status Printout::compareLines(const Line &before, const Line &after,
                               const Comparer &comparer,
-                              const record::ElementType *real, bool &agree) {
+                              const PrintedKind &unmarked, bool &agree) {
   agree = before.words == after.words;
   if (!agree || before.text == after.text)
     return Status::success();
-  std::vector<double> firsts, seconds;
+  // The numbers of one kind compare as one array, as their sizes set its scale.
+  llvm::MapVector<std::pair<const record::ElementType *, uint8_t>,
+                  std::pair<record::Array, record::Array>>
+      groups;
   for (auto [first, second] : llvm::zip(before.numbers, after.numbers)) {
+    PrintedKind kind = first.kind.value_or(unmarked);
+    kind.leeway.kind = comparer.choose(kind.leeway.kind);
     if (first.isUndefined)
       continue;
     if (first.text != second.text &&
-        (!real || !mayBeRounded(first.text, second.text))) {
+        !mayBeRounded(first.text, second.text, kind)) {
       agree = false;
       return Status::success();
     }
-    firsts.push_back(std::strtod(first.text.c_str(), nullptr));
-    seconds.push_back(std::strtod(second.text.c_str(), nullptr));
+    if (!kind.leeway.coarsest)
+      continue;
+    double lhs = std::strtod(first.text.c_str(), nullptr),
+           rhs = std::strtod(second.text.c_str(), nullptr);
+    const record::ElementType *type =
+        kind.leeway.kind == Leeway::Exact
+            ? &record::ElementType::get("f64")
+            : chooseType(*kind.leeway.coarsest, lhs, rhs);
+    auto &[firsts, seconds] = groups[{type, kind.leeway.kind}];
+    addNumber(firsts, *type, lhs);
+    addNumber(seconds, *type, rhs);
   }
-  if (firsts == seconds)
-    return Status::success();
-
-  // Six digits are no finer than f32, whatever was printed.
-  const record::ElementType &single = record::ElementType::get("f32");
-  const record::ElementType *type =
-      real && real->bits < single.bits && real->isStorable() ? real : &single;
-  for (double number : llvm::concat<double>(firsts, seconds))
-    if (launch::overflows(*type, number))
-      type = launch::overflows(single, number)
-                 ? &record::ElementType::get("f64")
-                 : &single;
-  auto pack = [&](const std::vector<double> &numbers) {
-    record::Array array{type, {int64_t(numbers.size())}, {}};
-    for (double number : numbers) {
-      uint64_t bits = launch::encode(*type, number);
-      auto *bytes = reinterpret_cast<char *>(&bits);
-      array.data.insert(array.data.end(), bytes, bytes + type->bytes);
-    }
-    return array;
-  };
-  std::optional<Mismatch> mismatch;
-  SONDE_RETURN_IF_FAILED(
-      comparer.compareArrays(pack(firsts), pack(seconds), mismatch));
-  agree = !mismatch;
+  for (const auto &[key, arrays] : groups) {
+    std::optional<Mismatch> mismatch;
+    SONDE_RETURN_IF_FAILED(comparer.compareArrays(
+        arrays.first, arrays.second, static_cast<Leeway::Kind>(key.second),
+        mismatch));
+    agree &= !mismatch;
+  }
   return Status::success();
 }
 
 Status Printout::findChange(const Printout &other, const Comparer &comparer,
-                            const record::ElementType *real,
+                            const PrintedKind &unmarked,
                             std::optional<size_t> &line) const {
   size_t shared = std::min(lines.size(), other.lines.size());
   for (size_t index = 0; index < shared; ++index) {
     bool agree = false;
-    SONDE_RETURN_IF_FAILED(
-        compareLines(lines[index], other.lines[index], comparer, real, agree));
+    SONDE_RETURN_IF_FAILED(compareLines(lines[index], other.lines[index],
+                                        comparer, unmarked, agree));
     if (!agree) {
       line = index;
       return Status::success();

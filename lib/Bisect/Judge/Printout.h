@@ -21,9 +21,9 @@ public:
   bool showsAnything() const;
 
   /// Finds the first line that `other` does not agree with, counted from 0.
-  /// Numbers that may be floats are held to the tolerance of `real`.
+  /// Numbers that have no mark count as `unmarked`.
   record::Status findChange(const Printout &other, const Comparer &comparer,
-                            const record::ElementType *real,
+                            const PrintedKind &unmarked,
                             std::optional<size_t> &line) const;
   /// Returns a sentence on that line.
   std::string describeChange(const Printout &other, size_t line) const;
@@ -31,6 +31,7 @@ public:
 private:
   struct Number {
     std::string text;
+    std::optional<PrintedKind> kind;
     bool isUndefined = false;
   };
   struct Line {
@@ -40,11 +41,11 @@ private:
     std::vector<Number> numbers;
   };
 
-  static Line parseLine(llvm::StringRef text);
+  static void addPart(Line &line, llvm::StringRef part,
+                      const std::optional<PrintedKind> &kind);
   static record::Status compareLines(const Line &before, const Line &after,
                                      const Comparer &comparer,
-                                     const record::ElementType *real,
-                                     bool &agree);
+                                     const PrintedKind &unmarked, bool &agree);
 
   std::vector<Line> lines;
 };

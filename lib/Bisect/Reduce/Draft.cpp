@@ -1,6 +1,7 @@
 //===- Draft.cpp - A sample with something taken out ----------------------===//
 
 #include "Bisect/Reduce/Draft.h"
+#include "Bisect/Run/LeewayAnalysis.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/Dominance.h"
@@ -30,9 +31,7 @@ static bool isPassable(Type type) {
       buffer && (!buffer.hasRank() || buffer.getMemorySpace() ||
                  !cast<MemRefType>(type).getLayout().isIdentity()))
     return false;
-  std::string name;
-  llvm::raw_string_ostream(name) << getElementTypeOrSelf(type);
-  return record::ElementType::get(name).isStorable();
+  return getElementType(type).isStorable();
 }
 
 /// Returns null unless there is exactly one.
@@ -64,7 +63,7 @@ Value Draft::makeValue(Type type, Operation *user) {
                                    builder.getOneAttr(type));
 }
 
-/// Returns those of `values` that the program would no longer show.
+/// Has the entry return those of `values` that nothing would show any more.
 void Draft::observe(ArrayRef<Value> values) {
   auto end = findReturn(entry);
   auto endsIt = [&](Operation *user) {

@@ -99,10 +99,14 @@ OwningOpRef<ModuleOp> bisect::addPrintingMain(const Sample &sample) {
                     vector::VectorDialect>();
   const Interface &interface = sample.interface;
   const Change &change = sample.change;
+  StringRef changed = change.name;
+  bool callsTwice = changed.consume_back(kSecondCall) ||
+                    (interface.keepsState && change.kind != Change::Values);
   SymbolTable symbols(*module);
   auto entry = symbols.lookup<func::FuncOp>(interface.entry);
   if (entry.getName() == "main" && entry.getNumArguments() == 0 &&
-      entry.getNumResults() == 0 && change.kind != Change::Values)
+      entry.getNumResults() == 0 && change.kind != Change::Values &&
+      !callsTwice)
     return module;
   if (Operation *old = symbols.lookup("main")) {
     std::string name = "reduced";
@@ -117,30 +121,36 @@ OwningOpRef<ModuleOp> bisect::addPrintingMain(const Sample &sample) {
   auto main =
       func::FuncOp::create(builder, "main", builder.getFunctionType({}, {}));
   builder.setInsertionPointToEnd(main.addEntryBlock());
-  SmallVector<Value> arguments;
-  for (auto [type, array] :
-       llvm::zip_equal(entry.getArgumentTypes(), change.input.arrays))
-    arguments.push_back(makeArgument(builder, symbols, type, array));
-  auto call = func::CallOp::create(builder, entry, arguments);
+  auto callEntry = [&] {
+    SmallVector<Value> arguments;
+    for (auto [type, array] :
+         llvm::zip_equal(entry.getArgumentTypes(), change.input.arrays))
+      arguments.push_back(makeArgument(builder, symbols, type, array));
+    return func::CallOp::create(builder, entry, arguments);
+  };
+  if (callsTwice)
+    callEntry();
+  func::CallOp call = callEntry();
 
   auto show = [&](const std::string &name, Value value) {
     if (change.kind == Change::Failure)
       printElement(builder, value, {});
-    else if (name == change.name && change.mismatch.count == 0)
+    else if (name == changed && change.mismatch.count == 0)
       printSizes(builder, value);
-    else if (name == change.name)
+    else if (name == changed)
       printElement(builder, value, change.mismatch.index);
   };
   for (auto [port, result] :
        llvm::zip_equal(interface.results, call.getResults()))
     show(port.name, result);
-  for (auto [port, argument] : llvm::zip_equal(interface.arguments, arguments))
+  for (auto [port, argument] :
+       llvm::zip_equal(interface.arguments, call.getOperands()))
     if (port.isBuffer)
       show("after_" + port.name, argument);
   for (const Port &port : interface.globals)
     if (auto global = symbols.lookup<memref::GlobalOp>(port.name);
-        global && change.name == '@' + port.name)
-      show(change.name,
+        global && changed == '@' + port.name)
+      show(changed.str(),
            memref::GetGlobalOp::create(builder, global.getType(), port.name));
   func::ReturnOp::create(builder);
   return module;

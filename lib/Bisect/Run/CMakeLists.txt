@@ -6,12 +6,15 @@ sonde_add_library(SondeBisectRun
   Garbage.cpp
   GuardedHeap.cpp
   JitRunner.cpp
+  LeewayAnalysis.cpp
   Literal.cpp
   Lowering.cpp
+  PrintMarks.cpp
 
   LINK SondeExecution
   MLIR_LIBS MLIRArithDialect MLIRBufferizationDialect
     MLIRBuiltinToLLVMIRTranslation MLIRExecutionEngineUtils MLIRIR
+    MLIRLinalgDialect MLIRLLVMDialect
     MLIRLLVMToLLVMIRTranslation MLIROpenMPToLLVMIRTranslation MLIRParser
     MLIRPass MLIRRegisterAllPasses MLIRTensorDialect MLIRUBDialect
   )

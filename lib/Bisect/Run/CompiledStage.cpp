@@ -3,6 +3,7 @@
 #include "Bisect/Run/CompiledStage.h"
 #include "Bisect/Run/GuardedHeap.h"
 #include "Bisect/Run/Lowering.h"
+#include "Bisect/Run/PrintMarks.h"
 #include "Reference/Execution/Entry.h"
 #include "Reference/Execution/Libraries.h"
 #include "Reference/Execution/Optimize.h"
@@ -104,6 +105,7 @@ LogicalResult CompiledStage::createEngine(ModuleOp module, bool optimizes) {
         {mangle("aligned_alloc"), define(guarded::allocateAligned)},
         {mangle("realloc"), define(guarded::reallocate)},
         {mangle("free"), define(guarded::release)},
+        {mangle(kMarkSymbol), define(printMark)},
         {mangle(kGarbageSymbol), define(garbage.data())}};
   });
   return success();
@@ -123,10 +125,14 @@ LogicalResult CompiledStage::compile(ModuleOp module, const Input &typical) {
     execution::selectEntry(module, interface.entry);
   function.setPublic();
   loadOpenMp(module);
-  if (failed(execution::lowerTraces(module, options.seed)) ||
-      failed(lowerWithChecks(module, bytes <= kSmallBytes)) ||
-      failed(execution::loadLibraries(module, options.libraries,
-                                      /*given=*/"mlirAsyncRuntime")) ||
+  if (failed(execution::lowerTraces(module, options.seed)))
+    return failure();
+  if (interface.marksPrints)
+    markPrints(module);
+  if (failed(lowerWithChecks(module, bytes <= kSmallBytes)) ||
+      failed(execution::loadLibraries(
+          module, options.libraries,
+          /*given=*/{"mlirAsyncRuntime", kMarkSymbol})) ||
       failed(createEngine(module, bytes >= kLargeBytes)))
     return failure();
   if (!convention)
@@ -152,17 +158,24 @@ std::vector<Output> CompiledStage::run(const Trial &trial) {
   garbage.fill(trial.garbage);
   guarded::start(trial.garbage);
   std::vector<Output> outputs;
+  auto call = [&](const char *ending) {
+    std::vector<Output> seen = convention->call(entry, interface, *trial.input);
+    for (auto [port, data] : llvm::zip_equal(interface.globals, globals))
+      seen.push_back(
+          {'@' + port.name, record::Array::copy(record::ArrayView::getRowMajor(
+                                *port.elementType, data, *port.shape))});
+    for (Output &output : seen)
+      outputs.push_back({output.name + ending, std::move(output.array)});
+  };
   // Unoptimised code that makes stack buffers in a loop never gives them back.
   std::optional<unsigned> stackBytes = 1U << 29;
   llvm::thread(stackBytes, [&] {
     engine->initialize();
-    outputs = convention->call(entry, interface, *trial.input);
+    call("");
+    if (interface.keepsState)
+      call(kSecondCall);
   }).join();
   guarded::checkEnds();
-  for (auto [port, data] : llvm::zip_equal(interface.globals, globals))
-    outputs.push_back(
-        {'@' + port.name, record::Array::copy(record::ArrayView::getRowMajor(
-                              *port.elementType, data, *port.shape))});
   for (Output &output : outputs)
     launch::canonicalize(output.array);
   return outputs;

@@ -6,8 +6,10 @@
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToSCF/TosaToSCF.h"
 #include "mlir/Conversion/TosaToTensor/TosaToTensor.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Pass/PassManager.h"
@@ -47,6 +49,26 @@ static void lowerExpansion(RewriterBase &rewriter, tensor::ExpandShapeOp op) {
                                                  sizes);
 }
 
+/// Upstream decomposes a softmax only on tensors.
+static linalg::SoftmaxOp moveToTensors(RewriterBase &rewriter,
+                                       linalg::SoftmaxOp op) {
+  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+  Value input = bufferization::ToTensorOp::create(
+      builder, memref::getTensorTypeFromMemRefType(op.getInput().getType()),
+      op.getInput(), /*restrict=*/true, /*writable=*/false);
+  Value room = tensor::EmptyOp::create(
+      builder, memref::getMixedSizes(builder, op.getLoc(), op.getOutput()),
+      op.getOutputOperandType().getElementType());
+  auto moved = linalg::SoftmaxOp::create(builder, room.getType(), input, room,
+                                         op.getDimension());
+  bufferization::MaterializeInDestinationOp::create(
+      builder, Type(), moved->getResult(0), op.getOutput(), /*restrict=*/false,
+      /*writable=*/true);
+  rewriter.eraseOp(op);
+  rewriter.setInsertionPoint(moved);
+  return moved;
+}
+
 static LogicalResult decompose(RewriterBase &rewriter, Operation *op) {
   rewriter.setInsertionPoint(op);
   if (auto pack = dyn_cast<linalg::PackOp>(op)) {
@@ -66,6 +88,9 @@ static LogicalResult decompose(RewriterBase &rewriter, Operation *op) {
     lowerExpansion(rewriter, expansion);
     return success();
   }
+  if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op);
+      softmax && softmax.hasPureBufferSemantics())
+    op = moveToTensors(rewriter, softmax);
   auto aggregate = dyn_cast<linalg::AggregatedOpInterface>(op);
   if (!aggregate)
     return success();
@@ -82,6 +107,7 @@ struct LowerAggregatesPass
   using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<bufferization::BufferizationDialect>();
     getTosaPipeline().getDependentDialects(registry);
   }
 

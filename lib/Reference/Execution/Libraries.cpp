@@ -10,11 +10,15 @@
 using namespace mlir;
 using namespace sonde::execution;
 
-static LogicalResult checkExternals(ModuleOp module, StringRef given) {
+static LogicalResult checkExternals(ModuleOp module,
+                                    ArrayRef<StringRef> given) {
   bool isLinked = true;
   for (auto function : module.getOps<FunctionOpInterface>()) {
     if (!function.isExternal() ||
-        (!given.empty() && function.getName().starts_with(given)) ||
+        llvm::any_of(given,
+                     [&](StringRef start) {
+                       return function.getName().starts_with(start);
+                     }) ||
         llvm::sys::DynamicLibrary::SearchForAddressOfSymbol(
             function.getName().str()) ||
         SymbolTable::symbolKnownUseEmpty(function, module))
@@ -37,8 +41,10 @@ std::string sonde::execution::findMlirLibrary(StringRef name) {
              : (llvm::sys::path::parent_path(original) + "/" + file).str();
 }
 
-FailureOr<std::vector<std::string>> sonde::execution::loadLibraries(
-    ModuleOp module, ArrayRef<std::string> libraries, StringRef given) {
+FailureOr<std::vector<std::string>>
+sonde::execution::loadLibraries(ModuleOp module,
+                                ArrayRef<std::string> libraries,
+                                ArrayRef<StringRef> given) {
   using llvm::sys::DynamicLibrary;
   DynamicLibrary::LoadLibraryPermanently(nullptr);
   std::vector<std::string> paths;

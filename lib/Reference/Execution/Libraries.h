@@ -12,10 +12,11 @@ std::string findMlirLibrary(llvm::StringRef name);
 
 /// Loads `libraries` and MLIR's runner utilities into this process, and returns
 /// their paths. Says where the program calls what none of them defines, which a
-/// linker would not. The caller defines the functions that start with `given`.
+/// linker would not. The caller defines the functions that start with one of
+/// `given`.
 mlir::FailureOr<std::vector<std::string>>
 loadLibraries(mlir::ModuleOp module, llvm::ArrayRef<std::string> libraries,
-              llvm::StringRef given = "");
+              llvm::ArrayRef<llvm::StringRef> given = {});
 
 } // namespace sonde::execution
 

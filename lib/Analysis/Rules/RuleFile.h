@@ -111,7 +111,7 @@ public:
   /// Returns true if `dialects` lists it, or a rule about syncs or placement
   /// names one of its ops.
   bool covers(llvm::StringRef dialect) const;
-  llvm::ArrayRef<Glob> getFunctions() const { return rules.functions; }
+  const std::vector<Glob> &getFunctions() const { return rules.functions; }
   llvm::ArrayRef<TypeRule> getTypeRules() const { return rules.types; }
   llvm::ArrayRef<OpRule> getOpRules() const { return rules.ops; }
 

@@ -7,6 +7,8 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -68,7 +70,16 @@ void bisect::separateEmptyTensors(ModuleOp module) {
   });
 }
 
-void bisect::copyWrittenTensors(ModuleOp module) {
+/// Any function but the entry may be called from a loop.
+static bool runsOnce(Operation *op) {
+  for (; !isa<FunctionOpInterface>(op); op = op->getParentOp())
+    if (!op->getParentOp() || !op->getParentRegion()->hasOneBlock() ||
+        isa<LoopLikeOpInterface>(op->getParentOp()))
+      return false;
+  return cast<FunctionOpInterface>(op).isPublic();
+}
+
+static void copyBeforeWrites(ModuleOp module, bool includesLoops) {
   using namespace bufferization;
   module.getContext()->loadDialect<BufferizationDialect>();
   BufferizationOptions options;
@@ -76,7 +87,8 @@ void bisect::copyWrittenTensors(ModuleOp module) {
   module.walk([&](BufferizableOpInterface op) {
     // A callee makes its own copies, and the others have to write in place.
     if (isa<CallOpInterface, MaterializeInDestinationOp,
-            tensor::ParallelInsertSliceOp>(*op))
+            tensor::ParallelInsertSliceOp>(*op) ||
+        (!includesLoops && !runsOnce(op)))
       return;
     OpBuilder builder(isMasked(op) ? op->getParentOp() : op.getOperation());
     for (OpOperand &operand : op->getOpOperands()) {
@@ -86,4 +98,12 @@ void bisect::copyWrittenTensors(ModuleOp module) {
                                           ValueRange(), operand.get()));
     }
   });
+}
+
+void bisect::copyWrittenTensors(ModuleOp module) {
+  copyBeforeWrites(module, /*includesLoops=*/true);
+}
+
+void bisect::copyTensorsWrittenOnce(ModuleOp module) {
+  copyBeforeWrites(module, /*includesLoops=*/false);
 }

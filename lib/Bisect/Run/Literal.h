@@ -24,6 +24,8 @@ void separateEmptyTensors(mlir::ModuleOp module);
 /// bufferization's analysis nothing to decide. MLIR's own `copy-before-write`
 /// crashes on calls.
 void copyWrittenTensors(mlir::ModuleOp module);
+/// The same, but not in loops, where a large copy for each turn takes too long.
+void copyTensorsWrittenOnce(mlir::ModuleOp module);
 
 } // namespace sonde::bisect
 

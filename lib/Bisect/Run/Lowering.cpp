@@ -17,7 +17,13 @@ using namespace sonde::bisect;
 
 namespace {
 struct LoweringStep {
-  enum Use : uint8_t { Always, WithChecks, WithSmallInput, ToVerify };
+  enum Use : uint8_t {
+    Always,
+    WithChecks,
+    WithSmallInput,
+    WithLargeInput,
+    ToVerify
+  };
 
   /// It is needed if the program has one of these dialects or ops. The other
   /// words are those of `listTriggers`.
@@ -54,6 +60,9 @@ static constexpr LoweringStep kLoweringSteps[] = {
     {"tensors", "trace-check-sizes", LoweringStep::WithChecks},
     {"only_small_tensors", nullptr, LoweringStep::WithSmallInput,
      copyWrittenTensors},
+    {"large_tensors", nullptr, LoweringStep::WithSmallInput,
+     copyTensorsWrittenOnce},
+    {"tensors", nullptr, LoweringStep::WithLargeInput, copyTensorsWrittenOnce},
     {"tensors", "one-shot-bufferize{bufferize-function-boundaries "
                 "allow-return-allocs-from-loops "
                 "function-boundary-type-conversion=identity-layout-map}"},
@@ -115,8 +124,8 @@ static llvm::StringSet<> listTriggers(ModuleOp module) {
     for (Region &region : op->getRegions())
       addTypes(region.getArgumentTypes());
   });
-  if (triggers.contains("tensors") && !hasLargeTensor)
-    triggers.insert("only_small_tensors");
+  if (triggers.contains("tensors"))
+    triggers.insert(hasLargeTensor ? "large_tensors" : "only_small_tensors");
   if (!triggers.contains("sparse"))
     triggers.insert("only_dense");
   return triggers;
@@ -175,9 +184,9 @@ static LogicalResult checkIsLowered(ModuleOp module) {
 }
 
 LogicalResult bisect::lowerWithChecks(ModuleOp module, bool hasSmallInput) {
-  SmallVector<LoweringStep::Use> extras = {LoweringStep::WithChecks};
-  if (hasSmallInput)
-    extras.push_back(LoweringStep::WithSmallInput);
+  LoweringStep::Use extras[] = {LoweringStep::WithChecks,
+                                hasSmallInput ? LoweringStep::WithSmallInput
+                                              : LoweringStep::WithLargeInput};
   std::set<size_t> needed;
   if (failed(runSteps(module, extras, needed)) ||
       failed(runPasses(kLastPass, module)))

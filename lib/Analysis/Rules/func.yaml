@@ -1,5 +1,6 @@
 version: 1
-functions: ["printMemref*", "sonde_probe_*"]
+# The rules below report the calls of the first, and of the helpers that call the second.
+functions: ["printMemref*", "sonde_hit_*"]
 ops:
   # printF32 and its like, from MLIR's runner utilities.
   - names: [func.call]
@@ -14,7 +15,7 @@ ops:
   - names: [func.func]
     when: [{attribute: sym_name, is: ["sonde_probe_*"]}]
     probe: false
-  - names: [func.call]
+  - names: [func.call, llvm.call]
     when: [{attribute: callee, is: ["@sonde_probe_*"]}]
     probe: false
     sync: callback

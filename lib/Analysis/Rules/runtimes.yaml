@@ -1,4 +1,4 @@
-# The calls of CUDA, HIP and MLIR's wrappers that block.
+# The functions of CUDA, HIP and MLIR's wrappers, and the calls of them that block.
 version: 1
 functions:
   - "mgpu*"

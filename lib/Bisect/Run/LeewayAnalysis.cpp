@@ -47,6 +47,10 @@ static bool holdsFloats(Type type) {
 }
 
 static bool isMemory(Value value) {
+  // All the descriptors of a function may start from one of these.
+  Operation *maker = value.getDefiningOp();
+  if (maker && nameContains(maker, {"mlir.poison", "mlir.undef"}))
+    return false;
   StringRef dialect = value.getType().getDialect().getNamespace();
   return isa<BaseMemRefType>(value.getType()) || dialect == "llvm" ||
          dialect == "ptr";

@@ -94,7 +94,7 @@ SONDE_RUN_API const char *sondeRunAddTable(SondeRun *run, size_t plan,
                                            const bool *chosen);
 
 /// Dumps a result, a gradient or a written argument, if the dump probe has
-/// room. A diff pairs these by their names, which have to be unique in the run.
+/// room. A diff pairs these by their names, and then by their order.
 SONDE_RUN_API const char *sondeRunAddResult(SondeRun *run, const char *name,
                                             const SondeSeenValue *value);
 

@@ -86,14 +86,16 @@ void diff::lineUpResults(const Graphs &graphs, Partners &partners) {
   for (unsigned side : {0, 1})
     numReads[side] = count_if(
         results[side], [&](NodeId id) { return graphs[side].isHostRead(id); });
-  StringMap<NodeId> named;
-  for (NodeId id : results[1])
-    named[graphs[1].getName(id)] = id;
+  // Those that share a name pair in their order.
+  StringMap<SmallVector<NodeId, 1>> named;
+  for (NodeId id : reverse(results[1]))
+    named[graphs[1].getName(id)].push_back(id);
   for (NodeId first : results[0]) {
-    NodeId second = named.lookup(graphs[0].getName(first));
-    if (second == kRoot || partners.has(1, second) ||
+    SmallVector<NodeId, 1> &namesakes = named[graphs[0].getName(first)];
+    if (namesakes.empty() ||
         (graphs[0].isHostRead(first) && numReads[0] != numReads[1]))
       continue;
+    NodeId second = namesakes.pop_back_val();
     if (rule.mayTurn)
       lineUpByValue(graphs, {{{first}, {second}}}, rule, partners);
     if (!partners.has(0, first))

@@ -69,7 +69,8 @@ def calls():
     for probes, kind in ("nan,dump", ""), ("nan,stats", ":summary"), ("nan", ":rough"):
         step = f"hit 0 0 {result}{kind} {operand}{kind}\nhit 0 1 {result}{kind}\n"
         lines = f"option probes {probes}\noption max_hits 1\nopen\nplan\nstep 0\n{step}"
-        lines += f"result loss {operand}\nfile step.mlir text\npause\nresume\n"
+        lines += f"result loss {operand}\nresult loss f32:3:00008040\n"
+        lines += "file step.mlir text\npause\nresume\n"
         yield DIVIDER.join([b"{" + plan.encode(), f"{lines}step 1\n{step}".encode()])
 
     sample = TEST / "Conversion/DebugToLinalg/Inputs/version1"

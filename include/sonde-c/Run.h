@@ -101,8 +101,16 @@ SONDE_RUN_API const char *sondeRunAddResult(SondeRun *run, const char *name,
 /// Says that the program gave a NaN, which it does not give with its probes.
 SONDE_RUN_API const char *sondeRunAddVanishedNan(SondeRun *run);
 
+/// Names a part of the program that could not be judged. A report or a diff of
+/// the run then does not pass.
+SONDE_RUN_API const char *sondeRunAddGap(SondeRun *run, const char *what);
+
 /// Says which step of training the next hits are of, counting from 0.
 SONDE_RUN_API void sondeRunSetStep(SondeRun *run, uint64_t step);
+
+/// Says how many steps the program has taken. By default, the latest step that
+/// was set is the last.
+SONDE_RUN_API void sondeRunSetNumSteps(SondeRun *run, uint64_t count);
 
 /// Returns true while the dump probe is on and has room. Once it is false, no
 /// elements need be kept for it.
@@ -120,6 +128,9 @@ SONDE_RUN_API bool sondeRunHasNan(SondeRun *run);
 
 /// Completes the run folder, and keeps it for `sondeRunResume`.
 SONDE_RUN_API const char *sondeRunPause(SondeRun *run);
+/// The same for a program that reads its run and then goes on. All is written,
+/// but the run stays incomplete, as the program may yet be killed.
+SONDE_RUN_API const char *sondeRunInterrupt(SondeRun *run);
 SONDE_RUN_API const char *sondeRunResume(SondeRun *run);
 
 /// Completes the run folder, and leaves it to others.

@@ -22,8 +22,9 @@ struct SondeRun {
                   const SondeSeenValue *rows, const bool *chosen);
   Status addResult(const char *name, const SondeSeenValue *value);
   Status addVanishedNan();
+  Status addGap(const char *what);
   Status addFile(const char *name, const char *text);
-  Status pause();
+  Status pause(bool goesOn = false);
   Status resume();
   Status close();
   Status checkIsOpen() const;
@@ -35,7 +36,7 @@ struct SondeRun {
   std::deque<runtime::Module> modules;
   std::map<size_t, record::StoredManifest> manifests;
   std::optional<runtime::Recorder> recorder;
-  std::optional<uint64_t> step, lastStep;
+  std::optional<uint64_t> step, numSteps;
   bool isPaused = false;
   std::string message;
 };
@@ -201,6 +202,14 @@ Status SondeRun::addVanishedNan() {
   return Status::success();
 }
 
+Status SondeRun::addGap(const char *what) {
+  SONDE_RETURN_IF_FAILED(checkIsOpen());
+  if (!what || !*what)
+    return Error{"a gap needs a text"};
+  recorder->writer.addGap(what);
+  return Status::success();
+}
+
 Status SondeRun::addFile(const char *name, const char *text) {
   SONDE_RETURN_IF_FAILED(checkIsOpen());
   return recorder->writer.addFile(name ? name : "", text ? text : "");
@@ -219,13 +228,14 @@ static Status checkHitsAnExit(const runtime::Module &module) {
   return Status::success();
 }
 
-Status SondeRun::pause() {
+Status SondeRun::pause(bool goesOn) {
   SONDE_RETURN_IF_FAILED(checkIsOpen());
   for (const runtime::Module &module : modules)
     SONDE_RETURN_IF_FAILED(checkHitsAnExit(module));
   isPaused = true;
-  if (lastStep)
-    recorder->writer.setNumSteps(*lastStep + 1);
+  if (numSteps)
+    recorder->writer.setNumSteps(*numSteps);
+  recorder->writer.setGoesOn(goesOn);
   return recorder->close();
 }
 
@@ -288,6 +298,10 @@ const char *sondeRunAddVanishedNan(SondeRun *run) {
   return run->keep(run->addVanishedNan());
 }
 
+const char *sondeRunAddGap(SondeRun *run, const char *what) {
+  return run->keep(run->addGap(what));
+}
+
 bool sondeRunHasNan(SondeRun *run) {
   return run->recorder && run->recorder->hasFinding();
 }
@@ -296,7 +310,11 @@ const char *sondeRunClose(SondeRun *run) { return run->keep(run->close()); }
 
 void sondeRunSetStep(SondeRun *run, uint64_t step) {
   run->step = step;
-  run->lastStep = std::max(run->lastStep, run->step);
+  run->numSteps = std::max(run->numSteps.value_or(0), step + 1);
+}
+
+void sondeRunSetNumSteps(SondeRun *run, uint64_t count) {
+  run->numSteps = count;
 }
 
 bool sondeRunCanDump(SondeRun *run) {
@@ -312,6 +330,10 @@ const char *sondeRunGetFolder(SondeRun *run) {
 }
 
 const char *sondeRunPause(SondeRun *run) { return run->keep(run->pause()); }
+
+const char *sondeRunInterrupt(SondeRun *run) {
+  return run->keep(run->pause(/*goesOn=*/true));
+}
 
 const char *sondeRunResume(SondeRun *run) { return run->keep(run->resume()); }
 

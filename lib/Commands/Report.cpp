@@ -52,5 +52,7 @@ ExitStatus commands::runReport(const ReportOptions &options, raw_ostream &out,
     return fail(
         {"the run is incomplete, so what it did not record was not judged"},
         err);
+  if (report.hasGaps())
+    return fail({"a part of the program was not judged"}, err);
   return ExitStatus::Clean;
 }

@@ -168,6 +168,7 @@ Status sonde::record::readRun(const fs::path &folder, Run &run,
     if (json.contains("lines") && !json["lines"].is_object())
       return "expected 'lines' to be an object";
     run.builtins = json.value("probes", run.builtins);
+    run.gaps = json.value("not_judged", run.gaps);
     if (json.contains("steps"))
       run.numSteps = json["steps"].get<uint64_t>();
     run.rank = {json.value("rank", 0U), json.value("ranks", 1U),

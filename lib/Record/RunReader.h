@@ -39,6 +39,8 @@ struct Run {
   std::vector<std::string> builtins;
   /// How many steps were watched, where the runtime counts those.
   std::optional<uint64_t> numSteps;
+  /// The parts of the program that could not be judged.
+  std::vector<std::string> gaps;
   std::vector<RecordedProbe> probes;
   std::optional<FirstNan> firstNan;
   Remarks remarks;

@@ -47,6 +47,8 @@ Status RunWriter::writeManifest(bool isComplete,
     manifest["lines"][kStepsFile] = steps.count;
   if (numSteps)
     manifest["steps"] = *numSteps;
+  if (!gaps.empty())
+    manifest["not_judged"] = gaps;
   if (!files.empty())
     manifest["files"] = files;
   for (const auto &[name, stored] : results)
@@ -215,7 +217,7 @@ Status RunWriter::complete(const std::optional<DumpCounts> &dumps) {
     if (lines->file)
       check(std::fflush(lines->file.get()) == 0);
   SONDE_RETURN_IF_FAILED(status);
-  return writeManifest(/*isComplete=*/true, dumps);
+  return writeManifest(/*isComplete=*/!goesOn, dumps);
 }
 
 Status sonde::record::addResults(const fs::path &part, const Results &results) {

@@ -42,6 +42,7 @@ public:
   void addResult(std::string name, Observation stored) {
     results.emplace_back(std::move(name), std::move(stored));
   }
+  void addGap(std::string what) { gaps.insert(std::move(what)); }
   void setNumSteps(uint64_t count) { numSteps = count; }
   /// Replaces an earlier one, or takes it back.
   void setFirstNan(const std::optional<FirstNan> &nan);
@@ -55,7 +56,9 @@ public:
     lastHit[1].store(hit, std::memory_order_relaxed);
   }
 
-  /// Marks the run as complete. Nothing may be added until `resume`.
+  void setGoesOn(bool value) { goesOn = value; }
+  /// Marks the run as complete, unless the program goes on. Nothing may be
+  /// added until `resume`.
   Status complete(const std::optional<DumpCounts> &dumps);
   Status resume();
 
@@ -79,10 +82,10 @@ private:
   std::vector<std::string> builtins;
   Rank rank;
   unsigned launch = 0;
-  bool hasNan = false;
+  bool hasNan = false, goesOn = false;
   Remarks remarks;
   Lines probes, hits, totals, steps;
-  std::set<std::string> files;
+  std::set<std::string> files, gaps;
   std::vector<std::pair<std::string, Observation>> results;
   std::optional<uint64_t> numSteps;
   std::atomic<uint64_t> *lastHit = nullptr;

@@ -30,6 +30,8 @@ static void addDoubtsOfRun(const Graph &graph, StringRef side,
   if (!run.isComplete)
     doubts.push_back(
         formatv("the {0} run is incomplete; record it again", side));
+  for (const std::string &gap : run.gaps)
+    doubts.push_back(formatv("the {0} run could not judge {1}", side, gap));
   if (graph.numUnstoredHits > 0)
     doubts.push_back(formatv(
         "the {0} run did not store {1} hits; {2}", side, graph.numUnstoredHits,

@@ -68,6 +68,10 @@ static json::Value describeRank(const record::Run &run, SourceLines &sources) {
       {"rank", run.rank.index}, {"complete", run.isComplete},
       {"steps", run.numSteps},  {"first_nan", describeNan(run, sources)},
       {"last_probe", nullptr},  {"dumps", nullptr}};
+  json::Array gaps;
+  for (const std::string &gap : run.gaps)
+    gaps.push_back(toJsonText(gap));
+  object["not_judged"] = std::move(gaps);
   if (run.lastHit) {
     json::Object last = describeProbe(run, run.lastHit->probe);
     last["hit"] = run.lastHit->number;

@@ -89,6 +89,10 @@ bool RunReport::isComplete() const {
          all_of(parts, [](const Part &part) { return part.run.isComplete; });
 }
 
+bool RunReport::hasGaps() const {
+  return any_of(parts, [](const Part &part) { return !part.run.gaps.empty(); });
+}
+
 bool RunReport::hasNan() const {
   return any_of(parts, [](const Part &part) { return part.run.hasNan(); });
 }

@@ -34,6 +34,7 @@ struct RunReport {
 
   bool has(llvm::StringRef builtin) const;
   bool isComplete() const;
+  bool hasGaps() const;
   /// Returns the ranks that left no part.
   std::vector<unsigned> getMissingRanks() const;
 

@@ -102,6 +102,8 @@ static void printNoBlame(const RunReport &report, raw_ostream &os) {
   else if (report.hasNan())
     os << "A NaN leaves the program, from an input, a constant or an op with "
           "no probe\n";
+  else if (report.hasGaps())
+    os << "No NaN in what was judged\n";
   else if (hasDiscarded && report.isComplete())
     os << "No NaN leaves the program\n";
   else if (all_of(report.parts, [](const RunReport::Part &part) {
@@ -175,6 +177,8 @@ void report::printFinding(const RunReport &report, raw_ostream &os) {
   for (const RunReport::Part &part : report.parts) {
     const record::Run &run = part.run;
     printRemarks(run, os);
+    for (const std::string &gap : run.gaps)
+      os << "Not judged" << describeRank(run) << ": " << printable(gap) << '\n';
     if (!run.isComplete) {
       os << "The run is incomplete" << describeRank(run) << "; ";
       if (!run.lastHit)
@@ -248,8 +252,8 @@ void report::printText(const RunReport &report, raw_ostream &os) {
   }
   // A watch stores only the steps that have something to show.
   if (std::optional<uint64_t> numSteps = report.parts.front().run.numSteps)
-    os << "Watched " << *numSteps << (*numSteps == 1 ? " step" : " steps")
-       << ", and stored ";
+    os << (report.isComplete() ? "Watched " : "Watched at least ") << *numSteps
+       << (*numSteps == 1 ? " step" : " steps") << ", and stored ";
   os << numHits << " hits of " << numProbes << " probes";
   if (report.parts.size() > 1)
     os << " on " << report.parts.size() << " ranks";

@@ -4,6 +4,7 @@
 import json
 import subprocess
 import sys
+from collections import Counter
 
 import jax
 import numpy as np
@@ -162,6 +163,64 @@ fsdp.fully_shard(torch.nn.Linear(2, 1, device="cuda"))(x).item()
 """
     done = check(tmp_path, text, "--format=json")
     assert (done.returncode, list_counts(done)) == (0, [(8, 1), (10, 1)])
+
+
+def test_ddp_with_gloo(tmp_path):
+    text = """\
+import torch, torch.distributed as dist
+dist.init_process_group("gloo", store=dist.HashStore(), rank=0, world_size=1)
+for device in "cpu", "cuda":
+    model = torch.nn.Linear(2, 2, device=device)
+    model = torch.nn.parallel.DistributedDataParallel(model)
+    for _ in range(5):
+        loss = model(torch.ones(2, device=device)).sum()
+        loss.backward()
+"""
+    syncs = json.loads(check(tmp_path, text, "--format=json").stdout)["syncs"]
+    assert [(x["op"], x["count"]) for x in syncs if x["line"] == 8] == [
+        ("gloo.allreduce_", 5)
+    ]
+
+
+def test_the_body_of_a_custom_operator(tmp_path):
+    text = """\
+import torch
+@torch.library.custom_op("mine::scale", mutates_args=())
+def scale(x: torch.Tensor) -> torch.Tensor:
+    return x * x.sum().item()
+@torch.library.custom_op("mine::copy", mutates_args=(), device_types="cpu")
+def copy(x: torch.Tensor) -> torch.Tensor:
+    return x.clone()
+@copy.register_kernel("cuda")
+def _(x):
+    return x + len(x.tolist())
+scale.register_autograd(lambda _, gradient: scale(gradient))
+for device in "cpu", "cuda", "cuda", "cuda":
+    x = torch.ones(2, device=device, requires_grad=True)
+    scale(x).sum().backward()
+    copy(x.detach())
+"""
+    done = check(tmp_path, text, "--format=json")
+    assert (done.returncode, done.stderr) == (0, "")
+    counts = Counter()
+    for line, count in list_counts(done):
+        counts[line] += count
+    assert counts == {4: 6, 10: 3}
+
+
+def test_a_cuda_kernel_that_cannot_be_seen(tmp_path):
+    text = """\
+import sonde, torch
+torch.library.define("mine::both", "(Tensor x) -> Tensor")
+torch.library.impl("mine::both", ["cpu", "cuda"], torch.clone)
+x = torch.ones(2, device="cuda")
+with sonde.allow("it only launches a kernel"):
+    torch.ops.mine.both(x)
+torch.ops.mine.both(x)
+"""
+    done = check(tmp_path, text, "--format=json")
+    (error,) = json.loads(done.stdout)["errors"]
+    assert (done.returncode, error["line"]) == (2, 7)
 
 
 def test_ddp_with_nccl(tmp_path):

@@ -3,13 +3,13 @@
 import inspect
 from contextlib import ExitStack
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import torch
 import torch.distributed as dist
 
 from ..._patching import replaced
 from ..pytorch.arguments import list_tensors
+from ..pytorch.collectives import backends, find_backend
 from ..pytorch.hooks import wrap
 from ..pytorch.recorder import Recorder
 from .runtime import give, simulate
@@ -18,19 +18,12 @@ _COLLECTIVES = (
     *("all_reduce", "broadcast", "reduce", "gather", "scatter", "all_to_all_single"),
     *("all_gather", "all_gather_into_tensor", "reduce_scatter_tensor"),
 )
-#: The backend that the program has asked for, of each group that should have NCCL.
-_backends: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
-
-
-def _find_backend(group: Any) -> str | None:
-    group = group or dist.group.WORLD
-    return _backends.get(group) if isinstance(group, dist.ProcessGroup) else None
 
 
 def _make_group(recorder: Recorder, make: Any, *args: Any, **kwargs: Any) -> Any:
     call = inspect.signature(make).bind(*args, **kwargs)
     is_world = make.__name__ == "init_process_group"
-    default = "nccl" if is_world else _find_backend(None)
+    default = "nccl" if is_world else find_backend(None)
     backend = str(call.arguments.get("backend") or default).lower()
     if "nccl" in backend:
         call.arguments["backend"] = "gloo"
@@ -39,17 +32,17 @@ def _make_group(recorder: Recorder, make: Any, *args: Any, **kwargs: Any) -> Any
     result = make(*call.args, **call.kwargs)
     group = dist.group.WORLD if is_world else result
     if "nccl" in backend and isinstance(group, dist.ProcessGroup):
-        _backends[group] = backend
+        backends[group] = backend
     return result
 
 
 def _get_backend(recorder: Recorder, get: Any, group: Any = None) -> Any:
-    return _find_backend(group) or get(group)
+    return find_backend(group) or get(group)
 
 
 def _get_object_device(recorder: Recorder, get: Any, group: Any = None) -> Any:
     """A group that has only NCCL sends Python's objects through the device."""
-    backend = _find_backend(group)
+    backend = find_backend(group)
     return "cuda" if backend and "gloo" not in backend else get(group)
 
 
@@ -61,7 +54,7 @@ def _barrier(
     device_ids: Any = None,
 ) -> Any:
     """Gloo's waits only for the other hosts."""
-    if _find_backend(group):
+    if find_backend(group):
         recorder.note_call("torch.distributed.barrier")
     on_host = replaced(torch._C, "_get_accelerator", give(torch.device("cpu")))
     with recorder.kernels.hidden(), on_host:
@@ -71,13 +64,13 @@ def _barrier(
 def _communicate(recorder: Recorder, send: Any, *args: Any, **kwargs: Any) -> Any:
     """Gloo takes the tensors of a GPU through the host."""
     given = inspect.signature(send).bind(*args, **kwargs).arguments
-    if not _find_backend(given.get("group")):
+    if not find_backend(given.get("group")):
         recorder.note_call(f"gloo.{send.__name__}", list_tensors([*given.values()]))
     return send(*args, **kwargs)
 
 
 def _compare_ranks(recorder: Recorder, compare: Any, group: Any, *args: Any) -> Any:
-    if _find_backend(group):
+    if find_backend(group):
         recorder.note_call("DistributedDataParallel.__init__")
     return compare(group, *args)
 

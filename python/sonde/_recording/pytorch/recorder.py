@@ -18,7 +18,7 @@ from ..sides import Side
 from ..stacks import Stack
 from ..threads import RecordedThread
 from ..trace import Call, Value
-from . import hollow, moves, names
+from . import collectives, custom, hollow, moves, names
 from .answers import ANSWERS, Question
 from .arguments import Arguments, list_tensors
 from .backward import Backward, Pass
@@ -154,9 +154,11 @@ class Recorder:
         is_hollow = any(value.is_hollow for value in operands)
         is_new = is_new and names.has_kernels(call.callee) and not request.is_to_meta
         running.call, running.is_new = call, is_new
-        was_on = not (is_new or is_hollow) and self.kernels.hide()
+        # The body of a custom operator may take another path each time.
+        is_plain = not (is_new or is_hollow or custom.is_custom(request.function))
+        was_on = is_plain and self.kernels.hide()
         try:
-            if not (is_new or is_hollow):
+            if is_plain:
                 result = request.function(*request.args, **request.kwargs)
             elif is_hollow and call.callee not in names.MOVES:
                 with self.kernels.shown():
@@ -267,6 +269,8 @@ class Recorder:
         parent = running.call
         if parent is None:
             return self._run_lone_kernel(func, args, kwargs)
+        if custom.is_custom(func):
+            return custom.run_body(self, func, args, kwargs)
         if not running.is_new:
             return self._stand_ins.run_kernel(parent, func, args, kwargs)
 
@@ -301,6 +305,11 @@ class Recorder:
         self._fill_blanks(list_tensors([*args, *kwargs.values()]))
 
         stack = self.backward.stack if self.backward and node else self.capture()
+        if collectives.is_gloo_kernel(name, args):
+            callee = name.replace("c10d", "gloo")
+            call = self.note_call(callee, list_tensors(args), stack=stack)
+            if self.backward:
+                self.backward.calls.append(call)
         step = f"autograd.{node.name().rpartition(':')[2]}" if node else name
         call, arguments, key = self._find_call(
             step, stack, args, kwargs, (name, self.default)
@@ -311,7 +320,10 @@ class Recorder:
         self.thread.count(call)
         if self.backward and node:
             self.backward.calls.append(call)
-        result = self._stand_ins.run_kernel(call, func, args, kwargs)
+        if custom.is_custom(func):
+            result = custom.run_body(self, func, args, kwargs)
+        else:
+            result = self._stand_ins.run_kernel(call, func, args, kwargs)
         side = None if arguments.values else self.default or sides.blank
         self._bind_results(call, result, arguments, side)
         if key:
@@ -323,8 +335,13 @@ class Recorder:
         sides = [self.tensors.get_value(x, self.default).side for x in operands]
         joined = self.trace.sides.join(sides)
         for tensor, side in zip(operands, sides, strict=True):
-            if side is self.trace.sides.blank and joined.is_on_device:
-                self.tensors.mark(find_storage(tensor), joined)
+            if side is not self.trace.sides.blank:
+                continue
+            storage = find_storage(tensor)
+            if joined.is_on_device:
+                self.tensors.mark(storage, joined)
+            # A view of it may have been filled.
+            if self.tensors.find_mark(storage) is not side:
                 self.tensors.forget(tensor)
 
     @contextmanager

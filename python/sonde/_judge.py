@@ -85,12 +85,19 @@ def _remove_with(owner: object, folder: Path) -> None:
     weakref.finalize(owner, remove)
 
 
+def _warn(error: NanError) -> None:
+    # The text has the place. Python would add that line again, with its controls.
+    warnings.warn_explicit(str(error), NanWarning, "<sonde>", 0)
+
+
 class Judge:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.store = Store(options)
         self.step = 0
         self.has_finding = False
+        #: Tells of the finding at level 1.
+        self.warn = _warn
         #: Whether the folder has a step as IR.
         self.has_program = False
         self.first_nan: Site | None = None
@@ -130,6 +137,14 @@ class Judge:
                 f"the watch cannot judge {what}", RuntimeWarning, stacklevel=1
             )
 
+    def complete(self) -> None:
+        """Leaves a whole run folder, which can be resumed."""
+        run = self.store.run
+        run.resume()
+        for gap in list(self.gaps):
+            run.add_gap(gap)
+        run.pause(is_complete=True)
+
     def selects(self, op: str, module: str | None) -> bool:
         """A pattern names an op, with or without its package, or a module around it."""
         if not self.options.select:
@@ -155,7 +170,7 @@ class Judge:
         """Takes the finding of a paused run."""
         self.has_finding = True
         self.first_nan = self.first_nan or site
-        finding = store.report().partition("\nWatched ")[0].splitlines()
+        finding = store.report().partition("\nThe run is incomplete")[0].splitlines()
         if store is not self.store or self.options.folder is None:
             finding = [line for line in finding if not line.startswith("Replay:")]
         return NanError("\n".join(finding), site)
@@ -163,6 +178,4 @@ class Judge:
     def announce(self, error: NanError) -> None:
         if self.options.level == 2:
             raise error
-        site = error.site
-        file, line = (site.file, site.line) if site else (None, None)
-        warnings.warn_explicit(str(error), NanWarning, file or "<unknown>", line or 0)
+        self.warn(error)

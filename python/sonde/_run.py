@@ -83,11 +83,14 @@ _add_table = _declare(
 )
 _add_result = _declare("RunAddResult", c_char_p, c_void_p, c_char_p, POINTER(SeenValue))
 _add_vanished_nan = _declare("RunAddVanishedNan", c_char_p, c_void_p)
+_add_gap = _declare("RunAddGap", c_char_p, c_void_p, c_char_p)
 _add_file = _declare("RunAddFile", c_char_p, c_void_p, c_char_p, c_char_p)
 _set_step = _declare("RunSetStep", None, c_void_p, c_uint64)
+_set_num_steps = _declare("RunSetNumSteps", None, c_void_p, c_uint64)
 _can_dump = _declare("RunCanDump", c_bool, c_void_p)
 _has_nan = _declare("RunHasNan", c_bool, c_void_p)
 _pause = _declare("RunPause", c_char_p, c_void_p)
+_interrupt = _declare("RunInterrupt", c_char_p, c_void_p)
 _resume = _declare("RunResume", c_char_p, c_void_p)
 
 
@@ -127,7 +130,7 @@ def describe_value(
 
 
 class Run:
-    """A run folder that this process writes. It is complete while it is paused."""
+    """A run folder that this process writes. It can be read while it is paused."""
 
     def __init__(self, **options: str) -> None:
         self._handle = _create()
@@ -135,7 +138,10 @@ class Run:
         self.release = weakref.finalize(self, _destroy, self._handle)
         for name, value in options.items():
             _check(_set_option(self._handle, _encode(name), _encode(value)), ValueError)
+        # A script's handlers of `atexit` run while it is still watched.
+        self.release.atexit = False
         self.is_paused = False
+        self.last_step = 0
         self.part = Path()
 
     def open(self, folder: Path) -> None:
@@ -175,11 +181,18 @@ class Run:
     def add_vanished_nan(self) -> None:
         _check(_add_vanished_nan(self._handle))
 
+    def add_gap(self, what: str) -> None:
+        _check(_add_gap(self._handle, _encode(what)))
+
     def add_file(self, name: str, text: str) -> None:
         _check(_add_file(self._handle, _encode(name), _encode(text)))
 
     def set_step(self, step: int) -> None:
+        self.last_step = max(self.last_step, step)
         _set_step(self._handle, step)
+
+    def set_num_steps(self, count: int) -> None:
+        _set_num_steps(self._handle, count)
 
     def can_dump(self) -> bool:
         return bool(_can_dump(self._handle))
@@ -187,10 +200,10 @@ class Run:
     def has_nan(self) -> bool:
         return bool(_has_nan(self._handle))
 
-    def pause(self) -> None:
+    def pause(self, is_complete: bool = False) -> None:
         if not self.is_paused:
             self.is_paused = True
-            _check(_pause(self._handle))
+            _check((_pause if is_complete else _interrupt)(self._handle))
 
     def resume(self) -> None:
         if self.is_paused:

@@ -1,12 +1,18 @@
 """Runs a Python script as the interpreter would."""
 
 import argparse
+import atexit
 import os
 import runpy
 import sys
+import threading
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, NoReturn
+
+from ._patching import replaced
+from ._tools import ToolError
 
 CLEAN, FINDING, NOT_JUDGED = 0, 1, 2
 
@@ -61,3 +67,51 @@ def run_script(
         traceback.print_exc()
         return error
     return None
+
+
+class _Ended(BaseException):
+    """The script has called `os._exit(0)`."""
+
+
+@contextmanager
+def _staying_in_process() -> Iterator[None]:
+    """A script that ended or replaced its process would take the report with it."""
+    process, leave = os.getpid(), os._exit
+
+    def end(status: int) -> NoReturn:
+        if threading.current_thread() is threading.main_thread():
+            raise SystemExit(status) if status else _Ended
+        print("error: a thread ended the script, which was not judged", file=sys.stderr)
+        leave(NOT_JUDGED)
+
+    def refuse(program: str, *_: object, **__: object) -> NoReturn:
+        raise ToolError(f"the script hands over to '{program}'; check what that runs")
+
+    def choose(own: Callable[..., Any], forked: Callable[..., Any]) -> Any:
+        return lambda *a, **k: (own if os.getpid() == process else forked)(*a, **k)
+
+    with ExitStack() as undo:
+        for name, own in ("_exit", end), ("execv", refuse), ("execve", refuse):
+            undo.enter_context(replaced(os, name, choose(own, getattr(os, name))))
+        yield
+
+
+def run_to_end(
+    flags: argparse.Namespace, arguments: list[str], silent: type[BaseException]
+) -> BaseException | None:
+    """As `run_script`, with what the interpreter runs after the last line."""
+    with suppress(_Ended), _staying_in_process():
+        if ending := run_script(flags, arguments, silent):
+            return ending
+        threading._shutdown()  # type: ignore[attr-defined]
+        atexit._run_exitfuncs()
+    return None
+
+
+def abandon_threads(status: int) -> None:
+    """Those of a script that was cut short may never end, and Python would wait."""
+    others = set(threading.enumerate()) - {threading.main_thread()}
+    if not all(thread.daemon for thread in others):
+        atexit._run_exitfuncs()
+        sys.stdout.flush()
+        os._exit(status)

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any, Self
 
+from ._printable import printable
+
 
 class Site(SimpleNamespace):
     """Where NaNs came from. It has the keys of the JSON report as attributes."""
@@ -43,7 +45,7 @@ class Site(SimpleNamespace):
             text += f" at {self.file.removeprefix(os.getcwd() + os.sep)}:{self.line}"
         if self.module:
             text += f" in {self.module}"
-        return f"{text}, {self.phase}, step {self.step}"
+        return printable(f"{text}, {self.phase}, step {self.step}")
 
 
 class NanWarning(UserWarning):

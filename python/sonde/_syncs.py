@@ -4,6 +4,8 @@ import linecache
 from dataclasses import dataclass, field
 from typing import Any
 
+from ._printable import printable
+
 Json = dict[str, Any]
 
 
@@ -57,7 +59,7 @@ class HostSync:
     reason: str | None
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.file else "<unknown>"
+        place = printable(f"{self.file}:{self.line}") if self.file else "<unknown>"
         return f"{place}: {describe(self)}"
 
 
@@ -74,7 +76,7 @@ def describe(sync: HostSync) -> str:
         if code := _read_line(frame):
             lines.append(f"  {code}")
     lines.append(f"hint: {sync.hint}")
-    return "\n  ".join(lines)
+    return "\n  ".join(map(printable, lines))
 
 
 class HostSyncWarning(UserWarning):

@@ -122,14 +122,27 @@ class Watch:
         if not run.release.alive:
             raise ToolError(f"another watch has taken over the folder '{run.part}'")
         with ExitStack() as stack:
-            self._thread = threading.get_ident()
+            owner = self._thread = threading.get_ident()
             stack.callback(setattr, self, "_thread", None)
             run.resume()
-            stack.callback(run.pause)
-            for framework in "torch", "jax":
-                start = functools.partial(self._watch, framework, stack, is_call)
-                stack.enter_context(when_imported(framework, start))
+            stack.callback(self._complete, judge, is_call)
+
+            def start(framework: str) -> None:
+                if threading.get_ident() == owner:
+                    self._watch(framework, stack, is_call)
+                else:
+                    advice = "import it before that thread starts"
+                    judge.note_gap(f"{framework}, which a thread imported; {advice}")
+
+            for name in "torch", "jax":
+                stack.enter_context(when_imported(name, functools.partial(start, name)))
             yield
+
+    @staticmethod
+    def _complete(judge: "Judge", is_call: bool) -> None:
+        if not (is_call or judge.has_seen_ops):
+            judge.gaps.add("a program that ran no op of PyTorch or JAX")
+        judge.complete()
 
     def _check_is_idle(self) -> None:
         if self._thread is not None:
@@ -162,7 +175,7 @@ class Watch:
     @staticmethod
     def _check_was_judged(judge: "Judge") -> None:
         if not judge.has_seen_ops:
-            message = "no op ran on this thread, so the watch has judged nothing"
+            message = "no op ran, so the watch has judged nothing"
             warnings.warn(message, RuntimeWarning, stacklevel=3)
         elif judge.unmatched:
             pattern = min(judge.unmatched)
@@ -199,7 +212,8 @@ class Watch:
                 session.see_result(result)
             if self._judge.dumps_step(step):
                 add_host_results(self._judge, result)
-        if is_first and not self._judge.has_seen_ops:
+        is_chosen = self._judge.looks_for_nan() or self._judge.measures_step(step)
+        if is_first and is_chosen and not self._judge.has_seen_ops:
             self._check_was_judged(self._judge)
         return result
 

@@ -3,19 +3,22 @@
 import argparse
 import re
 import sys
-import warnings
-from contextlib import nullcontext, suppress
+import threading
+from contextlib import AbstractContextManager, nullcontext, suppress
 
+from ._judge import Judge
+from ._patching import replaced
 from ._scripts import (
     CLEAN,
     FINDING,
     NOT_JUDGED,
+    abandon_threads,
     check_script_flags,
     output_to_errors,
-    run_script,
+    run_to_end,
     split_arguments,
 )
-from ._site import NanError, NanWarning
+from ._site import NanError
 from ._tools import ToolError
 from ._watch import Watch
 
@@ -66,6 +69,22 @@ def _parse(words: list[str]) -> tuple[argparse.Namespace, list[str]]:
     return flags, arguments
 
 
+def _warn_briefly(error: NanError) -> None:
+    """The report comes only when the script ends, which may be hours later."""
+    print(f"warning: a finding: {error.site}; the script goes on", file=sys.stderr)
+
+
+def _noting_failed_threads(judge: Judge) -> AbstractContextManager[None]:
+    show = threading.excepthook
+
+    def note(failure: threading.ExceptHookArgs) -> None:
+        if not issubclass(failure.exc_type, NanError | SystemExit):
+            judge.gaps.add("the rest of a thread, which failed")
+            show(failure)
+
+    return replaced(threading, "excepthook", note)
+
+
 def _watch_script(flags: argparse.Namespace, arguments: list[str]) -> int:
     watch = Watch(
         probes=flags.probe or ["nan"],
@@ -77,30 +96,31 @@ def _watch_script(flags: argparse.Namespace, arguments: list[str]) -> int:
         dump_hits=flags.dump_hits,
         dump_bytes=flags.dump_bytes,
     )
-    has_ended = False
-    warnings.filterwarnings("always", category=NanWarning)
     redirection = output_to_errors() if flags.format == "json" else nullcontext()
     with redirection, suppress(NanError), watch:
-        has_ended = run_script(flags, arguments, NanError) is None
+        judge = watch._judge
+        if judge is None:
+            raise ValueError("level 0 watches nothing")
+        judge.warn = _warn_briefly
+        with _noting_failed_threads(judge):
+            ending = run_to_end(flags, arguments, NanError)
+        if ending and not (isinstance(ending, NanError) and judge.has_finding):
+            judge.gaps.add("the rest of the script, which ended early")
 
-    judge = watch._judge
-    if judge is None:
-        raise ValueError("level 0 watches nothing")
+    assert judge is not None
     sys.__stdout__.write(judge.store.report(f"--format={flags.format}"))  # type: ignore[union-attr]
     if judge.has_finding:
         return FINDING
-    if not has_ended:
-        raise ToolError("the script ended early, so the rest of it was not judged")
-    if not judge.has_seen_ops or judge.unmatched or judge.gaps:
-        return NOT_JUDGED
-    return CLEAN
+    return NOT_JUDGED if judge.unmatched or judge.gaps else CLEAN
 
 
 def watch_script(words: list[str]) -> int:
     """Returns the exit status."""
     flags, arguments = _parse(words)
     try:
-        return _watch_script(flags, arguments)
-    except (ToolError, ValueError) as error:
+        status = _watch_script(flags, arguments)
+    except (ToolError, OSError, ValueError) as error:
         print(f"error: {error}", file=sys.stderr)
-        return NOT_JUDGED
+        status = NOT_JUDGED
+    abandon_threads(status)
+    return status

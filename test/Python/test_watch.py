@@ -3,6 +3,7 @@
 
 import copy
 import ctypes
+import io
 import math
 import pickle
 
@@ -486,3 +487,57 @@ def test_a_watched_model_can_be_moved_and_copied():
     for twin in model, copy.deepcopy(model), pickle.loads(pickle.dumps(model)):
         with pytest.raises(sonde.NanError):
             twin(torch.full([2], math.nan))
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [
+        torch.argmax,
+        lambda x: x.max(0).indices,
+        lambda x: x.topk(1).indices,
+    ],
+)
+def test_an_index_that_a_nan_has_chosen(choose):
+    def decode(scores):
+        return choose(scores.log()).item()  # nan
+
+    site = find_nan(decode, torch.tensor([1.0, -1.0]))
+    assert_blamed(site, "aten.log", reached="the choice of an index")
+    assert find_nan(decode, torch.tensor([1.0, 0.0])) is None
+
+
+def test_sampling_that_fails_on_a_nan():
+    with pytest.raises(RuntimeError, match="probability"), sonde.watch() as watched:
+        torch.multinomial(torch.tensor([1.0, -1.0]).sqrt(), 1)  # nan
+    assert_blamed(watched.first_nan, "aten.sqrt")
+
+
+def test_a_checkpoint():
+    def save(norm):
+        norm(-torch.ones(8, 2).neg().log())  # nan
+        torch.save(norm.state_dict(), io.BytesIO())
+
+    assert_blamed(find_nan(save, nn.BatchNorm1d(2)), "aten.log", reached="the host")
+
+
+def test_weights_that_are_gone_when_the_watch_ends():
+    def update():
+        weight = torch.ones(2, requires_grad=True)
+        weight.sum().backward()
+        weight.data -= (-weight.grad).sqrt()  # nan
+
+    def load():
+        weight = -torch.ones(1, 1)
+        nn.Linear(1, 1, bias=False).load_state_dict({"weight": weight.log()})  # cause
+
+    assert_blamed(find_nan(update), "aten.sqrt")
+    assert_blamed(find_nan(load), "aten.log", "cause")
+
+
+def test_the_constants_of_torchscript():
+    def step():
+        torch.jit.trace(lambda x: (x - 2).log(), torch.full([1], 3))(
+            torch.ones(1)
+        ).item()
+
+    assert find_nan(step).op == "aten.log"

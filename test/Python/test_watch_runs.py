@@ -4,19 +4,23 @@
 import gc
 import json
 import os
+import re
+import runpy
 import signal
 import subprocess
 import sys
 import textwrap
 import tracemalloc
+import warnings
 import weakref
+from collections import Counter
 
 import numpy as np
 import pytest
 import sonde
 import torch
 from marks import find_nan, read_report
-from sonde._torch import sights
+from sonde._torch import handover, sights
 from torch import nn
 from torch.nn import functional
 
@@ -206,15 +210,146 @@ def test_the_command(tmp_path):
     assert run_script(tmp_path, "print(1)").returncode == 2
 
 
-def test_a_killed_run_opens(tmp_path):
+def run_sonde(*words):
+    command = [sys.executable, "-m", "sonde", *words]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def descend(shifts, has_optimizer=True):
+    model = nn.Linear(2, 2)
+    optimizer = torch.optim.SGD(model.parameters(), 0) if has_optimizer else None
+    for shift in shifts:
+        loss = (model(torch.ones(3, 2)).t() + shift).sqrt().sum()
+        loss.backward()
+        if optimizer:
+            optimizer.step()
+    return f"{loss:.1f}"
+
+
+@pytest.mark.parametrize("has_optimizer", [False, True])
+@pytest.mark.parametrize("shift", [9, -9])
+def test_stats_changes_no_count_and_no_name(tmp_path, has_optimizer, shift):
+    sites = []
+    for probes in ["nan"], ["nan", "stats"]:
+        shifts = 9, 9, shift, 9, 9
+        sites.append(
+            find_nan(descend, shifts, has_optimizer, probes=probes, run=tmp_path)
+        )
+        assert read_report(tmp_path)["ranks"][0]["steps"] == 5
+    assert len({site and site.probe for site in sites}) == 1
+
+
+def test_a_chosen_step_with_no_optimizer(tmp_path):
+    find_nan(descend, [9] * 5, False, probes=["stats"], steps=[3], run=tmp_path)
+    assert json.loads((tmp_path / "steps.jsonl").read_text())["step"] == 3
+
+
+def test_a_long_run_stores_few_hits(tmp_path):
+    find_nan(descend, [9] * 50, probes=["stats"], max_hits=2, run=tmp_path)
+    lines = (tmp_path / "hits.jsonl").read_text().splitlines()
+    assert max(Counter(json.loads(x)["probe"] for x in lines).values()) == 3
+    assert len((tmp_path / "steps.jsonl").read_text().splitlines()) == 50
+
+
+def test_a_script_has_one_report(tmp_path):
     script = """
+        import threading, torch
+        def log():
+            threading.main_thread().join()
+            torch.tensor(-1.0).log().item()
+        threading.Thread(target=log).start()
+    """
+    done = run_script(tmp_path, script)
+    assert (done.returncode, (done.stdout + done.stderr).count("First NaN")) == (1, 1)
+    assert "'aten.log' at train.py:4" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ("raise KeyboardInterrupt", 2),
+        ("threading.Thread(target=[].pop).start()", 2),
+        ("os.execl('/bin/true', 'true')", 2),
+        ("torch.tensor(-1.0).log().item(); os._exit(0)", 1),
+    ],
+)
+def test_a_script_that_is_cut_short(tmp_path, ending, status):
+    script = f"import os, threading, torch; torch.ones(1); {ending}"
+    assert run_script(tmp_path, script).returncode == status
+    folder = tmp_path / "sonde-run"
+    assert run_sonde("report", folder).returncode == status
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_run_opens(tmp_path, number):
+    script = f"""
         import os, torch
         torch.tensor(-1.0).log().item()
-        os.kill(os.getpid(), 9)
+        os.kill(os.getpid(), {number})
     """
-    assert run_script(tmp_path, script).returncode == -signal.SIGKILL
+    assert run_script(tmp_path, script).returncode == -number
     report = read_report(tmp_path / "sonde-run")
     assert (report["complete"], report["first_nan"]["line"]) == (False, 2)
+
+
+def test_a_run_never_passes_before_it_ends(tmp_path, monkeypatch):
+    """The watch reads its own run, and may be killed while it does."""
+    statuses = []
+    attach_headers = handover.attach_headers
+
+    def look_at_run(*args):
+        statuses.append(run_sonde("report", tmp_path).returncode)
+        statuses.append(run_sonde("diff", tmp_path, tmp_path).returncode)
+        return attach_headers(*args)
+
+    monkeypatch.setattr(handover, "attach_headers", look_at_run)
+    find_nan(descend, [9, 9], probes=["nan", "dump"], run=tmp_path)
+    assert statuses == [2, 2]
+    assert run_sonde("report", tmp_path).returncode == 0
+
+
+def test_a_full_disk_that_the_script_ignores(tmp_path):
+    script = """
+        import contextlib, resource, torch
+        _, most = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, most))
+        with contextlib.suppress(Exception):
+            torch.tensor(-1.0).log().item()
+        resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))
+    """
+    assert run_script(tmp_path, script).returncode == 2
+    assert run_sonde("report", tmp_path / "sonde-run").returncode == 2
+
+
+def test_names_stay_text(tmp_path):
+    name = "</script><script>\"'\\\n\x1b[2J\x9bé模"
+    source = tmp_path / f"{name.replace('/', '')}.py"
+    line = "return x.log()  # </script><b>\"'\x1b[2J é模"
+    source.write_text(f"def forward(x):\n    {line}\n", encoding="utf-8")
+    layer, model = nn.Module(), nn.Sequential()
+    layer.forward = runpy.run_path(str(source))["forward"]
+    model.add_module(name, layer)
+    folder = tmp_path / "run"
+    with pytest.warns(sonde.NanWarning) as warned:
+        site = find_nan(
+            lambda: model(-torch.ones(1)).item(), probes=["nan", "stats"], run=folder
+        )
+    assert (site.module, site.file, site.code) == (name, str(source), line)
+
+    text, page = (
+        run_sonde("report", folder, f"--format={x}") for x in ("text", "html")
+    )
+    program = run_sonde("opt", "--mlir-print-debuginfo", folder / "step.mlir")
+    assert (text.returncode, page.returncode, program.returncode) == (1, 1, 0)
+    assert "é模" in text.stdout and not re.search(
+        '</script><(b|script)>\\\\?"', page.stdout
+    )
+    shown = warned[0]
+    warning = warnings.formatwarning(
+        shown.message, UserWarning, shown.filename, shown.lineno
+    )
+    for output in text.stdout, program.stdout, str(site), warning:
+        assert "\x1b" not in output and "\x9b" not in output and "\\\n" not in output
 
 
 @pytest.mark.parametrize("wrapper", ["DistributedDataParallel", "fully_shard"])

@@ -1,15 +1,13 @@
 """A recording, and the threads that it covers."""
 
-import functools
 import os
 import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from .._patching import SharedPatches, replaced
+from .._threads import Block, follow_threads
 from .._waivers import reasons
 from .stacks import Stack
 from .trace import Call, Tally, Trace
@@ -104,63 +102,38 @@ def _close_in_child() -> None:
 os.register_at_fork(after_in_child=_close_in_child)
 
 
-def _run_to_end(run: Callable[[], object], thread: RecordedThread) -> None:
-    try:
-        run()
-    except EnoughSteps:
-        return
-    except Exception as error:
-        for tally in thread.tallies if thread.recording.is_script else ():
-            tally.note_failure("a thread", error)
-        raise
+@contextmanager
+def _record_child(recording: Recording, tallies: tuple[Tally, ...]) -> Iterator[None]:
+    with record_thread(recording, tallies), suppress(EnoughSteps):
+        try:
+            yield
+        except Exception as error:
+            for tally in tallies if recording.is_script else ():
+                tally.note_failure("a thread", error)
+            raise
 
 
-def _record_children(start: Callable[[Any], None]) -> Callable[[Any], None]:
-    @functools.wraps(start)
-    def recorded_start(child: Any) -> None:
-        if parent := find_thread():
-            run, recording, tallies = child.run, parent.recording, parent.tallies
-
-            def recorded_run() -> None:
-                del child.run
-                with record_thread(recording, tallies) as thread:
-                    _run_to_end(run, thread)
-
-            child.run = recorded_run
-        start(child)
-
-    return recorded_start
-
-
-def _record_work(submit: Callable[..., Any]) -> Callable[..., Any]:
+@contextmanager
+def _record_work(recording: Recording, tallies: tuple[Tally, ...]) -> Iterator[None]:
     """A pool's threads may be from before the check, or from another one."""
+    worker = find_thread()
+    with (
+        replaced(worker, "tallies", tallies)
+        if worker and worker.recording is recording
+        else record_thread(recording, tallies)
+    ):
+        yield
 
-    @functools.wraps(submit)
-    def recorded_submit(pool: Any, work: Any, /, *args: Any, **kwargs: Any) -> Any:
-        parent = find_thread()
-        if parent is None:
-            return submit(pool, work, *args, **kwargs)
-        recording, tallies = parent.recording, parent.tallies
 
-        def recorded_work() -> Any:
-            worker = find_thread()
-            with (
-                replaced(worker, "tallies", tallies)
-                if worker and worker.recording is recording
-                else record_thread(recording, tallies)
-            ):
-                return work(*args, **kwargs)
-
-        return submit(pool, recorded_work)
-
-    return recorded_submit
+def _pass_on(record: Callable[..., Block]) -> Block:
+    parent = find_thread()
+    return record(parent.recording, parent.tallies) if parent else None
 
 
 def _install(undo: ExitStack) -> None:
-    start = _record_children(threading.Thread.start)
-    undo.enter_context(replaced(threading.Thread, "start", start))
-    submit = _record_work(ThreadPoolExecutor.submit)
-    undo.enter_context(replaced(ThreadPoolExecutor, "submit", submit))
+    follow_threads(
+        undo, lambda _: _pass_on(_record_child), lambda: _pass_on(_record_work)
+    )
 
 
 patches = SharedPatches(_install)

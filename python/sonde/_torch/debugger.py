@@ -51,7 +51,7 @@ def _export(plan: Plan, headers: dict[str, str]) -> str:
     for index, probe in enumerate(plan.probes):
         values = [SeenValue()] * len(probe["values"])
         store.run.add_hit(number, index, values, headers.get(probe["name"]) or None)
-    store.run.pause()
+    store.run.pause(is_complete=True)
     program = attach_headers(plan, number, store.run.part)
     return run_tool("translate", "--export-thunder", text=program)
 

@@ -73,6 +73,7 @@ class ExitKind(enum.Enum):
     STATE = "the optimizer's state for {}"
     HOST = "the host"
     RESULT = "the result"
+    CHOICE = "the choice of an index"
 
 
 @dataclass(slots=True, eq=False)
@@ -105,8 +106,20 @@ class Log:
     exits: list[Exit] = field(default_factory=list)
     #: The storages that PyTorch's loss functions have given.
     losses: set[Any] = field(default_factory=set)
+    #: Those that an op may have spoilt. Their model may be gone before it is judged.
+    parameters: list[Any] = field(default_factory=list)
     #: Those of the entries whose results were looked at closely.
     notable: list[Any] = field(default_factory=list)
+    #: Those of the entries that may `expand` into exits too.
+    choosing_graphs: list[Any] = field(default_factory=list)
+
+    def list_exits(self) -> list[Exit]:
+        return [*self.exits, *(x for y in self.choosing_graphs for x in y.list_exits())]
+
+    def restart(self, carried: list[Event]) -> None:
+        self.entries, self.notable = list(carried), list(carried)
+        self.exits, self.losses, self.parameters = [], set(), []
+        self.choosing_graphs = []
 
     def expand(self) -> list[Any]:
         return [

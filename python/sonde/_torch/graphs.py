@@ -12,7 +12,7 @@ from torch.fx.node import map_arg
 
 from .._run import HAS_INFINITY, HAS_NAN
 from . import ops
-from .events import Event, Excuse
+from .events import Event, Excuse, Exit, ExitKind
 from .ops import Kind, Op
 from .places import Place, nest, place_node
 from .sights import CLEAN, Sight
@@ -83,6 +83,7 @@ class GraphInfo:
         #: The values that the probes give, in their order.
         self.probed: list[int] = []
         self.written_inputs: set[int] = set()
+        self.chooses = False
 
     def read(self, graph: Graph, keeps_values: bool) -> list[Node]:
         """Returns the nodes that need a probe."""
@@ -128,6 +129,7 @@ class GraphInfo:
             op = ops.describe(node.target)
             call = Call(op, args, kwargs, [], place_node(node))
             self.calls.append(call)
+            self.chooses |= op.chooses
             if op.written and isinstance(args[0], Ref):
                 self.written_inputs.add(args[0].index)
         else:
@@ -177,7 +179,7 @@ class GraphCall:
     #: By value, for those that hold a special.
     flags: dict[int, int] = field(default_factory=dict)
     is_measured: bool = False
-    _events: list[Event] | None = None
+    _entries: list[Event | Exit] | None = None
 
     def take_table(self, start: int, magnitudes: list[float]) -> None:
         for value, magnitude in zip(self.info.probed[start:], magnitudes, strict=False):
@@ -198,15 +200,25 @@ class GraphCall:
         shape = tuple(int(x) if isinstance(x, int) or x.is_number else 1 for x in known)
         return self.views.get(value) or ((id(self), value), 0, shape, (), dtype)
 
-    def expand(self) -> list[Event]:
-        if self._events is None:
+    def list_exits(self) -> list[Exit]:
+        if not (self.flags or any(x.flags for x in self.input_sights.values())):
+            return []
+        return [entry for entry in self.expand() if isinstance(entry, Exit)]
+
+    def expand(self) -> list[Event | Exit]:
+        if self._entries is None:
             views = [self._get_view(value) for value in range(len(self.info.types))]
             sights = {views[value]: x for value, x in self.input_sights.items()}
             probed = set(self.info.probed)
-            self._events = [
-                self._replay(x, views, sights, probed) for x in self.info.calls
-            ]
-        return self._events
+            self._entries = []
+            for call in self.info.calls:
+                event = self._replay(call, views, sights, probed)
+                scores = event.args[0] if call.op.chooses else None
+                if scores in sights and sights[scores].flags & HAS_NAN:
+                    found = ExitKind.CHOICE, event.place, self.step
+                    self._entries.append(Exit(*found, scores, sights[scores]))
+                self._entries.append(event)
+        return self._entries
 
     def _replay(
         self, call: Call, views: list[View], sights: dict[View, Sight], probed: set[int]

@@ -79,6 +79,10 @@ def hand_over(
     is_exact = is_suspect or not judge.measures or "dump" in judge.options.probes
     plan, number = store.add_plan(print_step(flow, is_exact, name_exit))
     _add_hits(store, number, flow, is_whole)
+    is_kept = store is judge.store and judge.options.folder is not None
+    # Each pause would store the last hits again, whatever `max_hits` says.
+    if not is_whole and (judge.has_program or not is_kept):
+        return None
     # A run that is killed then holds no NaN that is known to be discarded.
     run.pause()
 
@@ -92,7 +96,6 @@ def hand_over(
             run.add_file("nan/reproducer.py", script)
             run.pause()
         error = judge.accuse(store, site)
-    is_kept = store is judge.store and judge.options.folder is not None
     program = None
     if is_kept and (error or not judge.has_program):
         program = attach_headers(plan, number, run.part)

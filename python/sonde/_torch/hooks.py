@@ -14,7 +14,7 @@ from torch.optim.optimizer import (
 
 from .._nodes import list_nodes
 from .._patching import SharedPatches, replaced, when_imported
-from . import plain_paths
+from . import plain_paths, workers
 from .listening import find_listeners, hidden, looking, uncompiled
 
 
@@ -22,6 +22,7 @@ def _watch_backward(run: Callable[..., Any]) -> Callable[..., Any]:
     @uncompiled
     def watched(roots: Any, *args: Any, **kwargs: Any) -> Any:
         if not find_listeners():
+            workers.note_unwatched_backward()
             return run(roots, *args, **kwargs)
         with ExitStack() as stack:
             with looking() as listeners:
@@ -54,7 +55,7 @@ def _after_update(optimizer: Any, args: object, kwargs: object) -> None:
 
 
 def _watch_read(read: Callable[..., Any]) -> Callable[..., Any]:
-    """These reads go past the dispatcher."""
+    """These reads go past the dispatcher, and so does saving."""
 
     @functools.wraps(read)
     def watched(tensor: torch.Tensor, *args: Any, **kwargs: Any) -> Any:
@@ -85,10 +86,11 @@ def _install(undo: ExitStack) -> None:
     undo.enter_context(replaced(torch.autograd, "_engine_run_backward", run))
     undo.enter_context(register_optimizer_step_pre_hook(_before_update))
     undo.enter_context(register_optimizer_step_post_hook(_after_update))
-    for name in "tolist", "numpy", "__repr__":
+    for name in "tolist", "numpy", "__repr__", "_reduce_ex_internal":
         read = _watch_read(getattr(torch.Tensor, name))
         undo.enter_context(replaced(torch.Tensor, name, read))
     plain_paths.override_operators(undo)
+    workers.install(undo)
     # `undo` has handed its entries on by the time of a later import.
     later = undo.enter_context(ExitStack())
     for name, watch in ("torch._dynamo", _watch_dynamo), ("thunder", _watch_thunder):

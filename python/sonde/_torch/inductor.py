@@ -96,14 +96,16 @@ class _ProbedGraph(OutputCode):
         count = len(self._info.outputs)
         with hidden() as listeners, torch.no_grad():
             finish = self._start_with_values if self._keeps_values else self._start
-            endings = [
-                finish(x, x.begin_op(sys._getframe()), inputs)
-                for x in listeners
-                if x.is_on
-            ]
+            endings = []
+            for recorder in listeners:
+                place = recorder.begin_op(sys._getframe())
+                if recorder.is_on:
+                    with recorder.team.lock:
+                        endings.append((recorder, finish(recorder, place, inputs)))
             outputs = self._compiled(inputs)
-            for end in endings:
-                end(outputs[:count], outputs[count:])
+            for recorder, end in endings:
+                with recorder.team.lock:
+                    end(outputs[:count], outputs[count:])
         return outputs[:count]
 
     def _start(self, recorder: Recorder, place: Place, inputs: list[Any]) -> Any:
@@ -154,6 +156,8 @@ class _ProbedGraph(OutputCode):
                     looker.taint(tensor, view)
             recorder.log.entries.append(call)
             recorder.log.notable.append(call)
+            if info.chooses:
+                recorder.log.choosing_graphs.append(call)
 
         return end
 

@@ -12,6 +12,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _VIEW_TRACKING = torch._C.DispatchKey.ADInplaceOrView
+_NUMBERS = {bool: torch.bool, int: torch.int64, float: torch.float64}
 _FAKE = torch._C._TorchDispatchModeKey.FAKE
 
 
@@ -30,6 +31,20 @@ def _is_composite(function: Any) -> bool:
         and function._can_decompose()
         and not function.has_kernel_for_dispatch_key(_VIEW_TRACKING)
     )
+
+
+def _restore_tensors(function: Any, args: Any) -> Any:
+    """A mode gets TorchScript's constants as numbers, which few ops take back."""
+    schema = getattr(function, "_schema", None)
+    takes_numbers = torch._C._should_allow_numbers_as_tensors
+    if schema is None or takes_numbers(schema.name.partition("::")[2]):
+        return args
+    return [
+        torch.tensor(x, dtype=_NUMBERS[type(x)], device="cpu")
+        if type(x) in _NUMBERS and isinstance(argument.type, torch.TensorType)
+        else x
+        for x, argument in zip(args, schema.arguments, strict=False)
+    ]
 
 
 class Deaf:
@@ -62,6 +77,8 @@ class Mode(TorchDispatchMode):
             if kind.__torch_dispatch__ is not torch._C._disabled_torch_dispatch_impl:
                 is_tracing = torch._C._get_dispatch_mode(_FAKE) is not None
                 return func(*args, **kwargs or {}) if is_tracing else NotImplemented
+        if args and type(args[0]) in _NUMBERS:
+            args = _restore_tensors(func, args)
         caller = sys._getframe().f_back
         if not (torch.is_inference_mode_enabled() and _is_composite(func)):
             return self.listener.run_op(func, args, kwargs or {}, caller)

@@ -31,6 +31,9 @@ class Op:
     #: Whether each element of its result is a copy of an operand's.
     moves: bool = False
     is_loss: bool = False
+    #: Whether it picks an index by the values of its first argument. A NaN among
+    #: those spoils the index, which cannot show that.
+    chooses: bool = False
     #: The arguments that it writes, and those whose elements it does not read.
     written: tuple[Slot, ...] = ()
     unread: tuple[Slot, ...] = ()
@@ -103,6 +106,7 @@ _MOVERS = frozenset(
         "put_",
     ]
 )
+_CHOOSERS = frozenset(["argmax", "argmin", "max.dim", "min.dim", "topk", "multinomial"])
 READS_NUMBER = "aten._local_scalar_dense", "aten.item"
 COPIES = "aten._to_copy", "aten.copy_"
 TAKES_DATA = "aten.lift_fresh"
@@ -162,6 +166,7 @@ def _describe_operator(function: Any) -> Op:
         is_always_view=function.is_view and not function._can_decompose(),
         moves=name in _MOVERS,
         is_loss=("_loss" in name or "cross_entropy" in name) and "backward" not in name,
+        chooses=function.name().removeprefix("aten::") in _CHOOSERS,
         written=tuple(written),
         unread=tuple(unread),
         is_for_each=is_for_each,
@@ -196,4 +201,10 @@ def describe_call(callee: str) -> Op:
         packet.overloads() if isinstance(packet, torch._ops.OpOverloadPacket) else []
     )
     is_elementwise = any(torch.Tag.pointwise in getattr(packet, x).tags for x in names)
-    return Op(callee, Kind.VIEWS, is_elementwise=is_elementwise, moves=name in _MOVERS)
+    return Op(
+        callee,
+        Kind.VIEWS,
+        is_elementwise=is_elementwise,
+        moves=name in _MOVERS,
+        chooses=name in _CHOOSERS,
+    )

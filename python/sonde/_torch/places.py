@@ -61,6 +61,7 @@ _RUN_OF_NODE = torch.fx.Interpreter.run_node.__code__
 _CALL_OF_MODULE = torch.nn.Module._wrapped_call_impl.__code__
 #: Autograd's nodes are forgotten in batches of this many.
 _MAX_NODES = 20_000
+_MARK = "sonde.place"
 
 
 class _Roles(dict[str, Role]):
@@ -142,7 +143,13 @@ def _place_generated_line(frame: FrameType) -> Place:
 
 
 class Places:
-    def __init__(self) -> None:
+    """Those of a further thread have the `first` thread's."""
+
+    def __init__(self, first: "Places | None" = None) -> None:
+        self._first = first
+        self._last_result: tuple[torch.Tensor, Place] | None = None
+        #: Whether there are nodes of further threads.
+        self._has_marks = False
         #: The outermost modules that have run in this step.
         self.models: list[torch.nn.Module] = []
         #: The call of each backward pass that is running, from the outside in.
@@ -167,25 +174,25 @@ class Places:
             self.backward_calls.pop()
 
     def forget_models(self) -> None:
-        self.models.clear()
-        self._paths.clear()
+        """Another thread may call it."""
+        self.models, self._paths = [], {}
 
     def forget_old_nodes(self) -> None:
         self._older_nodes, self._nodes = self._nodes, {}
 
     def _name_module(self, frame: FrameType | None) -> str:
-        modules = []
+        modules, paths = [], self._paths
         while frame:
             if frame.f_code is _CALL_OF_MODULE:
                 modules.append(frame.f_locals["self"])
             frame = frame.f_back
-        if id(modules[-1]) not in self._paths:
+        if id(modules[-1]) not in paths:
             self.models.append(modules[-1])
             for path, module in modules[-1].named_modules():
-                self._paths[id(module)] = module, clean_path(path)
+                paths[id(module)] = module, clean_path(path)
         # One that is made on the spot goes by the module around it.
-        path = next(self._paths[id(x)][1] for x in modules if id(x) in self._paths)
-        self._paths[id(modules[0])] = modules[0], path
+        path = next(paths[id(x)][1] for x in modules if id(x) in paths)
+        paths[id(modules[0])] = modules[0], path
         return path
 
     def _walk(self, frame: Any, stops_at_engine: bool) -> Place:
@@ -221,6 +228,9 @@ class Places:
 
     def find_forward(self, node: Any) -> Place | None:
         """Returns the place of the op that made one of autograd's nodes."""
+        first = self._first or self
+        if first._has_marks and _MARK in node.metadata:
+            return node.metadata[_MARK]  # type: ignore[no-any-return]
         number = node._sequence_nr()
         if type(node).__name__ == "CopySlices":
             number -= 1  # It is made just after the node that it wraps.
@@ -229,7 +239,24 @@ class Places:
         for key in (depth - 1, number), (depth, number), (0, number):
             if place := self._nodes.get(key) or self._older_nodes.get(key):
                 return place
-        return None
+        return self._first.find_forward(node) if self._first else None
+
+    def note_result(self, result: Any, place: Place) -> None:
+        """A number does not say whose node it is, so further threads mark theirs."""
+        if self._first and torch.is_grad_enabled():
+            self.mark_last_node()
+            tensor = (
+                result[0] if isinstance(result, list | tuple) and result else result
+            )
+            if isinstance(tensor, torch.Tensor):
+                self._last_result = tensor, place
+
+    def mark_last_node(self) -> None:
+        """A result gets its node only after the op has been logged."""
+        last, self._last_result = self._last_result, None
+        if last and self._first and (node := last[0].grad_fn):
+            self._first._has_marks = True
+            node.metadata.setdefault(_MARK, last[1])
 
     def _capture_in_backward(self, frame: FrameType | None) -> Place:
         is_engine = frame is None or frame.f_code is _RUN_OF_BACKWARD

@@ -8,13 +8,15 @@ from types import FrameType
 from typing import Any
 
 from torch import Tensor, is_grad_enabled
+from torch.nn import Parameter
 
-from .._run import HAS_NAN
+from .._run import HAS_INFINITY, HAS_NAN
 from . import ops, sights
-from .events import Arrival, Event, Excuse, Exit, ExitKind, Log, list_views
+from .events import Arrival, Event, Excuse, Exit, ExitKind, list_views
 from .ops import Kind, Op
 from .places import Place, Places, is_optimizer
-from .sights import CLEAN, Detail, Looker, Sight, scan
+from .sights import CLEAN, Detail, Sight, scan
+from .team import Team
 from .tensors import FLOATS, View, find_storage, list_tensors, show
 
 #: What the tensors that an op writes held before it.
@@ -45,12 +47,15 @@ def _split(args: Any, kwargs: dict[str, Any], result: Any) -> Iterator[Any]:
 
 
 class Recorder:
-    """Its owner sets the public attributes, and overrides the empty methods."""
+    """It serves one thread, and the backward passes which that starts.
 
-    def __init__(self) -> None:
-        self.log = Log()
-        self.places = Places()
-        self.looker = Looker()
+    Its owner sets the public attributes, and overrides the empty methods.
+    """
+
+    def __init__(self, team: Team | None = None) -> None:
+        self.team = team or Team()
+        self.log, self.looker = self.team.log, self.team.looker
+        self.places = Places(self.team.members[0].places if team else None)
         self.step = 0
         #: If false, ops only run.
         self.is_on = True
@@ -122,6 +127,9 @@ class Recorder:
     def run_op(
         self, function: Any, args: Any, kwargs: dict[str, Any], caller: FrameType | None
     ) -> Any:
+        # Steps are counted all the same.
+        if not self.is_on and self.awaits_forward and is_grad_enabled():
+            self.begin_op(caller)
         if not self.is_on:
             return function(*args, **kwargs)
         op = ops.KNOWN.get(id(function)) or ops.describe(function)
@@ -132,13 +140,24 @@ class Recorder:
         if op.kind is Kind.VIEWS and not (self.logs_views or op.is_notable):
             return self._run_view(op, function, args, kwargs, caller)
         place = self.begin_op(caller)
-        before = self.look_before(op, place, args, kwargs) if op.written else None
+        before = None
+        if op.written or op.chooses:
+            before = self.look_before(op, place, args, kwargs)
         result = function(*args, **kwargs)
         if op.is_notable:
             self._record_notable(op, place, args, kwargs, result, before)
         else:
             self.record(op, place, args, kwargs, result, before)
         return result
+
+    def _see_choice(self, place: Place, scores: Any) -> None:
+        """It comes first, as `multinomial` fails on a NaN."""
+        with self.team.lock:
+            for tensor, view in list_tensors(scores):
+                sight = self.looker.recall(tensor, view)
+                # A mask leaves infinities, and a device's flags are not known yet.
+                if sight is not CLEAN and sight.flags != HAS_INFINITY:
+                    self._log_exit(ExitKind.CHOICE, place, tensor, view, sight)
 
     def _run_view(
         self, op: Op, function: Any, args: Any, kwargs: Any, caller: FrameType | None
@@ -147,6 +166,8 @@ class Recorder:
         # In forward, autograd's node for it needs a place.
         place = self.begin_op(caller) if is_grad_enabled() else None
         result = function(*args, **kwargs)
+        if place:
+            self.places.note_result(result, place)
         if op.is_always_view and not self.looker.tainted:
             return result
         storage = find_storage(result)
@@ -184,21 +205,27 @@ class Recorder:
                 self.record(op, place, own_args, own_kwargs, own_result, before)
             return
         if op.name == ops.TAKES_DATA:
-            for _, view in list_tensors(result):
-                self.looker.clean.discard(view)
-                self.looker.note_write(view)
-                self.log.entries.append(Arrival(view[0], "data from Python"))
+            self._note_arrival(result)
         event = self.record(op, place, args, kwargs, result, before)
         if op.name in ops.READS_NUMBER and self.choose_detail:
             self.see_number_read(args[0])
         if op.name in ops.COPIES:
-            self._note_download(event, args, result)
+            with self.team.lock:
+                self._note_download(event, args, result)
         elif op.name == ops.UPDATES_SCALE:
             self.on_scale(args[0])
         elif op.name in ops.READS_NUMBER and (flags := sights.to_flags(result)):
-            for tensor, view in list_tensors(args[0]):
-                self._log_exit(ExitKind.HOST, place, tensor, view, Sight(flags))
+            with self.team.lock:
+                for tensor, view in list_tensors(args[0]):
+                    self._log_exit(ExitKind.HOST, place, tensor, view, Sight(flags))
             self.on_host_read()
+
+    def _note_arrival(self, result: Tensor) -> None:
+        with self.team.lock:
+            for _, view in list_tensors(result):
+                self.looker.clean.discard(view)
+                self.looker.note_write(view)
+                self.log.entries.append(Arrival(view[0], "data from Python"))
 
     def _note_download(self, event: Event, args: Any, result: Tensor) -> None:
         """With `non_blocking`, the host's memory does not hold the result yet."""
@@ -215,29 +242,43 @@ class Recorder:
     def look_before(
         self, op: Op, place: Place, args: Any, kwargs: Any
     ) -> Before | None:
-        """Looks at what the op reads and then overwrites."""
+        """Looks at what the op reads and then overwrites, or chooses by."""
+        if op.chooses:
+            self._see_choice(place, args[0])
         before = {}
         dumps = self.choose_detail and self.choose_detail(op, place) is Detail.COPY
         for slot in op.written:
             if slot in op.unread:
                 continue
             for tensor, view in list_tensors(_get_argument(slot, args, kwargs)):
-                if dumps:
-                    before[view] = self.looker.look(tensor, view, Detail.COPY)
-                else:
-                    before[view] = self.looker.recall(tensor, view)
+                with self.team.lock:
+                    before[view] = (
+                        self.looker.look(tensor, view, Detail.COPY)
+                        if dumps
+                        else self.looker.recall(tensor, view)
+                    )
         return before
 
     def before_statement(
         self, traces: Any, op: Op, place: Place, operands: Any, pre: Any, post: Any
     ) -> Any:
         """Takes the place of `look_before` in a Thunder trace, with its two probes."""
+        if op.chooses:
+            self._see_choice(place, operands[:1])
         if op.kind is not Kind.COMPUTES:
             return None
         # It works in place, on any of them.
-        return {x[1]: self.looker.recall(*x) for x in list_tensors(operands)}
+        with self.team.lock:
+            return {x[1]: self.looker.recall(*x) for x in list_tensors(operands)}
 
     def record(
+        self, op: Op, place: Place, args: Any, kwargs: Any, result: Any, before: Any
+    ) -> Event:
+        self.places.note_result(result, place)
+        with self.team.lock:
+            return self._record(op, place, args, kwargs, result, before)
+
+    def _record(
         self, op: Op, place: Place, args: Any, kwargs: Any, result: Any, before: Any
     ) -> Event:
         shown = list(map(show, args))
@@ -309,6 +350,8 @@ class Recorder:
         if not (event.op.written or detail) and _are_aliases(event):
             event.op = replace(event.op, kind=Kind.VIEWS)
             return
+        if event.op.written:
+            self.log.parameters += [x for x, _ in results if type(x) is Parameter]
         if event.op.is_loss:
             self.log.losses.update(view[0] for view in event.results)
         found = event.result_sights = [looker.look(*x, detail) for x in results]
@@ -357,14 +400,15 @@ class Recorder:
     ) -> list[Exit]:
         """Looks at the tensors in `item`. `owner` is a parameter."""
         added = []
-        for tensor, view in list_tensors(item):
-            # NumPy or a raw kernel may have written these since an op last did.
-            if kind in (ExitKind.HOST, ExitKind.RESULT, ExitKind.LOSS):
-                self.looker.forget_flags(view)
-            sight = self.looker.recall(tensor, view)
-            if sight is not CLEAN:
-                added.append(self._log_exit(kind, place, tensor, view, sight))
-                added[-1].owner = next((x[1][0] for x in list_tensors(owner)), None)
+        with self.team.lock:
+            for tensor, view in list_tensors(item):
+                # NumPy or a raw kernel may have written these since an op last did.
+                if kind in (ExitKind.HOST, ExitKind.RESULT, ExitKind.LOSS):
+                    self.looker.forget_flags(view)
+                sight = self.looker.recall(tensor, view)
+                if sight is not CLEAN:
+                    added.append(self._log_exit(kind, place, tensor, view, sight))
+                    added[-1].owner = next((x[1][0] for x in list_tensors(owner)), None)
         return added
 
 

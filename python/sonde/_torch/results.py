@@ -35,7 +35,8 @@ class Results:
         for tensor, _ in list_tensors(item.to_dense() if item.is_sparse else item):
             if tensor.dtype in TYPE_NAMES:
                 on_host = tensor.detach().cpu().resolve_conj().resolve_neg()
-                self._watcher.judge.add_result(name, describe_elements(on_host))
+                with self._watcher.team.lock:
+                    self._watcher.judge.add_result(name, describe_elements(on_host))
 
     def add(self, name: str, tensor: torch.Tensor) -> None:
         if not self._is_on():

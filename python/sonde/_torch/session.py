@@ -3,6 +3,7 @@
 import functools
 import os
 import sys
+import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,21 +15,21 @@ import torch
 from .._judge import Judge
 from .._nodes import is_leaf, list_nodes
 from .._structures import find_in
-from . import plain_paths
+from . import plain_paths, workers
 from .events import ExitKind
 from .hooks import patches
 from .listening import Mode, find_listeners, looking, uncompiled
 from .places import ROLES, Role
-from .tensors import list_tensors
+from .tensors import list_tensors, revive
 from .training import Training
 
 _trainings: weakref.WeakSet[Training] = weakref.WeakSet()
 
 
 def _stop_in_child() -> None:
-    """A `DataLoader`'s worker is forked with a copy of each watch."""
+    workers.blocks.clear()
     for training in _trainings:
-        training.is_on = training.is_own_process = False
+        training.stop_in_child()
 
 
 os.register_at_fork(after_in_child=_stop_in_child)
@@ -58,13 +59,18 @@ class Session:
         training, first_step = self._training, self._judge.step
         self._first_node = torch.autograd._get_sequence_nr()
         training.places.outermost = _find_caller()
-        training.start_step()
+        training.thread = threading.get_ident()
+        training.set_active(True)
+        if not is_call:
+            workers.blocks.add(training)
         is_unwinding = True
         try:
             with patches, self._mode:
                 yield
             is_unwinding = False
         finally:
+            workers.blocks.discard(training)
+            training.set_active(False)
             training.places.outermost = None
             self._arguments.clear()
             with looking():
@@ -73,14 +79,16 @@ class Session:
 
     def _end(self, ends_step: bool, is_unwinding: bool) -> None:
         training = self._training
-        if training.is_on:
-            training.see_parameters(training.places.capture())
+        training.see_parameters(training.places.capture())
         training.results.add_gradients()
         training.results.updated.clear()
         self._judge.step += ends_step
         training.awaits_forward = False
         error = training.judge_stretch()
         training.forget_parameters()
+        training.store_num_steps()
+        lost, training.team.error = training.team.error, None
+        error = error or (None if is_unwinding else lost)
         # The program's own exception goes first, and the finding is its note.
         failure = sys.exception() if is_unwinding else None
         if error and failure:
@@ -149,7 +157,8 @@ class _LaterBackward:
     def _enter(self, cotangents: Any) -> None:
         training = self._training
         run = training.judge.store.run
-        if training in find_listeners() or not run.release.alive:
+        is_heard = any(x.team is training.team for x in find_listeners())
+        if is_heard or not run.release.alive:
             return
         if not self._is_running:
             self._is_running = True
@@ -178,10 +187,10 @@ class _LaterBackward:
         run.resume()
         try:
             with looking():
-                leaves = [leaf() for leaf in self._leaves]
+                leaves = revive(leaf() for leaf in self._leaves)
                 self._training.results.note_gradients(leaves)
                 self._training.results.add_gradients()
                 self._training.announce(self._training.judge_stretch())
         finally:
             if was_paused:
-                run.pause()
+                self._training.judge.complete()

@@ -1,5 +1,6 @@
 """Tells tensors apart, and finds their elements."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -107,3 +108,11 @@ def list_tensors(item: Any) -> list[tuple[torch.Tensor, View]]:
 def has_memory(tensor: torch.Tensor) -> bool:
     """FSDP frees the memory of tensors that it keeps."""
     return bool(tensor.numel() and tensor.untyped_storage().nbytes())
+
+
+def revive(found: Iterable[torch.Tensor | None]) -> list[torch.Tensor]:
+    """An object that a weak reference gives may not own its tensor until this."""
+    tensors = [tensor for tensor in found if tensor is not None]
+    for tensor in tensors:
+        tensor._fix_weakref()
+    return tensors

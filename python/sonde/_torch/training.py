@@ -1,6 +1,5 @@
 """Follows a training loop: its losses, gradients, optimizers and steps."""
 
-import gc
 import sys
 import weakref
 from collections.abc import Iterator, Sequence
@@ -17,8 +16,9 @@ from . import sights
 from .events import Excuse, ExitKind
 from .places import Place
 from .results import Results
+from .team import Team
 from .tensors import unwrap
-from .watcher import Watcher, list_parameters
+from .watcher import Watcher, list_instances, list_parameters
 
 
 def _is_on_stack(wanted: FrameType) -> bool:
@@ -32,18 +32,17 @@ def _find_optimizer(parameters: Sequence[torch.Tensor]) -> bool:
     """Returns true if an optimizer exists for one of `parameters`."""
     wanted = set(map(id, parameters))
     return any(
-        issubclass(type(item), torch.optim.Optimizer)
-        and "param_groups" in vars(item)
+        "param_groups" in vars(item)
         and not wanted.isdisjoint(map(id, list_parameters(item)))
-        for item in gc.get_objects()
+        for item in list_instances(torch.optim.Optimizer)
     )
 
 
 class Training(Watcher):
     """Its methods are called while the listeners are hidden."""
 
-    def __init__(self, judge: Judge) -> None:
-        super().__init__(judge)
+    def __init__(self, judge: Judge, team: Team | None = None) -> None:
+        super().__init__(judge, team)
         self.results = Results(self)
         #: None until it is known whether an optimizer or the user's code updates.
         self._has_optimizer: bool | None = None
@@ -56,11 +55,39 @@ class Training(Watcher):
         self._backup: list[tuple[torch.Tensor, torch.Tensor]] = []
         self._step_of_last_scale = 0
         self._has_scaler_failed = False
+        #: The leaves of the last backward pass, while the user's code may update them.
+        self._held: list[torch.Tensor] = []
+        #: The step of the last backward pass.
+        self._step_of_backward = -1
+
+    def join_team(self) -> "Training":
+        """Returns the training of the calling thread."""
+        return Training(self.judge, self.team)
+
+    def finish_work(self) -> None:
+        """A further thread has nothing more to do."""
+        self.places.mark_last_node()
+        if self.is_on:
+            self.see_parameters(self.places.capture())
+            self.judge_if_suspect()
+
+    def store_num_steps(self) -> None:
+        """What follows the last step is one more only if it trains, or has the NaN."""
+        judge, run = self.judge, self.judge.store.run
+        has_begun = 0, self._step_of_backward, judge.first_nan and judge.first_nan.step
+        # A later step is JAX's, for which PyTorch may only load the data.
+        if judge.has_seen_ops and run.last_step <= judge.step:
+            run.set_num_steps(judge.step + (judge.step in has_begun))
+
+    def forget_parameters(self) -> None:
+        self.parameters.clear()
+        self.optimizers, self._held = [], []
 
     def end_step(self) -> None:
-        self.judge.step += 1
         self.awaits_forward = False
-        error = self.judge_stretch()
+        with self.team.lock:
+            self.judge.step += 1
+            error = self.judge_stretch()
         self.forget_parameters()
         self.announce(error)
 
@@ -70,8 +97,8 @@ class Training(Watcher):
 
     def see_parameters(self, place: Place) -> None:
         """Looks at those that the user's own code may have updated."""
-        if not self._has_optimizer:
-            for parameter in list(self.parameters.values()):
+        if self.is_on and not self._has_optimizer:
+            for parameter in self.list_leaves():
                 self.add_exit(ExitKind.PARAMETER, place, parameter, parameter)
 
     def on_forward(self) -> None:
@@ -80,10 +107,11 @@ class Training(Watcher):
             return
         self.awaits_forward = False
         if self._has_optimizer is None:
-            self._has_optimizer = _find_optimizer(list(self.parameters.values()))
+            self._has_optimizer = _find_optimizer(self.list_leaves())
         if not self._has_optimizer:
             self.see_parameters(self.places.capture())
             self.end_step()
+        self._held = []
 
     def on_host_read(self) -> None:
         self.judge_if_suspect()
@@ -111,6 +139,9 @@ class Training(Watcher):
     ) -> Iterator[None]:
         places = self.places
         place = places.capture()
+        self._step_of_backward = self.judge.step
+        for member in self.team.members:
+            member.places.mark_last_node()
         is_outermost = not places.backward_calls
         if is_outermost and self.is_on:
             for root in roots:
@@ -136,15 +167,18 @@ class Training(Watcher):
             found.is_scaled = is_scaled
 
     def see_gradients(self, gradients: Any, accumulates: bool) -> None:
-        if self.places.backward_calls or not self.is_on:
+        if self.places.backward_calls:
             return
+        self.awaits_forward = accumulates and not self._has_optimizer
+        if not self.is_on:
+            return
+        self._held = self.list_leaves() if self.awaits_forward else []
         place = self.places.capture()._replace(is_backward=True)
         self.add_exit(ExitKind.GRADIENT, place, gradients)
         if accumulates:
-            for parameter in list(self.parameters.values()):
+            for parameter in self.list_leaves():
                 self.add_exit(ExitKind.GRADIENT, place, parameter.grad, parameter)
-            self.results.note_gradients(list(self.parameters.values()))
-        self.awaits_forward = accumulates and not self._has_optimizer
+            self.results.note_gradients(self.list_leaves())
         # Otherwise the optimizer's hook is early enough.
         if self.judge.options.level == 2 and (
             not self._has_optimizer or self._is_updating()

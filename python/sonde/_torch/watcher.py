@@ -1,6 +1,7 @@
 """Cuts a run into stretches, and has those judged that have something to show."""
 
 import gc
+import threading
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -10,13 +11,14 @@ from .._judge import Judge
 from .._run import HAS_INFINITY, HAS_NAN
 from .._site import NanError
 from .dataflow import Dataflow
-from .events import Event, Exit, ExitKind, Log
+from .events import Event, Exit, ExitKind
 from .handover import hand_over
 from .ops import Kind, Op
 from .places import Place, clean_path
 from .recorder import Recorder
 from .sights import Detail
-from .tensors import find_storage, list_tensors
+from .team import Team
+from .tensors import find_storage, list_tensors, revive
 
 #: At most this many ops are carried from one stretch into the next.
 _MAX_CARRIED = 2000
@@ -27,34 +29,60 @@ def _is_finding(found: Exit, flags: int) -> bool:
 
 
 class Watcher(Recorder):
-    def __init__(self, judge: Judge) -> None:
-        super().__init__()
+    def __init__(self, judge: Judge, team: Team | None = None) -> None:
+        super().__init__(team)
         self.judge = judge
+        self.thread = threading.get_ident()
         #: What the user calls some storages, and what else may name some.
         self.names: dict[Any, str] = {}
         self.parameters: WeakValueDictionary[int, torch.Tensor] = WeakValueDictionary()
         self.optimizers: list[Any] = []
-        self.is_own_process = True
+        #: That of the thread which has started the watch.
+        self._first: Watcher = team.members[0] if team else self
+        self._is_forked = False
         #: The discarded NaNs, and whether any infinity, that the run has listed.
         self._listed: set[tuple[str, Place]] = set()
         self._has_listed_infinity = False
-        self.start_step()
+        with self.team.lock:
+            self.team.members += (self,)
+            self.start_step()
+
+    def leave_team(self) -> None:
+        with self.team.lock:
+            self.team.members = tuple(x for x in self.team.members if x is not self)
+
+    def set_active(self, is_active: bool) -> None:
+        with self.team.lock:
+            self.team.is_active = is_active
+            for member in self.team.members:
+                member.start_step()
+
+    def stop_in_child(self) -> None:
+        """A `DataLoader`'s worker is forked with a copy of each watch."""
+        self.team.lock = threading.RLock()
+        self._is_forked = True
+        self.set_active(False)
+
+    def _may_judge(self) -> bool:
+        """A call's backward is watched after the call, and its threads are not."""
+        return self.team.is_active or self._first is self and not self._is_forked
 
     def start_step(self) -> None:
         self.step = self.judge.step
         measures = self.judge.measures_step(self.step)
         self.choose_detail = self._choose_detail if measures else None
-        self.logs_views = measures or not self.judge.has_seen_ops
-        self.is_on = (measures or self.judge.looks_for_nan()) and self.is_own_process
+        self.logs_views = (
+            self.judge.dumps_step(self.step) or not self.judge.has_seen_ops
+        )
+        self.is_on = (measures or self.judge.looks_for_nan()) and self._may_judge()
 
     def _choose_detail(self, op: Op, place: Place) -> Detail:
         if not self.judge.selects(op.name, place.module):
             return Detail.FLAGS
         return Detail.COPY if self.judge.store.run.can_dump() else Detail.SUMMARY
 
-    def forget_parameters(self) -> None:
-        self.parameters.clear()
-        self.optimizers = []
+    def list_leaves(self) -> list[torch.Tensor]:
+        return revive(self.parameters.values())
 
     def on_full_log(self) -> None:
         if not self.places.backward_calls:
@@ -74,11 +102,12 @@ class Watcher(Recorder):
         def get_name(parameter: Any) -> str:
             return next((names[x[1][0]] for x in list_tensors(parameter)), "")
 
-        for model in self.places.models:
+        members = self.team.members
+        for model in [x for member in members for x in member.places.models]:
             for name, tensor in (*model.named_parameters(), *model.named_buffers()):
                 add(tensor, clean_path(name))
-        names = self.names | names
-        parameters = list(self.parameters.values())
+        names = self._first.names | names
+        parameters = self.list_leaves()
         for optimizer in self.optimizers:
             parameters = [*list_parameters(optimizer), *parameters]
         for index, parameter in enumerate(parameters):
@@ -92,35 +121,44 @@ class Watcher(Recorder):
 
     def _find_news(self) -> set[tuple[str, Place]]:
         """Returns the ops with NaNs that no stored step has had."""
-        events: list[Event] = []
+        events: list[Any] = []
         for entry in self.log.notable:
             if entry.get_flags() & HAS_NAN:
                 events += entry.expand() if hasattr(entry, "expand") else [entry]
+        events = [x for x in events if isinstance(x, Event)]
         found = {(x.op.name, x.place) for x in events if x.get_flags() & HAS_NAN}
-        return found - self._listed
+        return found - self._first._listed
 
     def _see_any_parameter(self) -> None:
         """Code of the user's may write those of any model, such as an average."""
         tainted = {x for x, ref in self.looker.tainted.items() if not ref.expired()}
-        for item in gc.get_objects() if tainted else ():
-            if type(item) is torch.nn.Parameter and find_storage(item) in tainted:
+        for item in revive(list_instances(torch.nn.Parameter)) if tainted else ():
+            if find_storage(item) in tainted:
                 self.add_exit(ExitKind.PARAMETER, self.places.capture(), item, item)
 
     def is_suspect(self) -> bool:
-        self.looker.read()
-        return self.judge.looks_for_nan() and any(
-            _is_finding(found, found.sight.flags) for found in self.log.exits
-        )
+        with self.team.lock:
+            self.looker.read()
+            return self.judge.looks_for_nan() and any(
+                _is_finding(found, found.sight.flags) for found in self.log.list_exits()
+            )
 
     def judge_stretch(self) -> NanError | None:
         """Empties the log, and returns the finding in it if it has one."""
-        if not self.is_own_process:
-            return None
-        try:
-            return self._judge_log()
-        finally:
-            self._start_log()
-            self.start_step()
+        with self.team.lock:
+            if not self._may_judge():
+                return None
+            try:
+                return self._judge_log()
+            except Exception:
+                # The program may catch it, and go on.
+                self.judge.gaps.add("a step in which the watch itself failed")
+                raise
+            finally:
+                self._start_log()
+                for member in self.team.members:
+                    member.places.forget_models()
+                    member.start_step()
 
     def _judge_log(self) -> NanError | None:
         judge, log = self.judge, self.log
@@ -137,7 +175,8 @@ class Watcher(Recorder):
         if news:
             self._see_any_parameter()
         may_have_finding = self.is_suspect()
-        has_infinity = is_listing and not self._has_listed_infinity
+        first = self._first
+        has_infinity = is_listing and not first._has_listed_infinity
         has_infinity &= any(x.sight.flags & HAS_INFINITY for x in log.exits)
         is_measured = any(entry.is_measured for entry in log.notable)
         if not (may_have_finding or news or has_infinity or is_measured or is_first):
@@ -152,8 +191,8 @@ class Watcher(Recorder):
         is_whole = is_suspect or bool(news) or has_infinity or is_first and is_listing
         if not (is_whole or is_measured) or not flow.statements:
             return None
-        self._listed |= news
-        self._has_listed_infinity |= has_infinity
+        first._listed |= news
+        first._has_listed_infinity |= has_infinity
 
         def name_exit(found: Exit) -> str:
             name = names.get(found.owner)
@@ -177,8 +216,7 @@ class Watcher(Recorder):
         kept = {view[0] for event in carried for view in event.results}
         self.looker.tainted = {x: tainted[x] for x in kept if x in tainted}
         self.looker.forget()
-        self.log = Log(list(carried), notable=carried)
-        self.places.forget_models()
+        self.log.restart(carried)
         self.names = {}
 
     def _find_makers(self, needed: set[Any]) -> list[Event]:
@@ -211,6 +249,14 @@ class Watcher(Recorder):
                     needed.add(view[0])
                     overwritten.discard(view)
         return makers[::-1]
+
+
+def list_instances(base: type) -> list[Any]:
+    """A list of all objects would hold tensors that other threads are freeing."""
+    kinds = [base]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    return [x for x in gc.get_referrers(*kinds) if issubclass(type(x), base)]
 
 
 def list_parameters(optimizer: Any) -> list[torch.Tensor]:

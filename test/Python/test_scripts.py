@@ -98,6 +98,11 @@ torch.ops.mine.fast(x)
             [],
             "a thread was not judged, after IndexError",
         ),
+        (
+            "import multiprocessing; multiprocessing.Process(target=int).start()",
+            [],
+            "a process that the script starts",
+        ),
         ("open('ran', 'w')", ["--epochs=3"], "go after --"),
         ("open('ran', 'w')", ["--rules=none"], "none"),
     ],

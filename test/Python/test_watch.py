@@ -534,6 +534,7 @@ def test_weights_that_are_gone_when_the_watch_ends():
     assert_blamed(find_nan(load), "aten.log", "cause")
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="PyTorch has dropped it")
 def test_the_constants_of_torchscript():
     def step():
         torch.jit.trace(lambda x: (x - 2).log(), torch.full([1], 3))(

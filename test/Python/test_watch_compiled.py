@@ -165,3 +165,20 @@ def test_thunder_names_modules():
     watched(torch.zeros(4))
     site = watched.first_nan
     assert ((site.file, site.line), site.module) == (marked("nan"), "layers.1")
+
+
+@pytest.mark.parametrize("probes", [["nan"], ["nan", "stats"]])
+@pytest.mark.parametrize("compile", [torch.compile, thunder.jit])
+def test_an_index_that_a_nan_has_chosen(compile, probes):
+    def decode(scores):
+        return scores.log().argmax()  # nan
+
+    watched = sonde.watch(compile(decode), probes=probes)
+    watched(torch.tensor([1.0, 0.0]))
+    assert watched.first_nan is None
+    watched(torch.tensor([1.0, -1.0]))
+    site = watched.first_nan
+    assert ((site.file, site.line), site.reached) == (
+        marked("nan"),
+        "the choice of an index",
+    )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from .._patching import SharedPatches, replaced
-from .._threads import Block, follow_threads
+from .._threads import Block, follow_threads, notice_processes
 from .._waivers import reasons
 from .stacks import Stack
 from .trace import Call, Tally, Trace
@@ -130,7 +130,15 @@ def _pass_on(record: Callable[..., Block]) -> Block:
     return record(parent.recording, parent.tallies) if parent else None
 
 
+def _note_process() -> None:
+    thread = find_thread()
+    if thread and thread.recording.is_script and not thread.get_reason():
+        advice = "if it uses no GPU, start it under `sonde.allow`"
+        thread.note_gap(f"a process that the script starts was not judged; {advice}")
+
+
 def _install(undo: ExitStack) -> None:
+    notice_processes(undo, _note_process)
     follow_threads(
         undo, lambda _: _pass_on(_record_child), lambda: _pass_on(_record_work)
     )

@@ -3,29 +3,20 @@
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from multiprocessing.process import BaseProcess
-from typing import Any
 
 import torch
 
-from .._patching import replaced
 from .._site import NanError
-from .._threads import Block, follow_threads
+from .._threads import Block, find_target_module, follow_threads, notice_processes
 from .listening import Mode, find_listeners, looking
 from .training import Training
 
 #: The trainings whose `with` blocks are open.
 blocks: set[Training] = set()
-#: The workers of loaders and pools hand what they make back, as an input.
-_SUPPLIERS = "torch.utils.data.", "multiprocessing.", "concurrent.futures."
 
 
 def _find_trainings() -> list[Training]:
     return [x for x in find_listeners() if isinstance(x, Training)]
-
-
-def _find_target_module(worker: threading.Thread | BaseProcess) -> str:
-    return getattr(getattr(worker, "_target", None), "__module__", None) or ""
 
 
 @contextmanager
@@ -61,7 +52,7 @@ def _around_work() -> Block:
 
 
 def _around_thread(child: threading.Thread) -> Block:
-    is_of_pool = _find_target_module(child) == "concurrent.futures.thread"
+    is_of_pool = find_target_module(child) == "concurrent.futures.thread"
     return None if is_of_pool else _around_work()
 
 
@@ -75,17 +66,14 @@ def note_unwatched_backward() -> None:
             )
 
 
+def _note_process() -> None:
+    for training in _find_trainings():
+        training.judge.note_gap(
+            "a process that the program starts; use a watch inside that process, "
+            "or start the ranks with `torchrun -m sonde watch`"
+        )
+
+
 def install(undo: ExitStack) -> None:
-    start = BaseProcess.start
-
-    def start_unwatched(process: Any) -> None:
-        if not _find_target_module(process).startswith(_SUPPLIERS):
-            for training in _find_trainings():
-                training.judge.note_gap(
-                    "a process that the program starts; use a watch inside that "
-                    "process, or start the ranks with `torchrun -m sonde watch`"
-                )
-        start(process)
-
-    undo.enter_context(replaced(BaseProcess, "start", start_unwatched))
     follow_threads(undo, _around_thread, _around_work)
+    notice_processes(undo, _note_process)

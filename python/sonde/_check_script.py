@@ -1,27 +1,22 @@
 """`sonde check --script`, which runs a Python script on a simulated GPU."""
 
 import argparse
-import atexit
-import os
 import subprocess
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, NoReturn
 
 from ._check import list_flags
-from ._patching import replaced
 from ._recording import EnoughSteps, Record, record
 from ._scripts import (
     NOT_JUDGED,
+    abandon_threads,
     check_script_flags,
     output_to_errors,
-    run_script,
+    run_to_end,
     split_arguments,
 )
-from ._tools import ToolError, find_tool
+from ._tools import find_tool
 
 _EMPTY_PROGRAM = "func.func private @nothing()"
 
@@ -71,36 +66,9 @@ def _has_valid_flags(flags: list[str]) -> bool:
     return done.returncode == 0
 
 
-@contextmanager
-def _staying_in_process() -> Iterator[None]:
-    """A script that ended or replaced its process would take the report with it."""
-    process, leave = os.getpid(), os._exit
-
-    def end(status: int) -> NoReturn:
-        if threading.current_thread() is threading.main_thread():
-            raise SystemExit(status) if status else EnoughSteps
-        print("error: a thread ended the script, which was not judged", file=sys.stderr)
-        leave(NOT_JUDGED)
-
-    def refuse(program: str, *_: object, **__: object) -> NoReturn:
-        raise ToolError(f"the script hands over to '{program}'; check what that runs")
-
-    def choose(own: Callable[..., Any], forked: Callable[..., Any]) -> Any:
-        return lambda *a, **k: (own if os.getpid() == process else forked)(*a, **k)
-
-    with ExitStack() as undo:
-        for name, own in ("_exit", end), ("execv", refuse), ("execve", refuse):
-            undo.enter_context(replaced(os, name, choose(own, getattr(os, name))))
-        yield
-
-
 def _record_script(flags: argparse.Namespace, arguments: list[str]) -> Record:
-    with record(is_script=True, max_steps=flags.steps) as found, _staying_in_process():
-        ending = run_script(flags, arguments, EnoughSteps)
-        if ending is None:
-            # The interpreter does this last, and the script's code still runs in it.
-            threading._shutdown()  # type: ignore[attr-defined]
-            atexit._run_exitfuncs()
+    with record(is_script=True, max_steps=flags.steps) as found:
+        ending = run_to_end(flags, arguments, EnoughSteps)
     if found.has_gaps:
         return found
     if ending and not isinstance(ending, EnoughSteps):
@@ -111,15 +79,6 @@ def _record_script(flags: argparse.Namespace, arguments: list[str]) -> Record:
         advice = "give it the arguments that make it use one, after --"
         found.note_gap(f"the script put nothing on a GPU in this process; {advice}")
     return found
-
-
-def _abandon_threads(status: int) -> None:
-    """Those of a script that was cut short may never end, and Python would wait."""
-    others = set(threading.enumerate()) - {threading.main_thread()}
-    if not all(thread.daemon for thread in others):
-        atexit._run_exitfuncs()
-        sys.stdout.flush()
-        os._exit(status)
 
 
 def check_script(words: list[str]) -> int:
@@ -136,5 +95,5 @@ def check_script(words: list[str]) -> int:
     command = [find_tool(), "check", *tool_flags, *list_flags(found), "-"]
     program = found.print().encode()
     status = subprocess.run(command, input=program, cwd=folder, check=False).returncode
-    _abandon_threads(status)
+    abandon_threads(status)
     return status

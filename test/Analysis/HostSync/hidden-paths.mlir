@@ -126,3 +126,13 @@ func.func @arguments(%open: !m, %host: !m {trace.placement = "host"}, %device: !
   %token = gpu.memcpy async %open, %m : !m, !m
   return
 }
+
+// -----
+
+// A cast of a tensor to a number stands for a read, and one to a buffer for none.
+func.func @half_converted(%x: tensor<f32>) -> (f32, memref<f32>) {
+  // expected-warning @+1 {{host sync (scalar-read)}}
+  %number = builtin.unrealized_conversion_cast %x : tensor<f32> to f32
+  %buffer = builtin.unrealized_conversion_cast %x : tensor<f32> to memref<f32>
+  return %number, %buffer : f32, memref<f32>
+}

@@ -43,13 +43,16 @@ def runs():
         "totals.jsonl",
         "nan.json",
         "last_hit",
+        "steps.jsonl",
     ]
-    for sample in "Verdict/Report", "Runtime":
-        paths = [TEST / sample / "Inputs/version1" / name for name in names]
+    reports = TEST / "Verdict/Report/Inputs"
+    for sample, array in (
+        (reports / "version1", "version1/result_0.npy"),
+        (TEST / "Runtime/Inputs/version1", "version1/result_0.npy"),
+        (reports / "watch1", "watch1/dumps/result0.npy"),
+    ):
+        paths = [*(sample / name for name in names), reports / array]
         parts = [path.read_bytes() if path.exists() else b"" for path in paths]
-        parts.append(
-            (TEST / "Verdict/Report/Inputs/version1/result_0.npy").read_bytes()
-        )
         whole = re.sub(rb'"[^"]*\.npy"', b'"array.npy"', DIVIDER.join(parts))
         yield whole
         # Its lines are not counted, so they can come and go.
@@ -70,7 +73,7 @@ def calls():
         step = f"hit 0 0 {result}{kind} {operand}{kind}\nhit 0 1 {result}{kind}\n"
         lines = f"option probes {probes}\noption max_hits 1\nopen\nplan\nstep 0\n{step}"
         lines += f"result loss {operand}\nresult loss f32:3:00008040\n"
-        lines += "file step.mlir text\npause\nresume\n"
+        lines += "file step.mlir text\npause\nresume\ngap pool\ninterrupt\nresume\n"
         yield DIVIDER.join([b"{" + plan.encode(), f"{lines}step 1\n{step}".encode()])
 
     sample = TEST / "Conversion/DebugToLinalg/Inputs/version1"

@@ -93,6 +93,10 @@ static const char *call(SondeRun *run, StringRef line, const std::string &json,
     return sondeRunAddFile(run, first.c_str(), second.c_str());
   if (name == "pause")
     return sondeRunPause(run);
+  if (name == "interrupt")
+    return sondeRunInterrupt(run);
+  if (name == "gap")
+    return sondeRunAddGap(run, first.c_str());
   if (name == "resume")
     return sondeRunResume(run);
   if (name == "step") {

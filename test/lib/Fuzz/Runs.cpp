@@ -7,9 +7,9 @@
 using namespace sonde::report;
 
 bool sonde::fuzz::run(llvm::StringRef input) {
-  std::filesystem::path folder =
-      writeFiles(input, {"run.json", "probes.jsonl", "hits.jsonl",
-                         "totals.jsonl", "nan.json", "last_hit", "array.npy"});
+  std::filesystem::path folder = writeFiles(
+      input, {"run.json", "probes.jsonl", "hits.jsonl", "totals.jsonl",
+              "nan.json", "last_hit", "steps.jsonl", "array.npy"});
   RunReport report;
   if (failed(report.read(folder)))
     return false;

@@ -22,6 +22,10 @@ inline constexpr llvm::StringLiteral kCotangentRole = "cotangent";
 inline constexpr llvm::StringLiteral kLossRole = "loss";
 inline constexpr llvm::StringLiteral kSavedRole = "saved";
 
+/// On an op, says that its operands leave the program, and as what. The op may
+/// have a role, as a result may.
+inline constexpr llvm::StringLiteral kExitAttrName = "sonde.exit";
+
 /// How the names of results begin that a forward saves, and that are the new
 /// content of an argument.
 inline constexpr llvm::StringLiteral kSavedPrefix = "saved_";

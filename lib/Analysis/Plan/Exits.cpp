@@ -46,6 +46,7 @@ private:
   ExitProbe *add(Operation *op, bool isAfter, Value value);
   void addStore(Operation *op, Value buffer, ArrayRef<Value> stored);
   void visitReturn(Operation *op, Operation *function);
+  void visitMarked(Operation *op, StringRef name);
   void visit(Operation *op);
 
   function_ref<bool(DebugOp)> canSee;
@@ -203,6 +204,17 @@ void ExitFinder::visitReturn(Operation *op, Operation *function) {
   }
 }
 
+void ExitFinder::visitMarked(Operation *op, StringRef name) {
+  auto role = op->getAttrOfType<StringAttr>(kRoleAttrName);
+  for (Value value : op->getOperands()) {
+    if (ExitProbe *exit = add(op, /*isAfter=*/false, value)) {
+      exit->result = name;
+      if (role && role == kLossRole)
+        exit->kind = Exit::Loss;
+    }
+  }
+}
+
 /// Returns true for a print or the like, given that `op` writes no operand.
 static bool sendsOperands(Operation *op) {
   // What stands in a terminator, as in `scf.forall`, makes that op's results.
@@ -213,6 +225,8 @@ static bool sendsOperands(Operation *op) {
 }
 
 void ExitFinder::visit(Operation *op) {
+  if (auto name = op->getAttrOfType<StringAttr>(kExitAttrName))
+    return visitMarked(op, name);
   Operation *callee = calls.getCallee(op);
   if (callee && !callee->getRegion(0).empty()) {
     for (OpOperand &operand : op->getOpOperands())

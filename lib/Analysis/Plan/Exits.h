@@ -23,8 +23,8 @@ struct Exits {
 };
 
 /// Puts a probe on each float that a function returns to an unknown caller,
-/// stores in an argument or a global, prints, or gives to an external function.
-/// It keeps those for which `canSee` holds.
+/// stores in an argument or a global, prints, or gives to an external function
+/// or a marked op. It keeps those for which `canSee` holds.
 Exits insertExits(const ModulePlan &found, const flow::ValueFlow &flow,
                   llvm::function_ref<bool(trace::DebugOp)> canSee);
 

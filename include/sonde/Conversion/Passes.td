@@ -107,6 +107,9 @@ def LowerDebugPass : Pass<"trace-lower-debug", "::mlir::ModuleOp"> {
     Option<"values", "values", "bool", "false",
            "For a table, also return each probed tensor that is outside control "
            "flow and calls, with its row as sonde.row">,
+    Option<"blameOnly", "blame-only", "bool", "false",
+           "With to=stablehlo, only find the NaNs and infinities of floats, "
+           "which compiles faster">,
   ];
 }
 

@@ -5,6 +5,7 @@
 #include "Conversion/DebugToStablehlo/State.h"
 #include "Conversion/DebugToStablehlo/Summarizer.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/bit.h"
 
 using namespace mlir;
@@ -128,9 +129,51 @@ Value ColumnBuilder::run() {
   return b.concatenate(columns, 2);
 }
 
+/// Returns the operand of an op whose result has each of its elements and no
+/// other, or else null.
+static Value getRearranged(Value value) {
+  Operation *op = value.getDefiningOp();
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  if (!op || !type || !type.hasStaticShape() || type.getNumElements() == 0)
+    return nullptr;
+  bool rearranges = llvm::is_contained<StringRef>({"stablehlo.broadcast_in_dim",
+                                                   "stablehlo.reshape",
+                                                   "stablehlo.transpose"},
+                                                  op->getName().getStringRef());
+  return rearranges ? op->getOperand(0) : nullptr;
+}
+
+/// Blame only passes through a rearranged result of an op, and so needs no
+/// counts of its own for that.
+static Value findStandInForBlame(Value value) {
+  if (getElementTypeOrSelf(value).isInteger())
+    return nullptr;
+  Value source = value;
+  while (Value operand = getRearranged(source))
+    source = operand;
+  Operation *maker = source.getDefiningOp();
+  if (!maker)
+    return value;
+  if (maker->getName().getStringRef() != "stablehlo.constant")
+    return source;
+  auto properties =
+      dyn_cast_or_null<DictionaryAttr>(maker->getPropertiesAsAttribute());
+  auto numbers =
+      properties ? properties.getAs<SplatElementsAttr>("value") : nullptr;
+  bool isFinite = numbers && isa<FloatType>(numbers.getElementType()) &&
+                  numbers.getSplatValue<APFloat>().isFinite();
+  return isFinite ? nullptr : value;
+}
+
 namespace {
 class StablehloTarget final : public lower_debug::TableTarget {
 public:
+  explicit StablehloTarget(bool isForBlame) : isForBlame(isForBlame) {}
+
+  Value findStandIn(Value value) const override {
+    return isForBlame ? findStandInForBlame(value) : value;
+  }
+
   RankedTensorType getSummarizedType(Type type) const override {
     return debug_to_stablehlo::getSummarizedType(type);
   }
@@ -145,7 +188,7 @@ public:
     Operation *module =
         SymbolTable::getNearestSymbolTable(b.getBlock()->getParentOp());
     if (!module)
-      return summarize(b, value, manifest.numSizes);
+      return summarize(b, value, manifest.numSizes, isForBlame);
     func::FuncOp helper = getHelper(module, value.getType(), manifest.numSizes);
     return func::CallOp::create(b, helper, value).getResult(0);
   }
@@ -207,6 +250,7 @@ private:
   }
   func::FuncOp getHelper(Operation *module, Type type, size_t numSizes);
 
+  bool isForBlame;
   SymbolTableCollection symbols;
   /// The values of one type share a function, which keeps the IR small.
   DenseMap<std::pair<Operation *, Type>, func::FuncOp> helpers;
@@ -225,15 +269,16 @@ func::FuncOp StablehloTarget::getHelper(Operation *module, Type type,
       FunctionType::get(context, type, {}));
   helper.setPrivate();
   HloBuilder b(ImplicitLocOpBuilder::atBlockEnd(loc, helper.addEntryBlock()));
-  Value row = summarize(b, helper.getArgument(0), numSizes);
+  Value row = summarize(b, helper.getArgument(0), numSizes, isForBlame);
   func::ReturnOp::create(b, row);
   helper.setType(b.getFunctionType(type, row.getType()));
   symbols.getSymbolTable(module).insert(helper);
   return helper;
 }
 
-std::unique_ptr<lower_debug::TableTarget> debug_to_stablehlo::createTarget() {
-  return std::make_unique<StablehloTarget>();
+std::unique_ptr<lower_debug::TableTarget>
+debug_to_stablehlo::createTarget(bool isForBlame) {
+  return std::make_unique<StablehloTarget>(isForBlame);
 }
 
 LogicalResult debug_to_stablehlo::checkCanBuild(Operation *root) {

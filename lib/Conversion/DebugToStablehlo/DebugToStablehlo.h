@@ -7,7 +7,8 @@
 
 namespace sonde::debug_to_stablehlo {
 
-std::unique_ptr<lower_debug::TableTarget> createTarget();
+/// With `isForBlame`, the table has only what blame reads.
+std::unique_ptr<lower_debug::TableTarget> createTarget(bool isForBlame);
 
 /// Emits an error unless the context can hold `stablehlo` ops.
 mlir::LogicalResult checkCanBuild(mlir::Operation *root);

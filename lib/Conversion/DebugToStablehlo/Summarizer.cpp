@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/DebugToStablehlo/Summarizer.h"
+#include "Conversion/DebugToStablehlo/State.h"
 
 using namespace mlir;
 using namespace sonde;
@@ -34,20 +35,33 @@ class Summarizer {
 public:
   Summarizer(HloBuilder &builder, Value tensor)
       : b(builder), elements(builder, tensor),
+        offset(builder.countLike(elements.magnitude)),
         axes(llvm::to_vector(llvm::seq(getTensorType(tensor).getRank()))) {}
 
   /// Returns the cells from `state::Nans` to `state::Squares`, as scalars.
   SmallVector<Value> run(Value numElements);
+  SmallVector<Value> runForBlame(Value numElements);
 
 private:
   Value stir(Value word);
   Value onlyFinite(Value numbers, double otherwise) {
     return b.select(elements.isFinite, numbers, b.fillLike(numbers, otherwise));
   }
+  HloBuilder::Reduction count(Value mask) {
+    return {"add", b.convert(mask, b.getWordType()), 0};
+  }
+  HloBuilder::Reduction find(Value mask) {
+    return {"minimum", b.select(mask, offset, b.fillLike(offset, UINT32_MAX)),
+            UINT32_MAX};
+  }
+  HloBuilder::Reduction hash() {
+    return {"add", stir(b.map("add", {stir(elements.word), offset})), 0};
+  }
   ValueRange countElements(Value numElements);
 
   HloBuilder &b;
   Elements elements;
+  Value offset;
   SmallVector<int64_t> axes;
 };
 } // namespace
@@ -93,15 +107,7 @@ Value Summarizer::stir(Value word) {
 
 /// The first pass. It ends with a rough mean, which takes specials for zeros.
 ValueRange Summarizer::countElements(Value numElements) {
-  Value x = elements.magnitude, offset = b.countLike(x);
-  Value nowhere = b.fillLike(offset, UINT32_MAX);
-  auto count = [&](Value mask) {
-    return HloBuilder::Reduction{"add", b.convert(mask, b.getWordType()), 0};
-  };
-  auto find = [&](Value mask) {
-    return HloBuilder::Reduction{"minimum", b.select(mask, offset, nowhere),
-                                 UINT32_MAX};
-  };
+  Value x = elements.magnitude;
   Value share = b.map("divide", {x, b.spreadLike(x, numElements)});
   return b.reduce(
       {count(elements.isNan),
@@ -109,11 +115,24 @@ ValueRange Summarizer::countElements(Value numElements) {
        count(b.compare(x, "EQ", b.fillLike(x, 0))),
        find(elements.isNan),
        find(elements.isInfinite),
-       {"add", stir(b.map("add", {stir(elements.word), offset})), 0},
+       hash(),
        {"maximum", onlyFinite(b.map("negate", x), -INFINITY), -INFINITY},
        {"maximum", onlyFinite(x, -INFINITY), -INFINITY},
        {"add", onlyFinite(share, 0), 0}},
       axes);
+}
+
+SmallVector<Value> Summarizer::runForBlame(Value numElements) {
+  SmallVector<Value> cells =
+      b.reduce({count(elements.isNan), count(elements.isInfinite),
+                find(elements.isNan), find(elements.isInfinite), hash()},
+               axes);
+  cells.insert(cells.begin() + (state::Zeros - state::Nans),
+               b.fillLike(numElements, 0));
+  cells.push_back(numElements);
+  cells.resize(state::NumColumns - state::Nans,
+               b.fill({}, b.getF32Type(), NAN));
+  return cells;
 }
 
 SmallVector<Value> Summarizer::run(Value numElements) {
@@ -162,7 +181,7 @@ SmallVector<Value> Summarizer::run(Value numElements) {
 }
 
 Value debug_to_stablehlo::summarize(HloBuilder &b, Value tensor,
-                                    size_t numSizes) {
+                                    size_t numSizes, bool isForBlame) {
   RankedTensorType type = getTensorType(tensor);
   SmallVector<Value> sizes;
   Value numElements;
@@ -183,7 +202,9 @@ Value debug_to_stablehlo::summarize(HloBuilder &b, Value tensor,
   }
   sizes.resize(numSizes, numElements);
 
-  SmallVector<Value> cells = Summarizer(b, tensor).run(numElements);
+  Summarizer summarizer(b, tensor);
+  SmallVector<Value> cells = isForBlame ? summarizer.runForBlame(numElements)
+                                        : summarizer.run(numElements);
   cells.append(sizes);
   for (Value &cell : cells)
     cell = b.reshape(b.bitcast(cell, b.getWordType()), {1, 1});

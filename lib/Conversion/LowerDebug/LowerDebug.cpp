@@ -61,7 +61,7 @@ struct LowerDebugPass : sonde::impl::LowerDebugPassBase<LowerDebugPass> {
   /// Returns null if probes become calls.
   std::unique_ptr<TableTarget> createTableTarget() const {
     if (to == DebugLowering::Stablehlo)
-      return debug_to_stablehlo::createTarget();
+      return debug_to_stablehlo::createTarget(blameOnly);
     return to == DebugLowering::Results ? debug_to_linalg::createTarget()
                                         : nullptr;
   }
@@ -137,6 +137,8 @@ ModuleProbes LowerDebugPass::makePlan(plan::ModulePlan probes,
 }
 
 LogicalResult LowerDebugPass::prepare(const rules::RuleSet &ruleSet) {
+  if (blameOnly && to != DebugLowering::Stablehlo)
+    return emitError(getOperation().getLoc(), "blame-only needs to=stablehlo");
   plan::dropStaleProbes(getOperation());
   if (to == DebugLowering::Calls)
     return success();

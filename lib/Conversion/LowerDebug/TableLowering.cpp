@@ -101,9 +101,9 @@ void TableLowering::addRows(size_t index, Stretch &stretch,
   entry.row = stretch.firstRow;
   for (auto [position, operand, info, layout] : llvm::enumerate(
            probe.op->getOpOperands(), entry.info.values, entry.values)) {
-    if (!info.isRead && !info.isWritten)
+    Value value = operand.get(), standIn = target.findStandIn(value);
+    if ((!info.isRead && !info.isWritten) || !standIn)
       continue;
-    Value value = operand.get();
     RankedTensorType type = target.getSummarizedType(value.getType());
     // Only its type would tell a later lowering where such a buffer is.
     if (auto buffer = dyn_cast<MemRefType>(value.getType());
@@ -113,10 +113,10 @@ void TableLowering::addRows(size_t index, Stretch &stretch,
       continue;
     }
     size_t next = stretch.firstRow + stretch.operands.size();
-    layout.row =
-        isa<MemRefType>(value.getType())
-            ? next
-            : rows.try_emplace(skipReshapes(value), next).first->second;
+    Value key = rows.contains(standIn) ? standIn : skipReshapes(value);
+    layout.row = isa<MemRefType>(value.getType())
+                     ? next
+                     : rows.try_emplace(key, next).first->second;
     if (layout.row == next)
       stretch.operands.push_back(&operand);
     llvm::raw_string_ostream(layout.dtype) << type.getElementType();

@@ -19,6 +19,9 @@ public:
   /// Returns the array that a value of `type` is taken for, or null if the
   /// target cannot summarize it.
   virtual mlir::RankedTensorType getSummarizedType(mlir::Type type) const = 0;
+  /// Returns the value whose row, if it has one, will do for `value` too. Null
+  /// means that `value` needs none.
+  virtual mlir::Value findStandIn(mlir::Value value) const { return value; }
   /// Returns what `addHits` needs of one hit. The ops run wherever `value`
   /// lives. A null value counts as one with no elements.
   virtual mlir::Value buildSummary(mlir::ImplicitLocOpBuilder &builder,

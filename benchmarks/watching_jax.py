@@ -101,9 +101,9 @@ def main() -> None:
         )
 
     warnings.simplefilter("ignore", sonde.NanWarning)
-    start = time.perf_counter()
+    start = time.process_time()
     steps["sonde.watch"](jax.tree.map(lambda x: x * 1e30, make_weights()), tokens)
-    print(f"Blame of a step with a NaN takes {time.perf_counter() - start:.0f} s")
+    print(f"Blame of a NaN takes {time.process_time() - start:.0f} s of CPU time")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,11 @@
 # RUN: env XLA_FLAGS=--xla_force_host_platform_device_count=4 %pytest %s
 """A watch of JAX."""
 
+import contextlib
 import functools
+import os
 import subprocess
+import sys
 import threading
 import types
 from collections import Counter
@@ -164,13 +167,30 @@ def test_a_block_keeps_donation(monkeypatch, platforms):
 
 
 @pytest.mark.parametrize(
-    "read", [float, str, jax.device_get, np.asarray, np.isnan, lambda x: x.item()]
+    "read",
+    [
+        float,
+        str,
+        np.from_dlpack,
+        jax.device_get,
+        np.asarray,
+        np.isnan,
+        lambda x: x.item(),
+    ],
 )
 def test_the_host_reads(read):
     def step():
         read(jnp.log(-1.0) + 1)  # nan
 
     assert_blamed(find_nan(step), "stablehlo.log", reached="the host")
+
+
+def test_numpy_still_refuses_a_deleted_array():
+    with sonde.watch():
+        gone = jnp.ones(2)
+        gone.delete()
+        with pytest.raises(RuntimeError, match="deleted"):
+            np.asarray(gone)
 
 
 def test_level_2_raises_in_numpy():
@@ -325,10 +345,12 @@ def test_a_scope_stays_text(tmp_path):
 
 def test_level_2_raises_and_undoes_everything():
     execute = jax._src.pjit._pjit_call_impl_python
+    paths = [*sys.path], os.environ.get("PYTHONPATH")
     root = jax.jit(lambda x: jnp.sqrt(x))
     with pytest.raises(sonde.NanError, match=r"stablehlo\.sqrt"), sonde.watch(level=2):
         root(-1.0)
     assert jax._src.pjit._pjit_call_impl_python is execute
+    assert (sys.path, os.environ.get("PYTHONPATH")) == paths
     assert jnp.isnan(root(-1.0))
 
 
@@ -430,6 +452,165 @@ def test_a_call_may_outlast_the_block():
         assert result.result() == 2
 
 
+@pytest.mark.parametrize("level", [1, 2])
+def test_a_function_covers_the_threads_that_it_gives_work(level):
+    @jax.jit
+    def log(x):
+        return jnp.log(x)  # nan
+
+    def in_thread():
+        thread = threading.Thread(target=lambda: pool.submit(log, -1.0).exception())
+        thread.start()
+        thread.join()
+
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(log, 1.0).result()
+        watched = sonde.watch(in_thread, level=level)
+        with pytest.raises(sonde.NanError) if level == 2 else contextlib.nullcontext():
+            watched()
+    assert_blamed(watched.first_nan, "stablehlo.log")
+
+
+def test_a_function_leaves_other_threads_alone():
+    has_begun, log = threading.Event(), jax.jit(lambda x: jnp.log(x))
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(lambda: (has_begun.wait(), log(-1.0)))
+        assert call(lambda: (log(1.0), has_begun.set(), other.exception())) is None
+
+
+_PARENT = """
+import multiprocessing, subprocess, sys
+from concurrent.futures import ProcessPoolExecutor
+import jax.numpy as jnp
+
+def work():
+    return float(jnp.log(-1.0))
+
+if __name__ == "__main__":
+    if sys.argv[1] == "subprocess":
+        subprocess.run([sys.executable, "-c", "import jax; jax.numpy.ones(1)"])
+    else:
+        context = multiprocessing.get_context(sys.argv[1])
+        with ProcessPoolExecutor(1, context) as pool:
+            pool.submit(work if sys.argv[2:] else float).result()
+    jnp.ones(1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [("subprocess", 2), ("spawn jax", 2), ("fork jax", 2), ("spawn", 0)],
+)
+def test_a_child_process_that_runs_jax_is_not_passed(tmp_path, words, status):
+    (tmp_path / "parent.py").write_text(_PARENT)
+    command = [sys.executable, "-m", "sonde", "watch", "parent.py", "--"]
+    ran = subprocess.run(command + words.split(), cwd=tmp_path, capture_output=True)
+    assert ran.returncode == status, ran.stderr
+    assert (b"a child process that runs JAX" in ran.stderr) == bool(status)
+
+
+def _scanned(function):
+    return jax.jit(lambda x: jax.lax.map(function, x[None]))
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        jax.grad,
+        lambda f, **options: jax.jit(jax.grad(f, **options)),
+        lambda f, **options: jax.jit(jax.value_and_grad(f, **options)),
+        lambda f, **options: jax.value_and_grad(jax.jit(f), **options),
+        lambda f, **options: lambda x: jax.vmap(jax.grad(f, **options))(x[None]),
+        lambda f, **options: lambda x: jax.pmap(jax.grad(f, **options))(x[None]),
+        lambda f, **options: _scanned(jax.grad(f, **options)),
+    ],
+    ids=["eager", "jit", "returned", "of jit", "vmap", "pmap", "scan"],
+)
+def test_an_infinite_loss_with_finite_gradients(wrap):
+    def loss(x):
+        penalty = jnp.exp(jax.lax.stop_gradient(x))  # nan
+        return x + penalty, {"best": jnp.minimum(jnp.inf, -jnp.inf * penalty)}
+
+    step = sonde.watch(wrap(loss, has_aux=True))
+    step(jnp.float32(1))
+    assert step.first_nan is None
+    step(jnp.float32(100))
+    keys = dict(infinite=True, reached="the loss", step=1)
+    assert_blamed(step.first_nan, "stablehlo.exponential", **keys)
+
+
+@jitted_or_not
+@pytest.mark.parametrize("bad", [jnp.inf, jnp.nan])
+def test_a_loss_from_an_input_or_a_constant(jit, bad):
+    site = call(jit(jax.grad(lambda x, y: x + y)), jnp.float32(1), jnp.float32(bad))
+    assert (site.origin, site.infinite) == ("input", bad == jnp.inf)
+    site = call(jit(jax.grad(lambda x: x + bad)), jnp.float32(1))
+    assert site.infinite == (bad == jnp.inf)
+
+
+def test_a_loss_that_was_traced_before_the_watch():
+    step = jax.jit(jax.value_and_grad(lambda x, y: x + y))
+    step(1.0, 1.0)
+    with pytest.warns(RuntimeWarning, match="traced before the watch"):
+        call(step, 1.0, jnp.inf)
+
+
+@jitted_or_not
+@pytest.mark.parametrize(
+    "choose",
+    [
+        jnp.argmax,
+        lambda x: jax.lax.top_k(x, 1)[1],
+        lambda x: jax.random.categorical(jax.random.key(0), x),
+        lambda x: jax.lax.while_loop(lambda i: i < 0, lambda _: x.argmin(), -1),
+    ],
+    ids=["argmax", "top_k", "categorical", "while"],
+)
+def test_a_nan_that_picks_an_index(jit, choose):
+    def decode(x):
+        return choose(jnp.log(x))  # nan
+
+    watched, masked = sonde.watch(jit(decode)), jnp.array([0.0, 2])
+    assert watched(masked) == decode(masked)
+    assert watched.first_nan is None
+    watched(jnp.array([-1.0, 2]))
+    assert_blamed(watched.first_nan, "stablehlo.log", step=1)
+    assert watched.first_nan.reached.startswith("the choice of")
+
+
+def test_an_index_in_a_function_that_is_compiled_ahead_and_sharded():
+    mesh, spec = jax.sharding.Mesh(jax.devices(), "x"), PartitionSpec("x")
+
+    @functools.partial(jax.shard_map, mesh=mesh, in_specs=spec, out_specs=spec)
+    def decode(x):
+        return jnp.log(x).argmax(keepdims=True)  # nan
+
+    x = jnp.ones(8).at[5].set(-1)
+    site = find_nan(lambda: jax.jit(decode).lower(x).compile()(x))
+    assert_blamed(site, "stablehlo.log", shard=2)
+
+
+@jitted_or_not
+def test_a_mask_may_drop_a_nan(jit):
+    def count(x):
+        return (jnp.log(x) > 0).argmax() + jnp.nanargmax(jnp.log(x))
+
+    assert call(jit(count), jnp.array([-1.0, 2])) is None
+
+
+@pytest.mark.parametrize(
+    "derive", [jax.jacfwd, lambda f: lambda x: jax.jvp(f, (x,), (x,))]
+)
+def test_a_forward_derivative_that_outlives_the_block(derive):
+    def root(x):
+        return jnp.sqrt(x)  # nan
+
+    with sonde.watch() as watched:
+        kept = derive(root)(-jnp.ones(2))
+    assert np.isnan(kept).any()
+    assert_blamed(watched.first_nan, "stablehlo.sqrt")
+
+
 def test_a_complex_nan_beside_an_infinity():
     site = call(jax.jit(lambda x: jax.lax.complex(x, x * 0)), np.float32("inf"))
     assert site.op == "stablehlo.multiply"
@@ -456,7 +637,7 @@ def test_gradients_outside_jit():
             weight = weight - 1 - 0 * jax.grad(loss)(weight)
 
     site = find_nan(descend, jnp.float32(2.5))
-    assert_blamed(site, "stablehlo.sqrt", step=3, reached="a gradient")
+    assert_blamed(site, "stablehlo.sqrt", step=3, reached="the loss")
 
 
 def test_a_result_inside_an_object_and_a_numpy_input():

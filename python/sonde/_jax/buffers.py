@@ -23,13 +23,16 @@ _AS_BUFFER = 20
 
 @functools.cache  # Another thread may still be in the function when the block ends.
 def _wrap_slot(address: int, see: Callable[[Any], None]) -> Any:
-    """ctypes cannot pass an error on. NumPy then calls `__array__`, which can."""
+    """ctypes cannot pass an error on. NumPy then calls `__array__`, which can.
+
+    None may escape, as the caller would then use a view that was not filled in.
+    """
     take = _GetBuffer(address)
 
     def get_buffer(array: Any, view: int, flags: int) -> int:
         try:
             take(array, view, flags)
-        except BufferError:
+        except BaseException:
             return -1
         try:
             see(array)

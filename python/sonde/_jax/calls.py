@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from jax._src import pjit, source_info_util
+from jax._src import api, pjit, source_info_util
 
 from .._run import HAS_NAN
-from . import jaxprs
+from . import jaxprs, sinks
 from .arrays import is_concrete
 
 #: A chain of calls is cut at this length, as each keeps its arguments alive.
@@ -63,6 +63,15 @@ class Call:
     @property
     def is_backward(self) -> bool:
         return "transpose(" in str(self.source.name_stack)
+
+    @property
+    def is_of_jacobian(self) -> bool:
+        """Whether `jvp`, `jacfwd` or `jacrev` has made the call."""
+        traceback = self.source.traceback
+        return any(
+            code.co_name in ("_jvp", "jacfun") and code.co_filename == api.__file__
+            for code in (traceback.raw_frames()[0] if traceback else ())
+        )
 
     @property
     def is_only_mapped(self) -> bool:
@@ -160,18 +169,18 @@ class Chain:
             zip(self.calls, self._wires, strict=True)
         ):
             caller = call.source.traceback
-            jaxpr = jaxprs.prepare(call.params["jaxpr"], caller, is_second, unrolls)
-            params = call.params | {"jaxpr": jaxpr}
+            closed = call.params["jaxpr"]
+            jaxpr = sinks.add_exits(jaxprs.prepare(closed.jaxpr, caller, unrolls))
+            jaxpr = sinks.mute(jaxpr) if is_second else jaxpr
+            params = call.params | {"jaxpr": closed.replace(jaxpr=jaxpr)}
             with source_info_util.user_context(
                 caller, name_stack=call.source.name_stack
             ):
                 results = pjit.jit_p.bind(*(values[x][y] for x, y in wires), **params)
-                given = set(map(id, jaxpr.jaxpr.invars))
+                given = set(map(id, jaxpr.invars))
                 values[index] = [
                     _read(result) if id(variable) in given else result
-                    for result, variable in zip(
-                        results, jaxpr.jaxpr.outvars, strict=True
-                    )
+                    for result, variable in zip(results, jaxpr.outvars, strict=True)
                 ]
         return [_read(inputs[y]) if x < 0 else values[x][y] for x, y in self._ends]
 

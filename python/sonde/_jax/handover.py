@@ -3,6 +3,8 @@
 import functools
 import threading
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import jax
@@ -13,7 +15,7 @@ from .._run import SeenValue
 from .._site import NanError, Site
 from .arrays import describe, to_element_type, with_usual_settings
 from .calls import Chain
-from .program import Findings, Ports, Program
+from .program import Detail, Findings, Ports, Program
 
 #: A watch keeps this many programs with probes.
 _MAX_PROGRAMS = 16
@@ -26,18 +28,26 @@ class Prober:
 
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
-        self._is_open = True
+        self._is_open = False
         self._owner = threading.get_ident()
         #: At level 2, the first that was raised on another thread than the watch's.
-        self.stray_error: NanError | None = None
+        self._stray_error: NanError | None = None
         self._programs: dict[Any, Program] = {}
         self._numbers: weakref.WeakKeyDictionary[Program, int] = (
             weakref.WeakKeyDictionary()
         )
 
-    def close(self) -> None:
-        with _lock:
-            self._is_open = False
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        self._owner, self._stray_error = threading.get_ident(), None
+        self._is_open = True
+        try:
+            yield
+        finally:
+            with _lock:
+                self._is_open = False
+        if self._stray_error:
+            raise self._stray_error
 
     def set_step(self, step: int) -> None:
         with _lock:
@@ -52,16 +62,16 @@ class Prober:
                 self._judge.add_result(name, value)
 
     def _compile(
-        self, chain: Chain, ports: Ports, is_second: bool, dumps: bool
+        self, chain: Chain, ports: Ports, is_second: bool, detail: Detail
     ) -> Program:
         kinds = [(jax.typeof(x), getattr(x, "sharding", None)) for x in chain.inputs]
-        key = chain.get_key(), *kinds, ports, is_second, dumps
+        key = chain.get_key(), *kinds, ports, is_second, detail
         program = self._programs.pop(key, None)
         if program is None:
             function = functools.partial(
-                chain.trace, is_second=is_second, unrolls=dumps
+                chain.trace, is_second=is_second, unrolls=detail is Detail.VALUES
             )
-            program = Program(function, chain.inputs, ports, keeps_values=dumps)
+            program = Program(function, chain.inputs, ports, detail)
         self._programs[key] = program
         if len(self._programs) > _MAX_PROGRAMS:
             del self._programs[next(iter(self._programs))]
@@ -70,9 +80,11 @@ class Prober:
     @with_usual_settings()
     def _run(self, chain: Chain, ports: Ports, step: int, is_second: bool) -> Any:
         with _lock:
-            is_measured = self._is_open and self._judge.measures_step(step)
-            dumps = is_measured and self._judge.store.run.can_dump()
-            program = self._compile(chain, ports, is_second, dumps)
+            detail = Detail.BLAME
+            if self._is_open and self._judge.measures_step(step):
+                can_dump = self._judge.store.run.can_dump()
+                detail = Detail.VALUES if can_dump else Detail.STATS
+            program = self._compile(chain, ports, is_second, detail)
         return program, *program.run(chain.inputs)
 
     def run_first(self, chain: Chain, ports: Ports, step: int) -> list[Any]:
@@ -81,8 +93,10 @@ class Prober:
         self._judge_run(program, findings, step, has_nan=None)
         return list(results)
 
-    def run_again(self, chain: Chain, ports: Ports, step: int, has_nan: bool) -> None:
-        """`has_nan` says what the user's own run gave."""
+    def run_again(
+        self, chain: Chain, ports: Ports, step: int, has_nan: bool | None
+    ) -> None:
+        """`has_nan` says what the user's own run gave, where that is known."""
         program = findings = None
         try:
             program, _, findings = self._run(chain, ports, step, is_second=True)
@@ -103,7 +117,6 @@ class Prober:
         step: int,
         has_nan: bool | None,
     ) -> None:
-        """`has_nan` is None if there was no run without probes."""
         with _lock:
             if not self._is_open:
                 return
@@ -152,5 +165,5 @@ class Prober:
         if program and store is self._judge.store:
             store.run.add_file("step.mlir", program.plan.program)
         if self._judge.options.level == 2 and threading.get_ident() != self._owner:
-            self.stray_error = self.stray_error or error
+            self._stray_error = self._stray_error or error
         self._judge.announce(error)

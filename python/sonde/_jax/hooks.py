@@ -14,6 +14,7 @@ from jax._src import array, pjit, source_info_util, stages
 from .._patching import SharedPatches, replaced
 from .buffers import watch_buffers
 from .listeners import Run, find_listeners, hidden, is_diverted
+from .sinks import find_sinks
 
 source_info_util.register_exclusion(os.path.dirname(os.path.dirname(__file__)))
 
@@ -28,14 +29,23 @@ def _run_heard(run: Run, method: str, *details: Any) -> Any:
         return run()
 
 
+def _add_alarms(params: dict[str, Any]) -> dict[str, Any] | None:
+    """Returns None if the user's own executable will do."""
+    if not any(listener.needs_alarms for listener in find_listeners()):
+        return None
+    jaxpr = find_sinks(params["jaxpr"]).with_alarms
+    return None if jaxpr is None else params | {"jaxpr": jaxpr}
+
+
 def _watch_calls(execute: Callable[..., Any]) -> Callable[..., Any]:
     def watched(*args: Any, **params: Any) -> Any:
         if not is_diverted():
             return execute(*args, **params)
         is_direct = sys._getframe(1).f_code is pjit._run_python_pjit.__code__
+        chosen = _add_alarms(params) or params
 
         def run() -> Any:
-            return execute(*args, **params)[0]
+            return execute(*args, **chosen)[0]
 
         # With no executable, JAX caches no way around Python.
         return _run_heard(run, "run_call", args, params, is_direct), None, None, []
@@ -74,7 +84,9 @@ def _watch_compiled(call: Callable[..., Any]) -> Callable[..., Any]:
             return compiled.out_tree.flatten_up_to(call(compiled, *args, **kwargs))
 
         if traced := _traced.get(compiled):
-            operands = *traced._consts, *jax.tree.leaves((args, kwargs))
+            operands = *traced._consts, *compiled.in_tree.flatten_up_to((args, kwargs))
+            if params := _add_alarms(traced._params):
+                run = functools.partial(pjit.jit_p.bind, *operands, **params)
             results = _run_heard(run, "run_call", operands, traced._params, True)
         else:
             name = compiled._executable.unsafe_call.name
@@ -93,10 +105,10 @@ def _see_read(value: Any, is_item: bool = False) -> None:
 
 def _watch_read(read: Callable[..., Any], is_item: bool = False) -> Callable[..., Any]:
     @functools.wraps(read)
-    def watched(value: Any, *args: Any) -> Any:
+    def watched(value: Any, *args: Any, **kwargs: Any) -> Any:
         _see_read(value, is_item)
         with hidden():
-            return read(value, *args)
+            return read(value, *args, **kwargs)
 
     return watched
 
@@ -111,6 +123,7 @@ def _install(undo: ExitStack) -> None:
     wrap(stages.Compiled, "__call__", _watch_compiled)
     wrap(array.ArrayImpl, "_value", lambda value: property(_watch_read(value.fget)))
     wrap(array.ArrayImpl, "item", lambda item: _watch_read(item, is_item=True))
+    wrap(array.ArrayImpl, "__dlpack__", _watch_read)
     undo.enter_context(watch_buffers(_see_read))
 
 

@@ -1,17 +1,30 @@
-"""Says whose a traced function is, and prepares it for a second run."""
+"""Reads and edits traced functions."""
 
 import functools
+import operator
 import os
 import sysconfig
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import jax
-from jax._src import core, dispatch, source_info_util
+from jax._src import core, dispatch, shard_map, source_info_util
 from jax._src.util import weakref_lru_cache
-
-from .debug_calls import mute
+from jax.extend.core import primitives
 
 _JAX = os.path.dirname(jax.__file__) + os.sep
+#: The ops whose bodies lower as a part of the program, unlike a kernel or a reducer.
+WITH_BODIES = {
+    primitives.closed_call_p,
+    primitives.cond_p,
+    primitives.custom_jvp_call_p,
+    primitives.custom_vjp_call_p,
+    primitives.jit_p,
+    primitives.remat_p,
+    primitives.scan_p,
+    primitives.while_p,
+    shard_map.shard_map_p,
+}
 
 
 @functools.cache
@@ -21,21 +34,27 @@ def _is_users(file: str) -> bool:
     return source_info_util.is_user_filename(file) and not (is_installed or is_python)
 
 
-def _has_users_line(traceback: Any) -> bool:
+def _list_traced_code(equation: Any) -> Iterator[Any]:
     """The frames outside the traced function are those of its first call ever."""
+    traceback = equation.source_info.traceback
     for code in traceback.raw_frames()[0] if traceback else ():
         if code.co_name.startswith("trace_to_jaxpr"):
             break
-        if _is_users(code.co_filename):
-            return True
-    return False
+        yield code
 
 
-def _holds_users_line(jaxpr: Any) -> bool:
-    own = any(
-        _is_exported(x) or _has_users_line(x.source_info.traceback) for x in jaxpr.eqns
-    )
-    return own or any(map(_holds_users_line, core.subjaxprs(jaxpr)))
+def _has_users_line(equation: Any) -> bool:
+    return any(_is_users(code.co_filename) for code in _list_traced_code(equation))
+
+
+def is_traced_by_grad(equation: Any) -> bool:
+    return any(x.co_name == "value_and_grad_f" for x in _list_traced_code(equation))
+
+
+def walk(jaxpr: Any) -> Iterator[Any]:
+    yield from jaxpr.eqns
+    for body in core.subjaxprs(jaxpr):
+        yield from walk(body)
 
 
 def _is_exported(equation: Any) -> bool:
@@ -48,7 +67,7 @@ def _is_written_by_user(closed: Any) -> bool:
     # One op outside `jit` is no function, though it may have a body, as `scan` has.
     if jaxpr.debug_info.func_filename == dispatch.__file__:
         return any(map(_is_exported, jaxpr.eqns))
-    return _holds_users_line(jaxpr)
+    return any(_is_exported(x) or _has_users_line(x) for x in walk(jaxpr))
 
 
 def is_users_function(closed: Any, caller: Any) -> bool:
@@ -70,32 +89,37 @@ def list_lasting_effects(closed: Any) -> list[Any]:
     return [x for x in closed.effects if "Debug" not in type(x).__name__]
 
 
-def prepare(item: Any, caller: Any, is_second: bool, unrolls: bool) -> Any:
-    """Takes a jaxpr, or any parameter of an op that may hold some.
-
-    An op of a library's function gets the traceback `caller`, of its own call.
-    """
-    options = is_second, unrolls
+def _edit_param(item: Any, edit: Callable[[Any], Any]) -> Any:
+    if isinstance(item, core.Jaxpr):
+        return edit(item)
+    # Before JAX 0.12, a class of its own holds a jaxpr with its constants.
+    if type(item).__name__ == "ClosedJaxpr":
+        edited = edit(item.jaxpr)
+        return item if edited is item.jaxpr else item.replace(jaxpr=edited)
     if type(item) in (tuple, list):
-        return type(item)(prepare(part, caller, *options) for part in item)
-    if not isinstance(item, core.Jaxpr):
-        # Before JAX 0.12, a class of its own holds a jaxpr with its constants.
-        if type(item).__name__ == "ClosedJaxpr":
-            return item.replace(jaxpr=prepare(item.jaxpr, caller, *options))
-        return item
+        parts = [_edit_param(part, edit) for part in item]
+        return item if all(map(operator.is_, parts, item)) else type(item)(parts)
+    return item
+
+
+def edit_bodies(equation: Any, edit: Callable[[Any], Any]) -> Any:
+    """Returns the same equation if `edit` returns the same jaxprs."""
+    params = {name: _edit_param(x, edit) for name, x in equation.params.items()}
+    is_same = all(map(operator.is_, params.values(), equation.params.values()))
+    return equation if is_same else equation.replace(params=params)
+
+
+def prepare(jaxpr: Any, caller: Any, unrolls: bool) -> Any:
+    """An op of a library's function gets the traceback `caller`, of its own call."""
     equations = []
-    for equation in item.eqns:
-        if is_second:
-            equation = mute(equation)
+    for equation in jaxpr.eqns:
         source = equation.source_info
-        if not _has_users_line(source.traceback):
+        if not _has_users_line(equation):
             source = source.replace(traceback=caller)
-        params = {
-            name: prepare(value, source.traceback, *options)
-            for name, value in equation.params.items()
-        }
+        edit = functools.partial(prepare, caller=source.traceback, unrolls=unrolls)
+        params = dict(edit_bodies(equation, edit).params)
         # A table counts the iterations of a loop, but keeps no values from inside it.
         if equation.primitive.name == "scan":
             params["unroll"] = max(params["length"], 1) if unrolls else 1
         equations.append(equation.replace(params=params, source_info=source))
-    return item.replace(eqns=equations)
+    return jaxpr.replace(eqns=equations)

@@ -1,18 +1,23 @@
 """Says who hears of what each thread does in JAX."""
 
 import itertools
-import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any, Protocol
 
 from jax._src import config
+
+from .._patching import SharedPatches
+from .._threads import Block, find_target_module, follow_threads
 
 Run = Callable[[], Sequence[Any]]
 
 
 class Listener(Protocol):
+    #: Whether a call has to run with alarms on its sinks.
+    needs_alarms: bool
+
     def run_call(
         self, run: Run, args: Sequence[Any], params: dict[str, Any], is_direct: bool
     ) -> Sequence[Any]:
@@ -33,20 +38,25 @@ _keys = itertools.count(2)
 
 class _Thread(threading.local):
     listeners: tuple[Listener, ...] | None = None
+    #: Those of the thread whose work it does.
+    inherited: tuple[Listener, ...] = ()
 
 
 _thread = _Thread()
-_for_all: list[Listener] = []
+#: Those that hear other threads, and whether each hears all of them.
+_open: dict[Listener, bool] = {}
 _lock = threading.Lock()
-os.register_at_fork(after_in_child=_for_all.clear)
 
 
 def find_listeners() -> tuple[Listener, ...]:
     if _thread.listeners is not None:
         return _thread.listeners
     # XLA's own threads run callbacks, which are a part of the call that waits for them.
-    is_foreign = isinstance(threading.current_thread(), threading._DummyThread)
-    return () if is_foreign else tuple(_for_all)
+    if isinstance(threading.current_thread(), threading._DummyThread):
+        return ()
+    known = _open.copy()
+    inherited = tuple(x for x in _thread.inherited if x in known)
+    return inherited or tuple(x for x, hears_all in known.items() if hears_all)
 
 
 def is_diverted() -> bool:
@@ -74,15 +84,46 @@ def hearing_this_thread(listener: Listener) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def hearing_other_threads(listener: Listener) -> Iterator[None]:
-    """It hears those that have no listener of their own."""
-    with _lock:
-        _for_all.append(listener)
-        _KEY.set_global(next(_keys))
+def _inheriting(listeners: tuple[Listener, ...]) -> Iterator[None]:
+    earlier, _thread.inherited = _thread.inherited, listeners
     try:
         yield
     finally:
+        _thread.inherited = earlier
+
+
+def _around_work() -> Block:
+    """It passes on nothing that hears all threads anyway."""
+    listeners = find_listeners()
+    return None if all(map(_open.get, listeners)) else _inheriting(listeners)
+
+
+def _around_thread(child: threading.Thread) -> Block:
+    is_of_pool = find_target_module(child) == "concurrent.futures.thread"
+    return None if is_of_pool else _around_work()
+
+
+def _install(undo: ExitStack) -> None:
+    follow_threads(undo, _around_thread, _around_work)
+
+
+_patches = SharedPatches(_install)
+
+
+@contextmanager
+def hearing_other_threads(listener: Listener, hears_all: bool) -> Iterator[None]:
+    """It hears at least those that get work from a thread that it hears.
+
+    A thread with a listener of its own is left to that.
+    """
+    with _lock:
+        _open[listener] = hears_all
+        _KEY.set_global(next(_keys))
+    try:
+        with nullcontext() if hears_all else _patches:
+            yield
+    finally:
         with _lock:
-            _for_all[:] = [other for other in _for_all if other is not listener]
-            if not _for_all:
+            del _open[listener]
+            if not _open:
                 _KEY.set_global(0)

@@ -4,6 +4,7 @@ import json
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +12,20 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax._src.interpreters import mlir
-from jax.extend.core import primitives
 from jaxlib.mlir import ir
 
 from .._patching import replaced
 from .._plan import Plan, run_passes
 from .arrays import to_dtype
+from .jaxprs import WITH_BODIES
 
-_WITH_BODIES = {
-    primitives.cond_p,
-    primitives.while_p,
-    primitives.scan_p,
-    primitives.remat_p,
-    primitives.custom_jvp_call_p,
-    primitives.custom_vjp_call_p,
-}
+
+class Detail(Enum):
+    """How much the probes find out, as an option of `trace-lower-debug`."""
+
+    BLAME = "blame-only=true"
+    STATS = ""
+    VALUES = "values=true"
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Program:
         function: Callable[[Sequence[Any]], list[Any]],
         inputs: Sequence[Any],
         ports: Ports,
-        keeps_values: bool,
+        detail: Detail,
     ) -> None:
         self._function, self._ports = function, ports
         module = self._lower(inputs, []).compiler_ir()
@@ -104,7 +104,7 @@ class Program:
             folder = Path(name)
             insertion = "trace-inline-calls,trace-insert-debug{functions=main}"
             probed = run_passes(_print(module, ports), insertion, folder)
-            options = f"to=stablehlo manifest=manifest.json values={keeps_values}"
+            options = f"to=stablehlo manifest=manifest.json {detail.value}"
             text = run_passes(probed, f"trace-lower-debug{{{options}}}", folder)
             manifest = (folder / "manifest.json").read_text(encoding="utf-8")
         self.plan = Plan(probed, manifest, json.loads(manifest)["probes"])
@@ -138,7 +138,7 @@ class Program:
 
         jitted = jax.jit(watched, donate_argnums=self._ports.donated, keep_unused=True)
         # The cache of lowerings drops the lines of the ops inside these.
-        uncached = mlir._uncacheable_primitives | _WITH_BODIES
+        uncached = mlir._uncacheable_primitives | WITH_BODIES
         with replaced(mlir, "_uncacheable_primitives", uncached):
             return jitted.lower(*inputs)
 

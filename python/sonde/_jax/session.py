@@ -1,10 +1,8 @@
 """One watch's part in a JAX program."""
 
-import threading
 import weakref
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -15,14 +13,16 @@ from jax._src import source_info_util
 from jax._src.state.types import RefEffect
 
 from .._judge import HOST_READ, Judge
-from .._run import HAS_NAN
+from .._run import HAS_INFINITY, HAS_NAN
 from .._structures import find_in
-from . import debug_calls, hooks, jaxprs
+from . import alarms, hooks, jaxprs, sinks
 from .arrays import find_flags, is_concrete
 from .calls import Call, Chain, Makers
 from .handover import Prober
 from .listeners import Run, hearing_other_threads, hearing_this_thread, hidden
+from .processes import Children
 from .program import Ports
+from .steps import Steps
 
 #: So many ops outside `jit` are measured as one program.
 _MAX_UNMEASURED = 500
@@ -39,38 +39,11 @@ def _name_arrays(tree: Any, name: str, opens_objects: bool) -> list[tuple[str, A
     ]
 
 
-class Steps:
-    """Each call of a watched function is a step. Within the first, or in a block,
-    so is each call of one jitted function, and outside `jit` each backward pass."""
-
-    def __init__(self) -> None:
-        self.num_calls = 0
-        self._counts: Counter[Any] = Counter()
-        self._num_backwards = 0
-        self._threads_in_backward: set[int] = set()
-
-    def count_jitted(self, function: str) -> int:
-        self._counts[function] += 1
-        return self.num_calls or self._counts[function] - 1
-
-    def count_op(self) -> int:
-        return self.num_calls or self._num_backwards
-
-    def follows_backward(self, is_backward: bool) -> bool:
-        """Takes each call, and says if it is its thread's first after a backward."""
-        thread = threading.get_ident()
-        if is_backward:
-            self._threads_in_backward.add(thread)
-        elif thread in self._threads_in_backward:
-            self._threads_in_backward.remove(thread)
-            self._num_backwards += 1
-            return True
-        return False
-
-
 class Session:
     def __init__(self, judge: Judge) -> None:
         self._judge = judge
+        self.needs_alarms = "nan" in judge.options.probes
+        self._children = Children()
         self._prober = Prober(judge)
         self._makers = Makers()
         self._steps = Steps()
@@ -84,20 +57,21 @@ class Session:
     @contextmanager
     def watching(self, is_call: bool) -> Iterator[None]:
         try:
-            with (
-                hooks.patches,
-                debug_calls.patches,
-                hearing_this_thread(self),
-                nullcontext() if is_call else hearing_other_threads(self),
-            ):
-                yield
-            with hidden():
-                self._judge_gradients(thread=None)
-            if not is_call and self._prober.stray_error:
-                raise self._prober.stray_error
+            with self._prober.opened():
+                with (
+                    hooks.patches,
+                    alarms.patches,
+                    sinks.patches,
+                    self._children.noticing(),
+                    hearing_this_thread(self),
+                    hearing_other_threads(self, hears_all=not is_call),
+                ):
+                    yield
+                with hidden():
+                    self._judge_gradients(thread=None)
         finally:
-            if not is_call:
-                self._prober.close()
+            if self._children.have_run_jax:
+                self._judge.note_gap("a child process that runs JAX; watch inside it")
             self._steps.num_calls += 1
             self._names.clear()
             self._unmeasured.clear()
@@ -131,6 +105,8 @@ class Session:
                 self._prober.add_result(name, array)
 
     def see_host_read(self, array: Any, is_item: bool) -> None:
+        if self._children.is_this_one():
+            return
         if self._judge.dumps_step(self._steps.num_calls) and array.dtype.kind in "fV":
             self._dump_results([(HOST_READ, array)])
         is_open = self._judge.looks_for_nan() and id(array) not in self._judged
@@ -138,16 +114,22 @@ class Session:
             self._judge_eager([("the host", array)])
 
     def _judge_gradients(self, thread: int | None) -> None:
-        """They have outlived a backward pass, of that thread or else of any."""
+        """They have outlived a backward pass of that thread, or else the watch."""
+
+        def is_due(call: Call) -> bool:
+            if thread is None:
+                return call.is_backward or call.is_of_jacobian
+            return call.is_backward and call.thread == thread
+
         makers = [(self._makers.find(x), x) for x in self._makers.list_arrays()]
         gradients = [
-            ("a gradient", x)
-            for made, x in makers
-            if made and made.call.is_backward and thread in (None, made.call.thread)
+            ("a gradient", x) for made, x in makers if made and is_due(made.call)
         ]
         self._judge_eager(gradients)
 
     def run_compiled(self, run: Run, name: str) -> Sequence[Any]:
+        if self._children.is_this_one():
+            return run()
         judge = self._judge
         judge.has_seen_ops = True
         step = self._steps.count_jitted(name)
@@ -155,8 +137,9 @@ class Session:
         what = f"{name}, which was not lowered during the watch"
         if judge.measures_step(step):
             self._prober.note_gap(f"the values inside {what}")
-        results, shows_nan = debug_calls.run_and_look(run)
-        if shows_nan:
+        with alarms.listening() as heard:
+            results = run()
+        if heard.may_be_own:
             self._prober.note_gap(f"the NaN that `jax.debug` got in {what}")
         flags = find_flags(results) if judge.looks_for_nan() else []
         for result, own in zip(results, flags, strict=False):
@@ -171,6 +154,8 @@ class Session:
     def run_call(
         self, run: Run, args: Sequence[Any], params: dict[str, Any], is_direct: bool
     ) -> Sequence[Any]:
+        if self._children.is_this_one():
+            return run()
         judge, steps, jaxpr = self._judge, self._steps, params["jaxpr"]
         judge.has_seen_ops = True
         if any(isinstance(effect, RefEffect) for effect in jaxpr.effects):
@@ -197,12 +182,16 @@ class Session:
         for index, is_donated in enumerate(params["donated_invars"]):
             if is_donated and is_concrete(args[index]):
                 call.args[index] = jnp.copy(args[index])
-        if jaxpr.effects:
-            results, shows_nan = debug_calls.run_and_look(run)
+        inner, heard = sinks.find_sinks(jaxpr), alarms.Hearing()
+        if jaxpr.effects or inner.with_alarms is not None:
+            with alarms.listening() as heard:
+                results = run()
         else:
-            results, shows_nan = run(), False
-        if is_step or shows_nan:
-            self._judge_call(call, results if is_step else [], shows_nan)
+            results = run()
+        if inner.ports and inner.has_bad_port([*call.args, *results]):
+            heard = alarms.Hearing(may_be_own=True, is_own=True)
+        if is_step or heard.may_be_own:
+            self._judge_call(call, results if is_step else [], heard)
         if not is_step:
             self._note_op(call, results)
         return results
@@ -232,18 +221,31 @@ class Session:
             tuple(names.get(id(x), _UNNAMED) for x in chain.inputs), tuple(results)
         )
 
-    def _judge_call(self, call: Call, leaving: Sequence[Any], shows_nan: bool) -> None:
-        """`shows_nan` says that a `jax.debug` call in it has got a NaN."""
+    def _judge_call(
+        self, call: Call, leaving: Sequence[Any], heard: alarms.Hearing
+    ) -> None:
         self._judged = weakref.WeakValueDictionary(
             {id(x): x for x in leaving if is_concrete(x)}
         )
-        has_nan = self._judge.looks_for_nan() and (
-            shows_nan or any(x & HAS_NAN for x in find_flags(leaving))
-        )
-        if has_nan or self._judge.measures_step(call.step):
-            chain = Chain(call.list_outputs(), call, blames=has_nan)
+        is_open = self._judge.looks_for_nan()
+        flags = find_flags(leaving) if is_open else []
+        has_nan = is_open and (heard.is_own or any(x & HAS_NAN for x in flags))
+        is_suspect = has_nan or is_open and heard.may_be_own
+        if is_suspect or self._judge.measures_step(call.step):
+            chain = Chain(call.list_outputs(), call, blames=is_suspect)
             ports = self._name_ports(call, chain, is_step=bool(leaving))
-            self._prober.run_again(chain, ports, call.step, has_nan)
+            is_known = has_nan or not is_suspect
+            self._prober.run_again(
+                chain, ports, call.step, has_nan if is_known else None
+            )
+        elif sinks.find_sinks(call.params["jaxpr"]).has_unknown_loss and any(
+            own & HAS_INFINITY and x.ndim == 0
+            for x, own in zip(leaving, flags, strict=False)
+        ):
+            self._prober.note_gap(
+                f"whether the infinite result of '{call.params['name']}' is its loss, "
+                "as it was traced before the watch; call `jax.clear_caches()` first"
+            )
 
     def _run_once(self, call: Call, is_step: bool) -> list[Any]:
         """A call with side effects has its probes from the start."""
@@ -255,9 +257,8 @@ class Session:
     def _judge_eager(self, leaving: Sequence[tuple[str, Any]]) -> None:
         """Takes the arrays that leave the program, with their names."""
         leaving = [pair for pair in leaving if id(pair[1]) not in self._judged]
-        flags = (
-            find_flags([x for _, x in leaving]) if self._judge.looks_for_nan() else []
-        )
+        is_open = leaving and self._judge.looks_for_nan()
+        flags = find_flags([x for _, x in leaving]) if is_open else []
         has_nan = any(x & HAS_NAN for x in flags)
         pending, self._unmeasured = self._unmeasured, []
         kept = [x for call in pending if call.can_run() for x in call.list_outputs()]

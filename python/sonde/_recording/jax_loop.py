@@ -49,6 +49,8 @@ def _takes_gradient(program: str) -> bool:
 
 
 class _Listener:
+    needs_alarms = False
+
     def __init__(self, thread: RecordedThread) -> None:
         self._thread = thread
         self._trace = thread.trace

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import json
+import linecache
 import os
 import sys
 import threading
@@ -17,6 +18,7 @@ from typing import Any, ParamSpec, Self, TypedDict, TypeVar, Unpack, overload
 
 from . import _frontends
 from ._levels import parse_level
+from ._printable import printable
 from ._recording import Record, record
 from ._syncs import (
     HostSync,
@@ -64,6 +66,15 @@ def _waive_by_source(sync: HostSync) -> HostSync:
 def _describe_error(error: dict[str, Any]) -> str:
     place = f"{error['file']}:{error['line']}: " if error["file"] else ""
     return f"{place}{error['text']}"
+
+
+def _warn(sync: HostSync) -> None:
+    text, file, line = describe(sync), sync.file or "<unknown>", sync.line or 0
+    # Python prints the file's name and the line as they are.
+    echo = file + linecache.getline(file, line).strip()
+    if echo != printable(echo):
+        text, file, line = str(sync), "<sonde>", 0
+    warnings.warn_explicit(text, HostSyncWarning, file, line, registry=_shown[file])
 
 
 class _Open(threading.local):
@@ -197,11 +208,7 @@ class Check:
         if self._level == 2 and syncs:
             raise HostSyncError(syncs)
         for sync in syncs:
-            file = sync.file or "<unknown>"
-            warning = HostSyncWarning(describe(sync))
-            warnings.warn_explicit(
-                warning, HostSyncWarning, file, sync.line or 0, registry=_shown[file]
-            )
+            _warn(sync)
 
 
 @overload

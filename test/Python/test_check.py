@@ -240,3 +240,16 @@ def test_a_baseline(tmp_path):
     subprocess.run(["sonde", "check", saved, "--write-baseline", baseline], check=True)
     syncs = sonde.check(lambda: (read_twice(x), x.cpu()), baseline=baseline)
     assert [sync.op for sync in syncs] == ["torch.Tensor.cpu"]
+
+
+@pytest.mark.parametrize(("name", "comment"), [("a", "\x1b[2J"), ("\x1b[2J", "a")])
+def test_a_warning_has_no_terminal_escapes(tmp_path, name, comment):
+    source = tmp_path / f"{name}.py"
+    source.write_text(f"def read(x):\n    return x.item()  # {comment}\n")
+    with pytest.warns(sonde.HostSyncWarning) as warned:
+        sonde.check(runpy.run_path(str(source))["read"], torch.ones(1))
+    (shown,) = warned
+    text = warnings.formatwarning(
+        shown.message, shown.category, shown.filename, shown.lineno
+    )
+    assert "\x1b" not in text and ".py:2" in text and "x.item()" in text

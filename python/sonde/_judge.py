@@ -133,9 +133,8 @@ class Judge:
     def note_gap(self, what: str) -> None:
         if what not in self.gaps:
             self.gaps.add(what)
-            warnings.warn(
-                f"the watch cannot judge {what}", RuntimeWarning, stacklevel=1
-            )
+            message = f"the watch cannot judge {what}"
+            warnings.warn_explicit(message, RuntimeWarning, "<sonde>", 0)
 
     def complete(self) -> None:
         """Leaves a whole run folder, which can be resumed."""

@@ -45,7 +45,7 @@ def output_to_errors() -> Iterator[None]:
         os.close(original)
 
 
-def run_script(
+def _run_script(
     flags: argparse.Namespace, arguments: list[str], silent: type[BaseException]
 ) -> BaseException | None:
     """Returns what ended it early, and prints that unless it is `silent`."""
@@ -99,9 +99,9 @@ def _staying_in_process() -> Iterator[None]:
 def run_to_end(
     flags: argparse.Namespace, arguments: list[str], silent: type[BaseException]
 ) -> BaseException | None:
-    """As `run_script`, with what the interpreter runs after the last line."""
+    """As `_run_script`, with what the interpreter runs after the last line."""
     with suppress(_Ended), _staying_in_process():
-        if ending := run_script(flags, arguments, silent):
+        if ending := _run_script(flags, arguments, silent):
             return ending
         threading._shutdown()  # type: ignore[attr-defined]
         atexit._run_exitfuncs()

@@ -12,25 +12,10 @@ from ._patching import replaced
 
 #: The other thread does the work in this block. With None, it does it as it is.
 Block = AbstractContextManager[object] | None
-#: The workers of loaders and pools hand what they make back, as an input.
-_SUPPLIERS = "torch.utils.data.", "multiprocessing.", "concurrent.futures."
 
 
 def find_target_module(worker: threading.Thread | BaseProcess) -> str:
     return getattr(getattr(worker, "_target", None), "__module__", None) or ""
-
-
-def notice_processes(undo: ExitStack, notice: Callable[[], None]) -> None:
-    """Nothing goes along to another process, so its start has to be told."""
-    start = BaseProcess.start
-
-    @functools.wraps(start)
-    def start_noticed(process: Any) -> None:
-        if not find_target_module(process).startswith(_SUPPLIERS):
-            notice()
-        start(process)
-
-    undo.enter_context(replaced(BaseProcess, "start", start_noticed))
 
 
 def follow_threads(

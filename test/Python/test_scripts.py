@@ -113,6 +113,31 @@ def test_what_was_not_judged_does_not_pass(tmp_path, text, flags, message):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.parametrize(
+    ("start", "work", "waiver", "status"),
+    [
+        ("spawn", "import torch; torch.ones(2).sum().item()", "", 2),
+        ("spawn", "import jax; float(jax.numpy.ones(2).sum())", "", 2),
+        ("fork", "import torch; torch.tensor([1, 2]).tolist()", "", 0),
+        ("fork", "import torch; torch.ones(2).sum()", "sonde.allow('no GPU'), ", 0),
+    ],
+)
+def test_a_pool_of_processes(tmp_path, start, work, waiver, status):
+    text = f"""\
+import multiprocessing, sonde
+def work():
+    {work}
+if __name__ == "__main__":
+    import torch
+    torch.ones(2, device="cuda")
+    with {waiver}multiprocessing.get_context("{start}").Pool(1) as pool:
+        pool.apply(work)
+"""
+    done = check(tmp_path, text)
+    assert done.returncode == status
+    assert ("a pool of processes" in done.stderr) == bool(status)
+
+
 def list_counts(done):
     return [(x["line"], x["count"]) for x in json.loads(done.stdout)["syncs"]]
 

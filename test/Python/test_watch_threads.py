@@ -4,7 +4,8 @@
 import multiprocessing
 import queue
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import Pool
 
 import pytest
 import sonde
@@ -152,12 +153,43 @@ def test_a_thread_that_outlives_the_watch():
     assert (len(results), watched.first_nan) == (1, None)
 
 
-def test_an_older_thread_is_not_judged(tmp_path):
+def test_an_op_that_outlives_the_watch(monkeypatch):
+    has_begun, has_ended = threading.Event(), threading.Event()
+
+    with torch.library._scoped_library("outliving", "DEF") as library:
+        library.define("wait(Tensor x) -> Tensor")
+
+        @torch.library.impl(library, "wait", "CPU")
+        def wait(x):
+            has_begun.set()
+            has_ended.wait()
+            return x.clone()
+
+        with ThreadPoolExecutor(1) as pool:
+            with sonde.watch(probes=["stats"]):
+                future = pool.submit(torch.ops.outliving.wait, torch.ones(1))
+                has_begun.wait()
+            # The run's memory is freed by now.
+            monkeypatch.delattr("sonde._run._can_dump")
+            has_ended.set()
+            assert future.result() == 1
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda: torch.ones(1, requires_grad=True).backward(),
+        torch.no_grad()(lambda: torch.ones(1).log().item()),
+        torch.inference_mode()(lambda: torch.ones(1).log().item()),
+        lambda: torch.ones(1).log().tolist(),
+    ],
+)
+def test_an_older_thread_is_not_judged(tmp_path, work):
     has_begun = threading.Event()
 
     def train():
         has_begun.wait()
-        torch.ones(1, requires_grad=True).backward()
+        work()
 
     thread = threading.Thread(target=train)
     thread.start()
@@ -167,6 +199,44 @@ def test_an_older_thread_is_not_judged(tmp_path):
         thread.join()
     (gap,) = read_report(tmp_path)["ranks"][0]["not_judged"]
     assert "did not start" in gap
+
+
+@pytest.mark.filterwarnings("error:the watch")
+def test_an_older_thread_with_a_watch_of_its_own():
+    has_begun, sites = threading.Event(), []
+
+    def serve():
+        has_begun.wait()
+        sites.append(find_nan(torch.no_grad()(lambda: torch.tensor(-1.0).log().item())))
+
+    thread = threading.Thread(target=serve)
+    thread.start()
+    with sonde.watch():
+        in_thread(torch.no_grad()(lambda: torch.ones(1).tolist()))
+        has_begun.set()
+        thread.join()
+    assert sites[0].op == "aten.log"
+
+
+def infer(size):
+    with torch.inference_mode():
+        return nn.Linear(size, 1)(torch.ones(size)).item()
+
+
+def tokenize(size):
+    weights = torch.stack([torch.tensor([0.5] * size), torch.rand(size)])
+    return (torch.arange(size) + 1).tolist(), weights.half().tolist()
+
+
+@pytest.mark.parametrize("work", [infer, tokenize])
+@pytest.mark.parametrize("make", [Pool, ProcessPoolExecutor])
+@pytest.mark.filterwarnings("ignore:the watch")
+def test_a_pool_of_processes_that_computes_is_not_judged(tmp_path, make, work):
+    with sonde.watch(run=tmp_path), make(1) as pool:
+        torch.ones(1)
+        assert len(list(pool.map(work, [1, 2]))) == 2
+    gaps = read_report(tmp_path)["ranks"][0]["not_judged"]
+    assert ["a pool of processes" in gap for gap in gaps] == [True] * (work is infer)
 
 
 def test_another_process_is_not_judged():

@@ -77,7 +77,16 @@ def _start_jax(thread: RecordedThread, undo: ExitStack) -> None:
         jax_loop.start(thread, undo)
 
 
+def _note_pools(found: Record) -> None:
+    if found._recording.wire.take_up():
+        found.note_gap(
+            "what the workers of a pool of processes computed was not judged; "
+            "if they use no GPU, make and use the pool under `sonde.allow`"
+        )
+
+
 def _start_recording(recording: Recording, tally: Tally, undo: ExitStack) -> None:
+    undo.callback(_note_pools, Record(recording, tally))
     undo.enter_context(threads.patches)
     thread = undo.enter_context(threads.record_thread(recording, (tally,)))
     libraries = undo.enter_context(ExitStack())

@@ -93,8 +93,11 @@ def _list_modes() -> list[Any]:
 
 
 def find_listeners() -> list[Any]:
-    """Returns those of this thread. A backward pass inherits its caller's."""
-    return [mode.listener for mode in _list_modes() if isinstance(mode, Mode)]
+    """Returns those of this thread. A backward pass inherits its caller's.
+
+    A subclass of the mode only hears ops, and so is left out.
+    """
+    return [mode.listener for mode in _list_modes() if type(mode) is Mode]
 
 
 def _replace_modes(modes: list[Any]) -> None:
@@ -107,10 +110,10 @@ def _replace_modes(modes: list[Any]) -> None:
 def hide() -> tuple[list[Any], Callable[[], None]]:
     """Returns this thread's listeners, and the call that lets them hear again."""
     modes = _list_modes()
-    listeners = [mode.listener for mode in modes if isinstance(mode, Mode)]
+    listeners = [mode.listener for mode in modes if type(mode) is Mode]
     if not listeners:
         return [], lambda: None
-    _replace_modes([mode for mode in modes if not isinstance(mode, Mode)])
+    _replace_modes([mode for mode in modes if type(mode) is not Mode])
     return listeners, functools.partial(_replace_modes, modes)
 
 

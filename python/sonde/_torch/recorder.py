@@ -246,12 +246,13 @@ class Recorder:
         if op.chooses:
             self._see_choice(place, args[0])
         before = {}
-        dumps = self.choose_detail and self.choose_detail(op, place) is Detail.COPY
-        for slot in op.written:
-            if slot in op.unread:
-                continue
-            for tensor, view in list_tensors(_get_argument(slot, args, kwargs)):
-                with self.team.lock:
+        with self.team.lock:
+            choose = self.choose_detail
+            dumps = choose and choose(op, place) is Detail.COPY
+            for slot in op.written:
+                if slot in op.unread:
+                    continue
+                for tensor, view in list_tensors(_get_argument(slot, args, kwargs)):
                     before[view] = (
                         self.looker.look(tensor, view, Detail.COPY)
                         if dumps

@@ -36,7 +36,9 @@ class Results:
             if tensor.dtype in TYPE_NAMES:
                 on_host = tensor.detach().cpu().resolve_conj().resolve_neg()
                 with self._watcher.team.lock:
-                    self._watcher.judge.add_result(name, describe_elements(on_host))
+                    # The watch may have ended since this thread asked.
+                    if self._watcher.may_judge():
+                        self._watcher.judge.add_result(name, describe_elements(on_host))
 
     def add(self, name: str, tensor: torch.Tensor) -> None:
         if not self._is_on():

@@ -65,7 +65,7 @@ class Session:
             workers.blocks.add(training)
         is_unwinding = True
         try:
-            with patches, self._mode:
+            with workers.being_watched(), patches, self._mode:
                 yield
             is_unwinding = False
         finally:
@@ -73,7 +73,8 @@ class Session:
             training.set_active(False)
             training.places.outermost = None
             self._arguments.clear()
-            with looking():
+            with workers.being_watched(), looking():
+                workers.note_pools(training)
                 # A call is a step, unless an optimizer in it has counted those.
                 self._end(is_call and self._judge.step == first_step, is_unwinding)
 

@@ -63,18 +63,19 @@ class Watcher(Recorder):
         self._is_forked = True
         self.set_active(False)
 
-    def _may_judge(self) -> bool:
+    def may_judge(self) -> bool:
         """A call's backward is watched after the call, and its threads are not."""
         return self.team.is_active or self._first is self and not self._is_forked
 
     def start_step(self) -> None:
         self.step = self.judge.step
-        measures = self.judge.measures_step(self.step)
+        # A thread's op may end after the watch, whose run is gone by then.
+        measures = self.judge.measures_step(self.step) and self.may_judge()
         self.choose_detail = self._choose_detail if measures else None
         self.logs_views = (
             self.judge.dumps_step(self.step) or not self.judge.has_seen_ops
         )
-        self.is_on = (measures or self.judge.looks_for_nan()) and self._may_judge()
+        self.is_on = measures or self.judge.looks_for_nan() and self.may_judge()
 
     def _choose_detail(self, op: Op, place: Place) -> Detail:
         if not self.judge.selects(op.name, place.module):
@@ -146,7 +147,7 @@ class Watcher(Recorder):
     def judge_stretch(self) -> NanError | None:
         """Empties the log, and returns the finding in it if it has one."""
         with self.team.lock:
-            if not self._may_judge():
+            if not self.may_judge():
                 return None
             try:
                 return self._judge_log()

@@ -2,17 +2,31 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 import torch
 
+from .._patching import replaced
+from .._processes import Tripwire, notice_processes
 from .._site import NanError
-from .._threads import Block, find_target_module, follow_threads, notice_processes
+from .._threads import Block, find_target_module, follow_threads
 from .listening import Mode, find_listeners, looking
 from .training import Training
 
 #: The trainings whose `with` blocks are open.
 blocks: set[Training] = set()
+
+
+class _ThisThread(threading.local):
+    #: Unlike its listeners, this stays while they are hidden.
+    is_watched = False
+
+
+_this_thread = _ThisThread()
+
+
+def being_watched() -> AbstractContextManager[None]:
+    return replaced(_this_thread, "is_watched", True)
 
 
 def _find_trainings() -> list[Training]:
@@ -40,7 +54,7 @@ def _watch_thread(parent: Training) -> Iterator[None]:
 
 @contextmanager
 def _watch_for_all(parents: list[Training]) -> Iterator[None]:
-    with ExitStack() as stack:
+    with being_watched(), ExitStack() as stack:
         for parent in parents:
             stack.enter_context(_watch_thread(parent))
         yield
@@ -56,14 +70,15 @@ def _around_thread(child: threading.Thread) -> Block:
     return None if is_of_pool else _around_work()
 
 
-def note_unwatched_backward() -> None:
+def note_if_unwatched() -> None:
+    """This thread works with tensors. Autograd's own threads act for their caller."""
+    if not blocks or _this_thread.is_watched or torch._C._current_graph_task_id() >= 0:
+        return
     for training in list(blocks):
-        threads = [member.thread for member in training.team.members]
-        if threading.get_ident() not in threads:
-            training.judge.note_gap(
-                "the backward pass of a thread that it did not start; "
-                "start that thread inside the watch"
-            )
+        training.judge.note_gap(
+            "the work of a thread that it did not start; "
+            "start that thread inside the watch"
+        )
 
 
 def _note_process() -> None:
@@ -74,6 +89,18 @@ def _note_process() -> None:
         )
 
 
+def _find_wires() -> list[Tripwire]:
+    return [x.team.wire for x in _find_trainings() if x.team.is_active]
+
+
+def note_pools(training: Training) -> None:
+    if training.team.wire.take_up():
+        training.judge.note_gap(
+            "what the workers of a pool of processes computed; "
+            "run that work in this process, or use a watch inside it"
+        )
+
+
 def install(undo: ExitStack) -> None:
     follow_threads(undo, _around_thread, _around_work)
-    notice_processes(undo, _note_process)
+    notice_processes(undo, _note_process, _find_wires)

@@ -19,6 +19,8 @@ def is_gloo_kernel(name: str, args: Any) -> bool:
     """DDP starts its collectives from C++, so they show only as kernels."""
     if not name.startswith("c10d.") or name == "c10d.barrier":
         return False
-    boxed = next(x for x in args if isinstance(x, torch.ScriptObject))
+    boxed = next((x for x in args if isinstance(x, torch.ScriptObject)), None)
+    if boxed is None:
+        return False  # `check_for_nan` has no group.
     group = dist.ProcessGroup.unbox(boxed)
     return not find_backend(group) and group._get_backend_name() == "gloo"

@@ -2,6 +2,7 @@
 
 import traceback
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -69,7 +70,7 @@ def debug_nans(program: Program) -> int | None:
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    tools = {
+    tools: dict[str, Callable[[Program], int | None]] = {
         "sonde.watch, PyTorch": watch_torch,
         "detect_anomaly": detect_anomaly,
         "Thunder's debug transform": debug_thunder,

@@ -81,7 +81,7 @@ Status Bisector::readOptions() {
     return record::Error{"--input-count has to be at least 1"};
   SONDE_RETURN_IF_FAILED(options.stages.empty()
                              ? splitPipeline(options.pipeline, pipeline)
-                             : log.open(options.stages));
+                             : log.open(options.stages, &workspace.context));
   SONDE_RETURN_IF_FAILED(bench.comparer.check());
 
   std::vector<std::string> &opt = bench.tools.opt;

@@ -4,6 +4,7 @@
 #include "Bisect/Run/Child.h"
 #include "Bisect/Workbench.h"
 #include "Commands/LoadProgram.h"
+#include "Commands/PastedMlir.h"
 #include "Support/TextFile.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -33,12 +34,22 @@ static std::string joinTree(const std::filesystem::path &folder) {
   return llvm::join(llvm::make_second_range(dumps), "");
 }
 
-Status LoggedStages::open(const std::filesystem::path &path) {
+Status LoggedStages::open(const std::filesystem::path &path,
+                          mlir::MLIRContext *context) {
   std::error_code code;
   if (!std::filesystem::exists(path, code))
     return record::Error{"cannot find '" + path.string() + "'"};
-  text = std::filesystem::is_directory(path, code) ? joinTree(path)
-                                                   : bisect::readWhole(path);
+  std::string saved = std::filesystem::is_directory(path, code)
+                          ? joinTree(path)
+                          : bisect::readWhole(path);
+  llvm::FailureOr<llvm::StringRef> decoded =
+      decodeText({saved, path.native()}, context);
+  llvm::FailureOr<std::string> unwrapped = llvm::failure();
+  if (succeeded(decoded))
+    unwrapped = unwrapMlir({*decoded, path.native()}, context);
+  if (failed(unwrapped))
+    return record::Error{"cannot read the stages in '" + path.string() + "'"};
+  text = std::move(*unwrapped);
   dumps = findDumps(text);
   llvm::erase_if(dumps, [](const Dump &dump) {
     return !dump.title.starts_with("After ");

@@ -8,13 +8,18 @@
 
 #include <filesystem>
 
+namespace mlir {
+class MLIRContext;
+} // namespace mlir
+
 namespace sonde::commands {
 
 class LoggedStages {
 public:
   /// `path` is what `--mlir-print-ir-after-all` printed, or the folder of
   /// `--mlir-print-ir-tree-dir`.
-  record::Status open(const std::filesystem::path &path);
+  record::Status open(const std::filesystem::path &path,
+                      mlir::MLIRContext *context);
 
   /// Returns the pass of each dump. A log does not have their options.
   std::vector<bisect::PassCall> listPasses() const;

@@ -32,6 +32,17 @@ static StringRef takeToken(StringRef &text) {
   return token;
 }
 
+/// A comment may say where a dump or a part of the file starts.
+static void appendComment(StringRef comment, std::string &text) {
+  while (!comment.empty()) {
+    if (sonde::consumeColour(comment))
+      continue;
+    bool isNoBreakSpace = comment.starts_with("\u00a0");
+    text += isNoBreakSpace ? ' ' : comment.front();
+    comment = comment.drop_front(isNoBreakSpace ? 2 : 1);
+  }
+}
+
 FailureOr<std::string> sonde::commands::unwrapMlir(llvm::MemoryBufferRef pasted,
                                                    MLIRContext *context) {
   std::string text;
@@ -46,7 +57,10 @@ FailureOr<std::string> sonde::commands::unwrapMlir(llvm::MemoryBufferRef pasted,
     StringRef token = takeToken(rest);
     if (!doubtful && token.starts_with("\"") && token.contains('\x1B'))
       doubtful = token.data();
-    text += token;
+    if (token.starts_with("//"))
+      appendComment(token, text);
+    else
+      text += token;
   }
   if (isColoured && doubtful)
     return emitErrorAt(pasted, doubtful - pasted.getBufferStart(), context)

@@ -16,7 +16,7 @@ namespace sonde::commands {
 
 /// Returns `text` without colour codes, and without a Markdown fence around the
 /// whole. Lines keep their numbers and strings their bytes, so a file that
-/// `mlir-opt` reads stays as it is. Emits an error if a string may be coloured.
+/// `mlir-opt` reads means the same. Emits an error if a string may be coloured.
 llvm::FailureOr<std::string> unwrapMlir(llvm::MemoryBufferRef text,
                                         mlir::MLIRContext *context);
 

@@ -1,10 +1,10 @@
-//===- Json.h - JSON whose integers are checked when they are read -*- C++
-//-*-===//
+//===- Json.h - JSON whose integers are checked -----------------*- C++ -*-===//
 
 #ifndef SONDE_RECORD_JSON_H
 #define SONDE_RECORD_JSON_H
 
 #include <cmath>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 namespace sonde::record {
@@ -40,6 +40,11 @@ struct JsonSerializer<
 using Json = nlohmann::basic_json<nlohmann::ordered_map, std::vector,
                                   std::string, bool, int64_t, uint64_t, double,
                                   std::allocator, JsonSerializer>;
+
+/// Leaves out the library's own number for the error, which comes first.
+inline const char *describe(const Json::exception &error) {
+  return std::strchr(error.what(), ']') + 2;
+}
 
 } // namespace sonde::record
 

@@ -69,7 +69,7 @@ Status record::parsePlan(std::string_view text, Plan &plan) try {
       checkFormat(json, plan::kFormatName, plan::kFormatVersion, "a plan"));
   return readProbes(json, plan.probes);
 } catch (const Json::exception &error) {
-  return Error{error.what()};
+  return Error{describe(error)};
 }
 
 static bool hasItsRows(const table::Manifest &manifest,
@@ -138,5 +138,5 @@ Status record::parseManifest(std::string_view text,
   }
   return Status::success();
 } catch (const Json::exception &error) {
-  return Error{error.what()};
+  return Error{describe(error)};
 }

@@ -293,6 +293,8 @@ Status readManifest(const fs::path &folder, Json &manifest) {
                                            : "it does not exist")};
   manifest = Json::parse(std::ifstream(path), nullptr,
                          /*allow_exceptions=*/false);
+  if (manifest.is_discarded())
+    return Error{"the run's manifest is not valid JSON", path.string(), 1};
   if (!manifest.is_object() || manifest["format"] != run_format::kName ||
       !manifest["format_version"].is_number_unsigned())
     return Error{"this is not the manifest of a Sonde run", path.string(), 1};

@@ -24,8 +24,7 @@ static Status readObject(const Json &json, const ObjectReader &read,
             json.is_object() ? read(json) : "expected a JSON object")
       return Error{fault, path.string(), line};
   } catch (const Json::exception &error) {
-    // The library's own number for the error comes first.
-    return Error{std::strchr(error.what(), ']') + 2, path.string(), line};
+    return Error{describe(error), path.string(), line};
   }
   return Status::success();
 }

@@ -1,5 +1,4 @@
 //===- StaleProbes.h - Probes that were left behind -------------*- C++ -*-===//
-//-*-===//
 
 #ifndef SONDE_ANALYSIS_PLAN_STALEPROBES_H
 #define SONDE_ANALYSIS_PLAN_STALEPROBES_H

@@ -1,5 +1,4 @@
 //===- Shards.h - A table on each shard -------------------------*- C++ -*-===//
-//-*-===//
 
 #ifndef SONDE_CONVERSION_DEBUGTOSTABLEHLO_SHARDS_H
 #define SONDE_CONVERSION_DEBUGTOSTABLEHLO_SHARDS_H

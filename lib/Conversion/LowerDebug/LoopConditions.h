@@ -1,5 +1,4 @@
 //===- LoopConditions.h - Probes in a loop's condition ----------*- C++ -*-===//
-//-*-===//
 
 #ifndef SONDE_CONVERSION_LOWERDEBUG_LOOPCONDITIONS_H
 #define SONDE_CONVERSION_LOWERDEBUG_LOOPCONDITIONS_H

@@ -5,6 +5,7 @@ path, which JAX loads when it starts a backend.
 """
 
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -40,17 +41,20 @@ class Children:
 
     @contextmanager
     def noticing(self) -> Iterator[None]:
-        with tempfile.TemporaryDirectory(prefix="sonde_") as folder:
-            plugins = Path(folder, "jax_plugins")
-            plugins.mkdir()
-            self._plugin = plugins / f"{Path(folder).name}.py"
-            self._plugin.symlink_to(beacon.__file__)
-            try:
-                with _on_every_path(folder):
-                    yield
-            finally:
+        # A `TemporaryDirectory` would go when a script's `atexit` handlers run.
+        folder = tempfile.mkdtemp(prefix="sonde_")
+        plugins = Path(folder, "jax_plugins")
+        plugins.mkdir()
+        self._plugin = plugins / f"{Path(folder).name}.py"
+        self._plugin.symlink_to(beacon.__file__)
+        try:
+            with _on_every_path(folder):
+                yield
+        finally:
+            if os.getpid() == self._parent:
                 others = {int(x.stem) for x in plugins.glob("*.pid")} - {self._parent}
                 self.have_run_jax = bool(others)
+                shutil.rmtree(folder)
 
     def is_this_one(self) -> bool:
         """A fork may have its parent's backend and load no plugin, so it tells now."""

@@ -1,7 +1,8 @@
-// RUN: %opt %s --allow-unregistered-dialect --trace-insert-debug \
-// RUN:   --trace-lower-debug='to=stablehlo blame-only manifest=%t.json' | FileCheck %s
+// RUN: %opt %s --allow-unregistered-dialect \
+// RUN:   -p 'builtin.module(trace-insert-debug,trace-lower-debug{to=stablehlo blame-only manifest=%t.json})' \
+// RUN:   | FileCheck %s
 // RUN: FileCheck %s --check-prefix=PLAN < %t.json
-// RUN: not %opt %s --allow-unregistered-dialect --trace-lower-debug=blame-only 2>&1 \
+// RUN: not %opt %s --allow-unregistered-dialect -p 'builtin.module(trace-lower-debug{blame-only})' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=ERROR
 
 // Only `convert` and the barrier have rows, and each takes one pass.

@@ -58,6 +58,17 @@ static DenseMap<Operation *, Operation *> findCopied(Operation *root) {
   return copied;
 }
 
+static void dropInput(DebugOp probe, size_t index) {
+  size_t position = probe.getOutputs().size() + index;
+  probe->eraseOperand(position);
+  probe.removeInputExprsAttr();
+  if (ArrayAttr variables = probe.getVariablesAttr()) {
+    SmallVector<Attribute> kept(variables.getValue());
+    kept.erase(kept.begin() + position);
+    probe.setVariablesAttr(ArrayAttr::get(probe.getContext(), kept));
+  }
+}
+
 void sonde::plan::dropStaleProbes(Operation *root) {
   DenseMap<Operation *, Operation *> copied = findCopied(root);
   if (copied.empty())
@@ -86,7 +97,7 @@ void sonde::plan::dropStaleProbes(Operation *root) {
     }
     for (size_t index = probe.getInputs().size(); index-- > 0;)
       if (getCopy(probe.getInputs()[index]))
-        probe->eraseOperand(probe.getOutputs().size() + index);
+        dropInput(probe, index);
   });
   for (Operation *probe : stale)
     probe->erase();

@@ -47,13 +47,16 @@ OperandRange CallIndex::getArguments(Operation *call) {
   return interface ? interface.getArgOperands() : call->getOperands();
 }
 
+bool flow::isPublic(Operation *function) {
+  auto visibility = function->getAttrOfType<StringAttr>("sym_visibility");
+  return !visibility || visibility == "public";
+}
+
 CallIndex::CallIndex(Operation *root) {
   SmallVector<Operation *> symbolUsers;
   root->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (isFunction(op)) {
-      auto visibility = op->getAttrOfType<StringAttr>("sym_visibility");
-      functions[op].isPublic =
-          op == root || !visibility || visibility == "public";
+      functions[op].isPublic = op == root || flow::isPublic(op);
     } else if (!op->isRegistered() ||
                isa<SymbolUserOpInterface, CallOpInterface>(op)) {
       symbolUsers.push_back(op);

@@ -11,6 +11,7 @@ namespace sonde::flow {
 /// Returns true for an op with the function interface, and for an unregistered
 /// op that has a `sym_name`, a `function_type` and one region.
 bool isFunction(mlir::Operation *op);
+bool isPublic(mlir::Operation *function);
 
 /// Returns the function that holds `op`, or null.
 mlir::Operation *getEnclosingFunction(mlir::Operation *op);

@@ -125,7 +125,7 @@ struct MappingTraits<OpRule> {
   }
   static std::string validate(IO &, OpRule &rule) {
     if (rule.names.empty() && rule.symbols.empty() && rule.calls.empty())
-      return "a rule needs 'names' or 'symbols'";
+      return "a rule needs 'names', 'symbols' or 'calls'";
     if (!rule.probe && !rule.regions && !rule.results && rule.follows.empty() &&
         rule.stores.empty() && rule.global.empty() && !rule.sync && !rule.uses)
       return "the rule says nothing about its ops";

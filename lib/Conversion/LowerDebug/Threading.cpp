@@ -12,6 +12,7 @@ using namespace sonde;
 using namespace sonde::rules;
 using namespace sonde::lower_debug;
 using flow::isFunction;
+using flow::isPublic;
 
 /// Returns the symbol that `op` calls with all of its operands, or null.
 static FlatSymbolRefAttr getDirectCallee(Operation *op) {
@@ -179,11 +180,6 @@ void StateThreader::threadRegion(Region &region, Value start,
              end->mightHaveTrait<OpTrait::ReturnLike>())
       addOperand(end, state);
   }
-}
-
-static bool isPublic(Operation *function) {
-  auto visibility = function->getAttrOfType<StringAttr>("sym_visibility");
-  return !visibility || visibility == "public";
 }
 
 SmallVector<Operation *> StateThreader::run(const Hooks &hooks) {

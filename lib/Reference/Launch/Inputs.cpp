@@ -229,7 +229,7 @@ Array InputLoader::make(size_t index, const std::string &text) {
   std::string suffix = text.substr(std::min(text.size(), sizeof "random"));
   std::optional<double> scale = parseReal(suffix);
   bool isUsable = scale > 0 && scale < 0x1p63;
-  if (!suffix.empty() && !isUsable)
+  if (text != "random" && !isUsable)
     return refuse(index, "and 'random:' has to end in a positive number");
   std::optional<Array> random =
       makeRandom(argument, index, scale, options.seed);

@@ -7,6 +7,7 @@ sonde_add_library(SondeTraceToLinalg
   Creation.cpp
   Decompositions.cpp
   Elementwise.cpp
+  EmbeddingBackward.cpp
   Evaluator.cpp
   Indexing.cpp
   Interpolation.cpp

@@ -216,6 +216,8 @@ static Object lowerTorchDiv(const Call &call) {
     return binary(widely(kInexact), divide)(call);
   if (mode.is("floor"))
     return binary(widely(kRealNumber), floorDivide)(call);
+  if (!mode.is("trunc"))
+    return call.fail("expected 'rounding_mode' to be 'floor' or 'trunc'");
   return binary(widely(kRealNumber), [](Scalar x, Scalar y) {
     return roundWith<math::TruncOp>(divide(x, y));
   })(call);

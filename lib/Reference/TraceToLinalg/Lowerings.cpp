@@ -7,16 +7,27 @@ using namespace mlir;
 using namespace sonde::trace_to_linalg;
 
 Lowerings::Lowerings() {
-  for (auto add : {addActivationLowerings,    addAttentionLowerings,
-                   addCompositeLowerings,     addConvolutionLowerings,
-                   addCreationLowerings,      addElementwiseLowerings,
-                   addIndexingLowerings,      addInterpolationLowerings,
-                   addLossLowerings,          addMatmulLowerings,
-                   addNormalizationLowerings, addPoolingLowerings,
-                   addPreconditions,          addRandomLowerings,
-                   addReductionLowerings,     addShapeLowerings,
-                   addSortingLowerings,       addSubscriptLowerings,
-                   addTensorObjectLowerings,  addViewLowerings})
+  for (auto add : {addActivationLowerings,
+                   addAttentionLowerings,
+                   addCompositeLowerings,
+                   addConvolutionLowerings,
+                   addCreationLowerings,
+                   addElementwiseLowerings,
+                   addEmbeddingBackwardLowering,
+                   addIndexingLowerings,
+                   addInterpolationLowerings,
+                   addLossLowerings,
+                   addMatmulLowerings,
+                   addNormalizationLowerings,
+                   addPoolingLowerings,
+                   addPreconditions,
+                   addRandomLowerings,
+                   addReductionLowerings,
+                   addShapeLowerings,
+                   addSortingLowerings,
+                   addSubscriptLowerings,
+                   addTensorObjectLowerings,
+                   addViewLowerings})
     add(*this);
 }
 

@@ -67,6 +67,7 @@ void addCompositeLowerings(Lowerings &lowerings);
 void addConvolutionLowerings(Lowerings &lowerings);
 void addCreationLowerings(Lowerings &lowerings);
 void addElementwiseLowerings(Lowerings &lowerings);
+void addEmbeddingBackwardLowering(Lowerings &lowerings);
 void addIndexingLowerings(Lowerings &lowerings);
 void addInterpolationLowerings(Lowerings &lowerings);
 void addLossLowerings(Lowerings &lowerings);

@@ -19,6 +19,8 @@ static Object maxPool(const Call &call, int64_t rank) {
   if (call.hasFailed() || getRank(input) < rank ||
       *llvm::min_element(strides) < 1 || *llvm::min_element(kernel) < 1)
     return call.fail("the input's rank, the kernel or the stride is too small");
+  if (*llvm::min_element(dilations) < 1)
+    return call.fail("the dilation has to be positive");
 
   Shape shape = builder.getShape(input), window;
   Shape plane(shape.end() - rank, shape.end());

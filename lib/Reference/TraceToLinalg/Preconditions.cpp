@@ -151,7 +151,7 @@ void sonde::trace_to_linalg::addPreconditions(Lowerings &lowerings) {
   checks["add"] = checks["sub"] = checkAlpha;
   checks["atleast_1d"] = checks["atleast_2d"] = checks["atleast_3d"] =
       checkNoSequence;
-  checks["clamp"] = fitPromoted(0, {{1, "min"}, {2, "max"}});
+  checks["clamp"] = checks["clip"] = fitPromoted(0, {{1, "min"}, {2, "max"}});
   checks["clamp_max"] = fitPromoted(0, {{1, "max"}});
   checks["clamp_min"] = fitPromoted(0, {{1, "min"}});
   checks["cross_entropy"] = [](const Call &call) { checkTargets(call, 4); };

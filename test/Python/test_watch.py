@@ -489,41 +489,12 @@ def test_a_watched_model_can_be_moved_and_copied():
             twin(torch.full([2], math.nan))
 
 
-@pytest.mark.parametrize(
-    "choose",
-    [
-        torch.argmax,
-        lambda x: x.max(0).indices,
-        lambda x: x.topk(1).indices,
-        lambda x: x.argsort()[0],
-        lambda x: x.kthvalue(1).indices,
-        lambda x: x.argsort(stable=True)[0],
-        lambda x: torch.argsort(x, stable=True, out=torch.tensor([0, 0]))[0],
-        lambda x: torch.argmax(x, out=torch.tensor(0)),
-        lambda x: torch.min(x, 0, out=(torch.tensor(0.0), torch.tensor(0)))[1],
-    ],
-)
-def test_an_index_that_a_nan_has_chosen(choose):
-    def decode(scores):
-        return choose(scores.log()).item()  # nan
-
-    site = find_nan(decode, torch.tensor([1.0, -1.0]))
-    assert_blamed(site, "aten.log", reached="the choice of an index")
-    assert find_nan(decode, torch.tensor([1.0, 0.0])) is None
-
-
 @pytest.mark.parametrize("shape", [(1,), (2, 1), (9,)])
 def test_a_resized_tensor_keeps_its_nan(shape):
     def resize(x):
         return x.log().resize_(shape).tolist()  # nan
 
     assert_blamed(find_nan(resize, torch.tensor([-1.0, 1.0])), "aten.log")
-
-
-def test_sampling_that_fails_on_a_nan():
-    with pytest.raises(RuntimeError, match="probability"), sonde.watch() as watched:
-        torch.multinomial(torch.tensor([1.0, -1.0]).sqrt(), 1)  # nan
-    assert_blamed(watched.first_nan, "aten.sqrt")
 
 
 def test_a_checkpoint():

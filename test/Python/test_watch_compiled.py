@@ -169,7 +169,15 @@ def test_thunder_names_modules():
 
 @pytest.mark.parametrize("probes", [["nan"], ["nan", "stats"]])
 @pytest.mark.parametrize("compile", [torch.compile, thunder.jit])
-@pytest.mark.parametrize("choose", [torch.argmax, torch.argsort])
+@pytest.mark.parametrize(
+    "choose",
+    [
+        torch.argmax,
+        torch.argsort,
+        lambda x: torch.sort(x)[1],
+        lambda x: torch.max(x, 0)[1] + 1,
+    ],
+)
 def test_an_index_that_a_nan_has_chosen(compile, probes, choose):
     def decode(scores):
         return choose(scores.log())  # nan
@@ -183,3 +191,18 @@ def test_an_index_that_a_nan_has_chosen(compile, probes, choose):
         marked("nan"),
         "the choice of an index",
     )
+
+
+@pytest.mark.parametrize("probes", [["nan"], ["nan", "stats"]])
+@pytest.mark.parametrize("compile", [torch.compile, thunder.jit])
+def test_a_sort_whose_indices_are_only_saved(compile, probes):
+    least = compile(lambda x, y: torch.sort(x + y.log())[0][0])
+    x, y = torch.ones(2, requires_grad=True), torch.tensor([1.0, -1.0])
+    assert find_nan(lambda: least(x, y).backward(), probes=probes) is None
+
+
+def test_a_graph_that_is_given_the_indices():
+    def rank(x):
+        torch.compile(lambda order: order + 1)(x.log().sort().indices)  # nan
+
+    assert_blamed(find_nan(rank, torch.tensor([1.0, -1.0])), "aten.log")

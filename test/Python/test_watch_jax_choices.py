@@ -17,19 +17,24 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore::sonde.NanWarning", "error:the watch cannot judge"
 )
 
+CHOOSERS = {
+    "argmax": jnp.argmax,
+    "argsort": lambda x: jnp.argsort(x)[0],
+    "lexsort": lambda x: jnp.lexsort((x, jnp.zeros(2, int)))[0],
+    "sort_key_val": lambda x: jax.lax.sort_key_val(x, jnp.arange(2))[1][0],
+    "searchsorted": lambda x: jnp.searchsorted(jnp.zeros(3), x)[0],
+    "digitize": lambda x: jnp.digitize(x, jnp.arange(3.0))[0],
+    "top_k": lambda x: jax.lax.top_k(x, 1)[1],
+    "approx_max_k": lambda x: jax.lax.approx_max_k(x, 1)[1],
+    "categorical": lambda x: jax.random.categorical(jax.random.key(0), x),
+    "choice": lambda x: jax.random.choice(jax.random.key(0), 2, p=jnp.exp(x)),
+    "while": lambda x: jax.lax.while_loop(lambda i: i < 0, lambda _: x.argmin(), -1),
+}
+choosers = pytest.mark.parametrize("choose", CHOOSERS.values(), ids=list(CHOOSERS))
+
 
 @jitted_or_not
-@pytest.mark.parametrize(
-    "choose",
-    [
-        jnp.argmax,
-        lambda x: jnp.argsort(x)[0],
-        lambda x: jax.lax.top_k(x, 1)[1],
-        lambda x: jax.random.categorical(jax.random.key(0), x),
-        lambda x: jax.lax.while_loop(lambda i: i < 0, lambda _: x.argmin(), -1),
-    ],
-    ids=["argmax", "argsort", "top_k", "categorical", "while"],
-)
+@choosers
 def test_a_nan_that_picks_an_index(jit, choose):
     def decode(x):
         return choose(jnp.log(x))  # nan
@@ -99,20 +104,6 @@ def test_an_index_in_a_kernel_is_not_passed():
         call(choose, jnp.array([np.nan, 2]))
 
 
-choosers = pytest.mark.parametrize(
-    "choose",
-    [
-        jnp.argmin,
-        lambda x: jnp.argsort(x)[0],
-        lambda x: jax.lax.top_k(x, 1)[1],
-        lambda x: jax.lax.approx_max_k(x, 1)[1],
-        lambda x: jax.random.categorical(jax.random.key(0), x),
-        lambda x: jax.lax.while_loop(lambda i: i < 0, lambda _: x.argmin(), -1),
-    ],
-    ids=["argmin", "argsort", "top_k", "approx_max_k", "categorical", "while"],
-)
-
-
 @jitted_or_not
 @choosers
 def test_an_index_in_an_exported_function(jit, choose):
@@ -151,12 +142,35 @@ def test_an_index_that_was_compiled_before_the_watch_is_not_passed(choose):
         call(jax.jit(choose).lower(x).compile(), x)
 
 
-@jitted_or_not
-def test_a_sort_that_puts_nans_last_on_purpose(jit):
-    def find_least(x):
-        return jnp.unique(jnp.log(x), size=1) + jnp.nanmedian(jnp.log(x))
+ON_PURPOSE = {
+    "unique": lambda x: jnp.unique(x, size=1),
+    "isin": lambda x: jnp.isin(x, jnp.arange(99.0), method="binary_search"),
+    "intersect1d": lambda x: jnp.intersect1d(x, x[1:], size=1),
+    "setxor1d": lambda x: jnp.setxor1d(x, x[:1], size=1),
+    "interp": lambda x: jnp.interp(x, jnp.arange(2.0), jnp.ones(2))[1],
+    "nanmedian": jnp.nanmedian,
+    "sort": lambda x: jnp.sort(x)[0],
+}
 
-    assert call(jit(find_least), jnp.array([-1.0, 2])) is None
+
+@pytest.mark.parametrize("pick", ON_PURPOSE.values(), ids=list(ON_PURPOSE))
+def test_a_sort_that_puts_nans_last_on_purpose(pick):
+    def find(x):
+        return pick(jnp.log(x))
+
+    x = jnp.array([-1.0, 2])
+    stored = store(jax.export.export(jax.jit(find))(x))
+    for function in find, jax.jit(find), stored.call, jax.jit(find).lower(x).compile():
+        assert call(function, x) is None
+
+
+@jitted_or_not
+@pytest.mark.parametrize("pick", [jnp.nanmedian, lambda x: jnp.sort(x)[0]])
+def test_the_gradient_of_such_a_sort(jit, pick):
+    def score(x):
+        return pick(x + jnp.log(jnp.array([-1.0, 2])))
+
+    assert call(jit(jax.grad(score)), jnp.ones(2)) is None
 
 
 def test_integers_pick_an_index_in_any_function():

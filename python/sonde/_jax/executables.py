@@ -1,13 +1,10 @@
 """Says what may be hidden in a function of which only XLA's executable is left."""
 
-import re
 from typing import Any
 from weakref import WeakKeyDictionary
 
-# `argmax` and `argmin` are a reduction of numbers with their indices.
-_PICKS = re.compile(
-    r"= \(b?f\d\S*, [su]\d+\S*\) reduce\(|= \(b?f\d.*op_name=\"[^\"]*(top_k\"|argsort)"
-)
+from . import choices
+
 _hidden: WeakKeyDictionary[Any, list[str]] = WeakKeyDictionary()
 
 
@@ -16,7 +13,7 @@ def list_hidden_sinks(compiled: Any) -> list[str]:
         text = compiled.as_text()
         has = {
             "the loss": not text or "jvp(" in text,
-            "the choice of an index": not text or _PICKS.search(text),
+            "the choice of an index": not text or choices.has_compiled_choice(text),
         }
         _hidden[compiled] = [name for name, is_there in has.items() if is_there]
     return _hidden[compiled]

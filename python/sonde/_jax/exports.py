@@ -12,41 +12,13 @@ from jax._src.interpreters import mlir
 from jax._src.lib.mlir import ir
 from jax._src.lib.mlir.dialects import hlo
 
-from . import jaxprs, losses
-
-
-def _is_chooser(op: Any) -> bool:
-    """`argmax` and `argmin` lower to a reduction of numbers with their indices."""
-    if op.name == "stablehlo.reduce":
-        types = [x.type.element_type for x in op.results]
-        picks = len(types) == 2 and isinstance(types[1], ir.IntegerType)
-    elif op.name == "stablehlo.sort":
-        around = op.parent.attributes
-        picks = "sym_name" in around and "argsort" in str(around["sym_name"])
-    else:
-        key = "name" if op.name == "stablehlo.composite" else "call_target_name"
-        name = str(op.attributes[key]) if key in op.attributes else op.name
-        picks = "topk" in name.lower().replace("_", "")
-    return picks and isinstance(op.operands[0].type.element_type, ir.FloatType)
-
-
-def _list_choosers(functions: Any) -> list[Any]:
-    found = []
-
-    def visit(op: Any) -> Any:
-        if _is_chooser(op):
-            found.append(op)
-        return ir.WalkResult.ADVANCE
-
-    for function in functions:
-        function.operation.walk(visit)
-    return found
+from . import choices, jaxprs, losses
 
 
 def picks_index(exported: Any) -> bool:
     with mlir.make_ir_context():
         module = ir.Module.parse(exported.mlir_module())
-        return bool(_list_choosers(module.body.operations))
+        return bool(choices.list_lowered_choices(module.body.operations))
 
 
 def _find_source(exported: Any) -> Any:
@@ -110,9 +82,9 @@ def define_call(name: str, lower_sink: Callable[[Any, Any], object]) -> Any:
         functions = context.module_context.module.body.operations
         num_own = len(functions)
         results = _export._call_exported_lowering(context, *args, exported=exported)
-        for op in _list_choosers(list(functions)[num_own:]):
+        for op, scores in choices.list_lowered_choices(list(functions)[num_own:]):
             with ir.InsertionPoint(op), op.location:
-                lower_sink(context, op.operands[0])
+                lower_sink(context, scores)
         return results
 
     primitive = core.Primitive(name)

@@ -16,31 +16,23 @@ from jax._src.lib.mlir.dialects import hlo
 from jax._src.util import weakref_lru_cache
 
 from .._run import HAS_INFINITY, HAS_NAN
-from . import alarms, exports, jaxprs, losses
+from . import alarms, choices, exports, jaxprs, losses
 from .arrays import find_flags
 
 _LOSS = "the loss"
 _CHOICE = "the choice of an index"
-_CHOOSERS = frozenset(["argmax", "argmin", "top_k", "approx_top_k"])
 
 
-def _chooses(equation: Any) -> bool:
-    name = equation.primitive.name
-    # Other sorts keep their NaNs, or put them last on purpose, as `unique` does.
-    if name == "sort":
-        return any(x.co_name == "argsort" for x in jaxprs.list_traced_code(equation))
-    return name in _CHOOSERS
-
-
-def _name_sink(equation: Any) -> str | None:
-    """Returns what the operand is called, if that is a sink."""
+def _list_sinks(equation: Any) -> list[tuple[str, Any]]:
+    """Returns those of its operands that are sinks, each with what it is called."""
     if losses.is_mark(equation):
-        return _LOSS
-    if _chooses(equation) and jnp.issubdtype(
-        equation.invars[0].aval.dtype, jnp.inexact
-    ):
-        return f"the choice of '{equation.primitive.name}'"
-    return None
+        return [(_LOSS, equation.invars[0])]
+    scores = choices.list_scores(equation)
+    if not scores or choices.is_of_library(equation):
+        return []
+    name = equation.primitive.name
+    name = "searchsorted" if name.endswith("_to") else name
+    return [(f"the choice of '{name}'", x) for x in scores]
 
 
 def _define(name: str, lower: Any) -> Any:
@@ -100,7 +92,7 @@ def _add_inside(equation: Any, primitive: Any) -> Any:
         is_alone = exported.nr_devices == 1
         if changed is equation and is_alone and exports.picks_index(exported):
             changed = equation.replace(primitive=_EXPORTED[primitive])
-    if jaxprs.has_plain_bodies(changed):
+    if jaxprs.has_plain_bodies(changed) and not choices.is_of_library(changed):
         add = functools.partial(_add_to_sinks, primitive=primitive)
         changed = jaxprs.edit_bodies(changed, add)
     if changed is equation:
@@ -115,8 +107,9 @@ def _add_to_sinks(jaxpr: Any, primitive: Any, left_out: Container[int] = ()) -> 
     """Returns the same jaxpr if it has none. `left_out` has ids of variables."""
     equations = []
     for equation in jaxpr.eqns:
-        if (name := _name_sink(equation)) and id(equation.invars[0]) not in left_out:
-            equations.append(_send(equation, equation.invars[:1], primitive, name))
+        for name, sink in _list_sinks(equation):
+            if id(sink) not in left_out:
+                equations.append(_send(equation, [sink], primitive, name))
         equations.append(_add_inside(equation, primitive))
     if equations == list(jaxpr.eqns):
         return jaxpr
@@ -160,8 +153,8 @@ def _list_gaps(jaxpr: Any) -> Iterator[str]:
             yield from _list_exported_gaps(equation)
         elif not jaxprs.has_plain_bodies(equation):
             bodies = core.jaxprs_in_params(equation.params)
-            names = (_name_sink(x) for body in bodies for x in jaxprs.walk(body))
-            for name in filter(None, names):
+            inner = (x for body in bodies for x in jaxprs.walk(body))
+            for name, _ in (sink for x in inner for sink in _list_sinks(x)):
                 yield f"{name} inside '{equation.primitive.name}'; compute it outside"
 
 
@@ -189,9 +182,10 @@ def find_sinks(closed: Any) -> Sinks:
     jaxpr = closed.jaxpr
     positions = {id(x): i for i, x in enumerate([*jaxpr.invars, *jaxpr.outvars])}
     ports = [
-        (name, positions[id(x.invars[0])])
-        for x in jaxpr.eqns
-        if (name := _name_sink(x)) and id(x.invars[0]) in positions
+        (name, positions[id(sink)])
+        for equation in jaxpr.eqns
+        for name, sink in _list_sinks(equation)
+        if id(sink) in positions
     ]
     changed = _add_to_sinks(jaxpr, _alarm_p, positions)
     with_alarms = None if changed is jaxpr else closed.replace(jaxpr=changed)

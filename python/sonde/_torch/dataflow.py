@@ -84,7 +84,7 @@ class Dataflow:
                 self._names.setdefault(entry.storage, entry.name)
                 self._views.pop(entry.storage, None)
                 self._writes.pop(entry.storage, None)
-            elif entry.sight.flags:
+            elif entry.sight.flags and not entry.is_unused:
                 self._add_exit(entry)
 
     def _add_input(self, view: View) -> Value:

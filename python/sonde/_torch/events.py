@@ -1,7 +1,7 @@
 """The log of a step."""
 
 import enum
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -89,6 +89,8 @@ class Exit:
     owner: Any = None
     #: Whether it is a loss that a `GradScaler` has multiplied.
     is_scaled: bool = False
+    #: Whether it is a choice of indices that nothing has read yet.
+    is_unused: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -112,12 +114,35 @@ class Log:
     notable: list[Any] = field(default_factory=list)
     #: Those of the entries that may `expand` into exits too.
     choosing_graphs: list[Any] = field(default_factory=list)
+    #: By the storage of some indices, a weak reference to that, and their choice.
+    unused_choices: dict[Any, tuple[Any, list[Exit]]] = field(default_factory=dict)
+
+    def add_exit(self, found: Exit) -> None:
+        self.entries.append(found)
+        if not found.is_unused:
+            self.exits.append(found)
+
+    def use_indices(self, views: Iterable[View]) -> None:
+        for view in views:
+            for choice in self.unused_choices.pop(view[0], (None, []))[1]:
+                choice.is_unused = False
+                self.exits.append(choice)
+
+    def list_unused_choices(self) -> list[Exit]:
+        """Drops those that can no longer become a finding."""
+        self.unused_choices = {
+            storage: (reference, choices)
+            for storage, (reference, choices) in self.unused_choices.items()
+            if not reference.expired() and any(x.sight.flags for x in choices)
+        }
+        return [x for _, choices in self.unused_choices.values() for x in choices]
 
     def list_exits(self) -> list[Exit]:
         return [*self.exits, *(x for y in self.choosing_graphs for x in y.list_exits())]
 
     def restart(self, carried: list[Event]) -> None:
-        self.entries, self.notable = list(carried), list(carried)
+        self.entries = [*carried, *self.list_unused_choices()]
+        self.notable = list(carried)
         self.exits, self.losses, self.parameters = [], set(), []
         self.choosing_graphs = []
 

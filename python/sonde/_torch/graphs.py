@@ -65,10 +65,17 @@ def _is_neutral(call: Call) -> bool:
     return call.op.name in _NEUTRAL
 
 
-def _sorts_for_indices(node: Node) -> bool:
-    """That is what `argsort` becomes."""
-    is_sort = getattr(node.target, "overloadpacket", None) is torch.ops.aten.sort
-    return is_sort and all(user.args[1:] == (1,) for user in node.users)
+def _has_used_indices(node: Node) -> bool:
+    """Takes an op that gives values and indices. A graph may only save the latter."""
+    output = node.graph.output_node()
+    # Inductor lists none unless it keeps their strides.
+    visible = output.meta.get("user_visible_output_idxs")
+    returned = [output.args[0][x] for x in visible] if visible else output.args[0]
+    return any(
+        indices in returned or set(indices.users) - {output}
+        for indices in node.users
+        if indices.args[1:] == (1,)
+    )
 
 
 def is_tensor(node: Node) -> bool:
@@ -133,8 +140,9 @@ class GraphInfo:
                 lambda x: Ref(values[x]) if x in values else ...,
             )
             op = ops.describe(node.target)
-            if _sorts_for_indices(node):
-                op = replace(op, chooses=True)
+            if op.gives_values:
+                is_used = _has_used_indices(node) and not self.is_backward
+                op = replace(op, chooses=is_used, gives_values=False)
             call = Call(op, args, kwargs, [], place_node(node))
             self.calls.append(call)
             self.chooses |= op.chooses
@@ -221,10 +229,10 @@ class GraphCall:
             self._entries = []
             for call in self.info.calls:
                 event = self._replay(call, views, sights, probed)
-                scores = event.args[0] if call.op.chooses else None
-                if scores in sights and sights[scores].flags & HAS_NAN:
-                    found = ExitKind.CHOICE, event.place, self.step
-                    self._entries.append(Exit(*found, scores, sights[scores]))
+                for scores in event.list_operands() if call.op.chooses else ():
+                    if sights.get(scores, CLEAN).flags & HAS_NAN:
+                        found = ExitKind.CHOICE, event.place, self.step
+                        self._entries.append(Exit(*found, scores, sights[scores]))
                 self._entries.append(event)
         return self._entries
 

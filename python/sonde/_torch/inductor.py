@@ -118,6 +118,8 @@ class _ProbedGraph(OutputCode):
                     call.sizes[value] = item
                 continue
             for tensor, view in list_tensors(item):
+                if not info.is_backward:
+                    recorder.log.use_indices([view])
                 call.views[value] = view
                 call.input_sights[value] = sight = looker.recall(tensor, view)
                 if value in info.written_inputs:

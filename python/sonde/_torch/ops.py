@@ -31,9 +31,11 @@ class Op:
     #: Whether each element of its result is a copy of an operand's.
     moves: bool = False
     is_loss: bool = False
-    #: Whether it picks an index by the values of its first argument. A NaN among
-    #: those spoils the index, which cannot show that.
+    #: Whether it picks an index by the values of its arguments. A NaN among those
+    #: spoils the index, which cannot show that.
     chooses: bool = False
+    #: Whether it gives those values too. The program may have no use for the index.
+    gives_values: bool = False
     #: The arguments that it writes, and those whose elements it does not read.
     written: tuple[Slot, ...] = ()
     unread: tuple[Slot, ...] = ()
@@ -106,11 +108,13 @@ _MOVERS = frozenset(
         "put_",
     ]
 )
-_CHOOSERS = frozenset(
-    ["argmax", "argmin", "argsort", "kthvalue", "topk", "multinomial"]
+INDEX_CHOOSERS = frozenset(
+    ["argmax", "argmin", "argsort", "multinomial", "searchsorted", "bucketize"]
 )
-# Only their overloads with a dimension give indices.
-_EXTREMES = "max", "min"
+# Some overloads of these give only values.
+VALUE_CHOOSERS = frozenset(
+    ["max", "min", "topk", "kthvalue", "sort", "median", "mode", "cummax", "cummin"]
+)
 READS_NUMBER = "aten._local_scalar_dense", "aten.item"
 COPIES = "aten._to_copy", "aten.copy_"
 TAKES_DATA = "aten.lift_fresh"
@@ -163,6 +167,8 @@ def _describe_operator(function: Any) -> Op:
     if name in _IGNORE_FIRST or name.endswith("_like"):
         unread.append(0)
     is_for_each = name.startswith(("_foreach_", "_fused_ada", "_fused_sgd", "_amp_for"))
+    is_aten = function.namespace == "aten"
+    gives_values = name in VALUE_CHOOSERS and len(function._schema.returns) > 1
     return Op(
         full_name,
         kind,
@@ -170,10 +176,8 @@ def _describe_operator(function: Any) -> Op:
         is_always_view=function.is_view and not function._can_decompose(),
         moves=name in _MOVERS,
         is_loss=("_loss" in name or "cross_entropy" in name) and "backward" not in name,
-        chooses=function.namespace == "aten"
-        and (
-            name in _CHOOSERS or name in _EXTREMES and len(function._schema.returns) > 1
-        ),
+        chooses=is_aten and (name in INDEX_CHOOSERS or gives_values),
+        gives_values=gives_values,
         written=tuple(written),
         unread=tuple(unread),
         is_for_each=is_for_each,
@@ -213,5 +217,6 @@ def describe_call(callee: str) -> Op:
         Kind.VIEWS,
         is_elementwise=is_elementwise,
         moves=name in _MOVERS,
-        chooses=name in _CHOOSERS,
+        chooses=name in INDEX_CHOOSERS | VALUE_CHOOSERS,
+        gives_values=name in VALUE_CHOOSERS,
     )

@@ -28,10 +28,6 @@ def _has_one_batch(first: torch.Tensor, second: torch.Tensor) -> bool:
 _OPERATORS: dict[str, Callable[..., bool]] = {
     "matmul": _has_one_batch,
     "cross_entropy_loss": lambda *args: len(args) > 5 and args[5] > 0,
-    # Its part, `sort`, would not show that only the indices count.
-    "argsort": lambda *_, **__: True,
-    "argsort.stable": lambda *_, **__: True,
-    "argsort.stable_out": lambda *_, **__: True,
     "bilinear": lambda first, *_: torch.is_autocast_enabled(first.device.type),
     "pinverse": lambda *_: True,
     "linalg_svdvals": lambda *_, **__: True,

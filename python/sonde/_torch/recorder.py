@@ -7,7 +7,8 @@ from dataclasses import replace
 from types import FrameType
 from typing import Any
 
-from torch import Tensor, is_grad_enabled
+from torch import Tensor, int64, is_grad_enabled
+from torch.multiprocessing.reductions import StorageWeakRef
 from torch.nn import Parameter
 
 from .._run import HAS_INFINITY, HAS_NAN
@@ -70,6 +71,8 @@ class Recorder:
         self.max_entries = 20_000
         #: What the compilers have made for this recorder.
         self.callbacks: dict[Any, Any] = {}
+        #: What the last op that picks an index has picked it by, if that is suspect.
+        self._choices: list[Exit] = []
 
     def on_forward(self) -> None:
         """Autograd records an op, while `awaits_forward` is set."""
@@ -159,14 +162,26 @@ class Recorder:
     def _is_tainted(self, item: Any) -> bool:
         return find_storage(item) in self.looker.tainted
 
-    def _see_choice(self, place: Place, scores: Any) -> None:
+    def _see_choice(self, op: Op, place: Place, scores: Any) -> None:
         """It comes first, as `multinomial` fails on a NaN."""
+        self._choices = []
         with self.team.lock:
             for tensor, view in list_tensors(scores):
                 sight = self.looker.recall(tensor, view)
                 # A mask leaves infinities, and a device's flags are not known yet.
                 if sight is not CLEAN and sight.flags != HAS_INFINITY:
-                    self._log_exit(ExitKind.CHOICE, place, tensor, view, sight)
+                    found = self._make_exit(ExitKind.CHOICE, place, tensor, view, sight)
+                    found.is_unused = op.gives_values
+                    self.log.add_exit(found)
+                    self._choices.append(found)
+
+    def _await_use(self, results: Tensors) -> None:
+        """`nanquantile` sorts its NaNs to the end, and reads only the values."""
+        for tensor, view in results:
+            if view[4] is int64:
+                reference = StorageWeakRef(tensor.untyped_storage())
+                self.log.unused_choices[view[0]] = reference, self._choices
+        self._choices = []
 
     def _run_view(
         self, op: Op, function: Any, args: Any, kwargs: Any, caller: FrameType | None
@@ -226,7 +241,9 @@ class Recorder:
         elif op.name in ops.READS_NUMBER and (flags := sights.to_flags(result)):
             with self.team.lock:
                 for tensor, view in list_tensors(args[0]):
-                    self._log_exit(ExitKind.HOST, place, tensor, view, Sight(flags))
+                    self.log.add_exit(
+                        self._make_exit(ExitKind.HOST, place, tensor, view, Sight(flags))
+                    )
             self.on_host_read()
 
     def _note_arrival(self, result: Tensor) -> None:
@@ -253,7 +270,7 @@ class Recorder:
     ) -> Before | None:
         """Looks at what the op reads and then overwrites, or chooses by."""
         if op.chooses:
-            self._see_choice(place, args[0])
+            self._see_choice(op, place, args)
         before = {}
         with self.team.lock:
             choose = self.choose_detail
@@ -274,7 +291,7 @@ class Recorder:
     ) -> Any:
         """Takes the place of `look_before` in a Thunder trace, with its two probes."""
         if op.chooses:
-            self._see_choice(place, operands[:1])
+            self._see_choice(op, place, operands)
         if op.kind is not Kind.COMPUTES:
             return None
         # It works in place, on any of them.
@@ -310,6 +327,11 @@ class Recorder:
                 operands = _list_operands(args, kwargs)
                 self._look_closely(event, operands, results, {}, detail)
             return event
+        # The gradient of the values is no use of their indices.
+        if self.log.unused_choices and not place.is_backward:
+            self.log.use_indices(event.list_operands())
+        if op.gives_values and self._choices:
+            self._await_use(results)
         if looker.remembers_any():
             for _, view in results:
                 looker.note_write(view)
@@ -392,7 +414,7 @@ class Recorder:
         event.excuse = self.excuse
         self.log.notable.append(event)
 
-    def _log_exit(
+    def _make_exit(
         self, kind: ExitKind, place: Place, tensor: Tensor, view: View, sight: Sight
     ) -> Exit:
         if view[0] in self.log.losses and kind in (ExitKind.HOST, ExitKind.RESULT):
@@ -400,10 +422,7 @@ class Recorder:
         # It may be a part of a tensor with the NaNs of several ops.
         if sight.flags & HAS_NAN and tensor.device.type in sights.HOST_DEVICES:
             sight = self.looker.look(tensor, view, Detail.EVIDENCE)
-        found = Exit(kind, place, self.step, view, sight)
-        self.log.entries.append(found)
-        self.log.exits.append(found)
-        return found
+        return Exit(kind, place, self.step, view, sight)
 
     def add_exit(
         self, kind: ExitKind, place: Place, item: Any, owner: Any = None
@@ -415,10 +434,12 @@ class Recorder:
                 # NumPy or a raw kernel may have written these since an op last did.
                 if kind in (ExitKind.HOST, ExitKind.RESULT, ExitKind.LOSS):
                     self.looker.forget_flags(view)
+                    self.log.use_indices([view])
                 sight = self.looker.recall(tensor, view)
                 if sight is not CLEAN:
-                    added.append(self._log_exit(kind, place, tensor, view, sight))
+                    added.append(self._make_exit(kind, place, tensor, view, sight))
                     added[-1].owner = next((x[1][0] for x in list_tensors(owner)), None)
+                    self.log.add_exit(added[-1])
         return added
 
 

@@ -1,0 +1,106 @@
+# RUN: %pytest %s
+"""A watch of PyTorch judges the numbers that an index is picked by."""
+
+import pytest
+import sonde
+import torch
+from marks import assert_blamed, find_nan
+from sonde._torch import sights
+
+pytestmark = pytest.mark.filterwarnings("ignore::sonde.NanWarning")
+CHOICE = "the choice of an index"
+
+
+@pytest.fixture(autouse=True, params=["host", "device"])
+def memory(request, monkeypatch):
+    """Each test also runs as if the host could not read tensors without waiting."""
+    torch.manual_seed(0)
+    if request.param == "device":
+        monkeypatch.setattr(sights, "HOST_DEVICES", frozenset())
+
+
+@pytest.mark.parametrize(
+    "choose",
+    [
+        torch.argmax,
+        lambda x: x.max(0).indices,
+        lambda x: x.topk(1).indices,
+        lambda x: x.argsort()[0],
+        lambda x: x.kthvalue(1).indices,
+        lambda x: x.argsort(stable=True)[0],
+        lambda x: torch.argsort(x, stable=True, out=torch.tensor([0, 0]))[0],
+        lambda x: x.sort().indices[0],
+        lambda x: x.median(0).indices,
+        lambda x: x.mode().indices,
+        lambda x: x.cummax(0).indices[1],
+        lambda x: torch.searchsorted(torch.zeros(1), x)[1],
+        lambda x: torch.bucketize(x, torch.zeros(1))[1],
+        lambda x: torch.argmax(x, out=torch.tensor(0)),
+        lambda x: torch.min(x, 0, out=(torch.tensor(0.0), torch.tensor(0)))[1],
+    ],
+)
+def test_an_index_that_a_nan_has_chosen(choose):
+    def decode(scores):
+        return choose(scores.log()).item()  # nan
+
+    site = find_nan(decode, torch.tensor([1.0, -1.0]))
+    assert_blamed(site, "aten.log", reached=CHOICE)
+    assert find_nan(decode, torch.tensor([1.0, 0.0])) is None
+
+
+def test_sampling_that_fails_on_a_nan():
+    with pytest.raises(RuntimeError, match="probability"), sonde.watch() as watched:
+        torch.multinomial(torch.tensor([1.0, -1.0]).sqrt(), 1)  # nan
+    assert_blamed(watched.first_nan, "aten.sqrt")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda order: torch.arange(2.0)[order],
+        lambda order: order[:1] == 0,
+        lambda order: order.tolist(),
+        lambda order: order.numpy(),
+        lambda order: order,
+    ],
+    ids=["index", "view", "tolist", "numpy", "result"],
+)
+def test_the_indices_of_a_sort_count_when_they_are_used(use):
+    @sonde.watch
+    def rank(x):
+        scores = x.log()  # nan
+        order = scores.sort().indices
+        scores.zero_()
+        return use(order)
+
+    rank(torch.tensor([1.0, -1.0]))
+    assert_blamed(rank.first_nan, "aten.log", reached=CHOICE)
+
+
+def test_indices_that_are_used_some_steps_later():
+    optimizer = torch.optim.SGD([torch.ones(1, requires_grad=True)], 0.1)
+    with sonde.watch() as watched:
+        order = torch.tensor([1.0, -1.0]).log().sort().indices  # nan
+        optimizer.step()
+        optimizer.step()
+        assert watched.first_nan is None
+        torch.ones(2)[order]
+    assert_blamed(watched.first_nan, "aten.log", reached=CHOICE, step=0)
+
+
+@pytest.mark.parametrize(
+    "pick",
+    [
+        lambda x: x.nanquantile(0.5),
+        lambda x: x.nanmedian(0).values,
+        lambda x: x.sort().values[0],
+        lambda x: x.topk(1, largest=False).values[0],
+        lambda x: x[:, None].max(1).values[0],
+    ],
+    ids=["nanquantile", "nanmedian", "sort", "topk", "max"],
+)
+def test_values_that_leave_the_nans_out(pick):
+    def train(x):
+        pick(x + torch.tensor([1.0, -1.0]).log()).backward()
+
+    assert find_nan(train, torch.ones(2, requires_grad=True)) is None

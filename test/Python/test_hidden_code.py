@@ -123,6 +123,14 @@ def test_the_body_of_a_subclass(wrap):
     assert [(sync.kind, sync.count) for sync in syncs] == [("d2h-copy", 3)]
 
 
+def test_a_wrapper_is_where_its_parts_are():
+    with sonde.check() as found:
+        Wrapper(torch.ones(2)).exp()
+        assert Wrapper(torch.ones(2, device="cuda", requires_grad=True)).is_cuda
+        Wrapper(torch.ones(2, device="cuda")).exp()
+    assert [(sync.kind, sync.count) for sync in found.syncs] == [("d2h-copy", 1)]
+
+
 def test_a_library_does_not_learn_that_tensors_are_fake(monkeypatch):
     with FakeTensorMode():
         x = torch.ones(1)

@@ -228,6 +228,32 @@ for _ in range(3):
     assert counts == [(8, 2), (10, 3), (11, 3), (14, 3)]
 
 
+def test_distributed_tensors(tmp_path):
+    text = """\
+import torch, torch.distributed as dist
+from torch.distributed import fsdp, tensor
+from torch.distributed.tensor import parallel
+dist.init_process_group("nccl", store=dist.HashStore(), rank=0, world_size=1)
+mesh = dist.init_device_mesh("cuda", (1,))
+model = torch.nn.Sequential(*[torch.nn.Linear(2, 2, device="cuda") for _ in range(3)])
+plan = {"0": parallel.ColwiseParallel(), "1": parallel.RowwiseParallel()}
+parallel.parallelize_module(model, mesh, plan)
+fsdp.fully_shard(model[2], mesh=mesh)
+optimizer = torch.optim.AdamW(model.parameters())
+for _ in range(3):
+    model(torch.ones(2, device="cuda")).sum().backward()
+    optimizer.step()
+    torch.nn.utils.clip_grad_norm_(model.parameters(), 1).item()
+    torch.equal(model[0].weight, model[0].weight)
+    (model[0].weight + 1).to_local().tolist()
+tensor.randn(2, device_mesh=mesh).uniform_()
+"""
+    done = check(tmp_path, text, "--format=json")
+    counts = list_counts(done)
+    assert done.returncode == 0 and {line for line, _ in counts} == {14, 15, 16, 17}
+    assert [x for x in counts if x[0] in (14, 16)] == [(14, 3), (16, 3)]
+
+
 def test_the_body_of_a_custom_operator(tmp_path):
     text = """\
 import torch

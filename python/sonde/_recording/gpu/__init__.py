@@ -15,6 +15,7 @@ def _install(undo: ExitStack) -> None:
         autocast,
         checkpoints,
         distributed,
+        generators,
         graphs,
         legacy,
         parallel,
@@ -22,7 +23,7 @@ def _install(undo: ExitStack) -> None:
         streams,
     )
 
-    parts = runtime, streams, graphs, autocast, legacy, checkpoints
+    parts = runtime, generators, streams, graphs, autocast, legacy, checkpoints
     for part in *parts, parallel, distributed:
         part.install(undo)
 

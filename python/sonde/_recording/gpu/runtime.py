@@ -1,4 +1,4 @@
-"""What `torch.cuda` and `torch.accelerator` say of devices, memory and seeds."""
+"""What `torch.cuda` and `torch.accelerator` say of devices and memory."""
 
 import gc
 import os
@@ -12,7 +12,6 @@ from typing import Any
 
 import torch
 
-from ..._patching import replaced
 from ..._tools import ToolError
 from ..pytorch.devices import selected
 from ..pytorch.hooks import wrap
@@ -67,7 +66,7 @@ def _refuse_driver(recorder: Recorder, initialize: Any) -> None:
     raise refuse(recorder, name)
 
 
-def _count_devices() -> int:
+def count_devices() -> int:
     return int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
 
 
@@ -116,28 +115,6 @@ def _set_sync_debug_mode(mode: int | str) -> None:
     _settings.sync_debug_mode = words[mode] if isinstance(mode, str) else mode
 
 
-def _seed(seed: int) -> None:
-    torch.default_generator.manual_seed(int(seed))
-
-
-_Generator = torch.Generator
-
-
-class _CudaGenerator(_Generator):  # type: ignore[misc,valid-type]
-    @property
-    def device(self) -> torch.device:
-        return torch.device("cuda", 0)
-
-
-class _AnyGenerator(type(_Generator)):  # type: ignore[misc]
-    def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, _Generator)
-
-    def __call__(cls, device: Any = "cpu") -> Any:
-        is_cuda = isinstance(device, int) or torch.device(device).type == "cuda"
-        return _CudaGenerator("cpu") if is_cuda else _Generator(device)
-
-
 def install(undo: ExitStack) -> None:
     nothing = give(None)
     for module in torch.cuda, torch.accelerator:
@@ -145,7 +122,7 @@ def install(undo: ExitStack) -> None:
             undo,
             module,
             is_available=give(True),
-            device_count=_count_devices,
+            device_count=count_devices,
             memory_allocated=_measure_memory,
             memory_reserved=_measure_memory,
             max_memory_allocated=_measure_peak,
@@ -194,19 +171,6 @@ def install(undo: ExitStack) -> None:
         set_sync_debug_mode=_set_sync_debug_mode,
         get_sync_debug_mode=lambda: _settings.sync_debug_mode,
     )
-    # The device draws from the CPU's generator.
-    for module in torch.cuda, torch.cuda.random:
-        simulate(
-            undo,
-            module,
-            manual_seed=_seed,
-            manual_seed_all=_seed,
-            seed=nothing,
-            seed_all=nothing,
-            initial_seed=torch.initial_seed,
-            get_rng_state=lambda *_, **__: torch.get_rng_state(),
-            set_rng_state=lambda new_state, *_, **__: torch.set_rng_state(new_state),
-        )
     simulate(
         undo,
         torch.cuda.nvtx,
@@ -223,10 +187,6 @@ def install(undo: ExitStack) -> None:
         is_acceptable=give(False),
     )
     simulate(undo, torch.backends.cuda, is_built=give(True))
-    generators = (torch.default_generator,) * _count_devices()
-    undo.enter_context(replaced(torch.cuda, "default_generators", generators))
-    generator = _AnyGenerator("Generator", (_Generator,), {})
-    undo.enter_context(replaced(torch, "Generator", generator))
     wrap(undo, torch.cuda, "_lazy_init", _refuse_driver)
     # It remembers the accelerator that it has found.
     torch.get_device_module.cache_clear()

@@ -4,7 +4,8 @@ That is the bodies of custom operators, of tensor subclasses and of control flow
 """
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -13,6 +14,7 @@ from torch._ops import HigherOrderOperator
 from . import custom, hollow
 from .arguments import list_tensors
 from .devices import hidden_gpu
+from .subclasses import is_distributed, is_fake, is_wrapper, list_parts
 from .tensors import unwatched
 
 if TYPE_CHECKING:
@@ -21,18 +23,7 @@ if TYPE_CHECKING:
 _Runner = Callable[["Recorder", Any, Any, Any], Any]
 
 _CONTROL_FLOW = frozenset(("cond", "while_loop", "scan", "map_impl"))
-#: Their bodies work on shapes and ranks, so the rules judge their calls whole.
-_CLOSED = "torch._subclasses.", "torch.distributed."
-
-
-def _is_open(kind: type) -> bool:
-    return not any(base.__module__.startswith(_CLOSED) for base in kind.__mro__)
-
-
-def is_wrapper(tensor: torch.Tensor) -> bool:
-    kind = type(tensor)
-    is_plain = kind.__torch_dispatch__ is torch.Tensor.__torch_dispatch__
-    return not is_plain and _is_open(kind)
+_READ_NUMBER = torch.ops.aten._local_scalar_dense.default
 
 
 @functools.lru_cache(maxsize=256)
@@ -40,7 +31,7 @@ def have_own_calls(kinds: tuple[Any, ...]) -> bool:
     """Returns true if the first of the classes to get a call has code for it."""
     plain = vars(torch.Tensor)["__torch_function__"].__func__
     is_plain = getattr(kinds[0].__torch_function__, "__func__", plain) is plain
-    return not is_plain and _is_open(kinds[0])
+    return not is_plain and not is_fake(kinds[0])
 
 
 def _list_wrappers(args: Any, kwargs: Any) -> list[torch.Tensor]:
@@ -48,12 +39,12 @@ def _list_wrappers(args: Any, kwargs: Any) -> list[torch.Tensor]:
     return list(filter(is_wrapper, tensors))
 
 
-def _place_parts(recorder: "Recorder", wrappers: list[torch.Tensor]) -> None:
+def place_parts(recorder: "Recorder", wrappers: Iterable[torch.Tensor]) -> None:
     """A simulated move leaves a wrapper some of the tensors that it held before."""
     tensors = recorder.tensors
     for wrapper in wrappers:
         side = tensors.get_value(wrapper, recorder.default).side
-        for part in list_tensors(list(vars(wrapper).values())):
+        for part in list_parts(wrapper):
             known = tensors.find(part)
             if known is None or known.side.is_on_device != side.is_on_device:
                 tensors.get_argument(part, side)
@@ -64,7 +55,7 @@ def run_subclass_call(
 ) -> Any:
     """The subclass goes first. It then makes the call again, or others in its place."""
     with unwatched():
-        _place_parts(recorder, _list_wrappers(args, kwargs))
+        place_parts(recorder, _list_wrappers(args, kwargs))
     with recorder.calls, hidden_gpu():
         return kinds[0].__torch_function__(func, kinds, args, kwargs)
 
@@ -73,14 +64,11 @@ def _run_subclass_kernel(
     recorder: "Recorder", func: Any, args: Any, kwargs: Any
 ) -> Any:
     wrappers = _list_wrappers(args, kwargs)
-    _place_parts(recorder, wrappers)
-    kinds = tuple(dict.fromkeys(map(type, wrappers)))
-    if len(kinds) == 1:
-        with recorder.in_body(), hidden_gpu(), torch._C.DisableTorchFunctionSubclass():
-            result = wrappers[0].__torch_dispatch__(func, kinds, args, kwargs)
-        if result is not NotImplemented:
-            return result
-    return func(*args, **kwargs)
+    place_parts(recorder, wrappers)
+    # A `DTensor` compares the devices of its parts with that of its mesh.
+    gpu = nullcontext() if is_distributed(wrappers[0]) else hidden_gpu()
+    with recorder.in_body(), gpu:
+        return recorder.kernels.run_in_subclass(func, args, kwargs)
 
 
 def _run_control_flow(recorder: "Recorder", func: Any, args: Any, kwargs: Any) -> Any:
@@ -98,12 +86,25 @@ def _run_control_flow(recorder: "Recorder", func: Any, args: Any, kwargs: Any) -
     return func(*[functools.partial(run, x) if callable(x) else x for x in args])
 
 
+def _draw_shard(recorder: "Recorder", func: Any, args: Any, kwargs: Any) -> Any:
+    """It runs an op between two offsets of a generator, which the CPU's lacks."""
+    if not recorder.devices.simulates:
+        return func(*args, **kwargs)
+    with recorder.in_body():
+        return args[2](*args[3:], **kwargs)
+
+
 def find_runner(func: Any, args: Any, kwargs: Any) -> _Runner | None:
     if isinstance(func, HigherOrderOperator):
+        if func.name() == "run_dtensor_rng_op":
+            return _draw_shard
         return _run_control_flow if func.name() in _CONTROL_FLOW else None
     if custom.is_custom(func):
         return custom.run_body
-    # A rule judges a read whole, and a `device` here is that of the simulation.
-    if hollow.may_read(func) or "device" in kwargs:
+    wrappers = _list_wrappers(args, kwargs)
+    # A `device` here is that of the simulation.
+    if not wrappers or "device" in kwargs:
         return None
-    return _run_subclass_kernel if _list_wrappers(args, kwargs) else None
+    # A rule judges a read whole, unless other ranks take part in it.
+    is_shared = is_distributed(wrappers[0]) and func is not _READ_NUMBER
+    return _run_subclass_kernel if is_shared or not hollow.may_read(func) else None

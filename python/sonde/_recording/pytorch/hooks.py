@@ -252,6 +252,15 @@ def _get_fake_device(recorder: Recorder, get: _Function, tensor: Any) -> Any:
         return get_device(Question(recorder, get, (tensor,), {}, sys._getframe(2)))
 
 
+def _make_wrapper(recorder: Recorder, make: _Function, *args: Any, **kw: Any) -> Any:
+    """No mode sees the device that a tensor subclass gives its instance."""
+    if kw.get("device") is None or not recorder.calls.is_on():
+        return make(*args, **kw)
+    with unwatched():
+        real = recorder.devices.resolve(kw["device"], None).real
+        return make(*args, **kw | {"device": real})
+
+
 def _install(undo: ExitStack) -> None:
     wrap(undo, torch.autograd, "_engine_run_backward", _run_backward)
     wrap(undo, torch.overrides, "has_torch_function", _has_torch_function)
@@ -268,6 +277,8 @@ def _install(undo: ExitStack) -> None:
     wrap(undo, torch.utils.dlpack, "from_dlpack", _share)
     wrap(undo, torch.utils, "swap_tensors", _swap)
     wrap(undo, torch._C, "_group_tensors_by_device_and_dtype", _group)
+    make = staticmethod(if_recorded(torch.Tensor._make_wrapper_subclass, _make_wrapper))
+    undo.enter_context(replaced(torch.Tensor, "_make_wrapper_subclass", make))
     device = vars(FakeTensor)["device"]
     answered = device.getter(if_recorded(device.fget, _get_fake_device))
     undo.enter_context(replaced(FakeTensor, "device", answered))

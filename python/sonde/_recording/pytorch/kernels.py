@@ -38,7 +38,12 @@ class Kernels:
         if parent.callee not in names.MOVES:
             if run_body := bodies.find_runner(func, args, kwargs):
                 parent.is_variable = True
-                return run_body(recorder, func, args, kwargs)
+                result = run_body(recorder, func, args, kwargs)
+                # The calls of the body stand after the parent, whose kernels go on.
+                for tensor in list_tensors(result):
+                    if value := self._tensors.find(tensor):
+                        self._tensors.get_argument(tensor, value.side)
+                return result
             if self._take_steps(names.get_name(func), args, parent.stack):
                 return self._stand_ins.run_kernel(parent, func, args, kwargs)
         if not running.is_new:

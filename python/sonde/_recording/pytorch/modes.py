@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from threading import get_ident
 from typing import Any
 
 import torch
@@ -11,7 +12,9 @@ from torch.utils import _python_dispatch as dispatch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from ..._dispatch_keys import prepare_keys, run_with_callers_keys
+from .tensors import unwatched
 
+ONLY_MODES = torch._C._TorchFunctionState.SUBCLASSES_DISABLED
 _Handler = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
 
 
@@ -56,6 +59,8 @@ class KernelMode(TorchDispatchMode):
     def __init__(self, handle: _Handler) -> None:
         super().__init__()
         self._handle = handle
+        #: By thread, the kernel that is on its way to a tensor subclass.
+        self._handing_on: dict[int, Any] = {}
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -64,9 +69,28 @@ class KernelMode(TorchDispatchMode):
     def __torch_dispatch__(
         self, func: Any, types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
+        if self._handing_on and self._handing_on.get(get_ident()) is func:
+            self._handing_on[get_ident()] = None
+            torch._C._set_torch_function_state(ONLY_MODES)
+            return NotImplemented
         run = functools.partial(self._handle, func, args, kwargs or {})
-        with torch._C.DisableTorchFunction():
+        with unwatched():
             return run_with_callers_keys(func, run) if prepare_keys(func) else run()
+
+    def run_in_subclass(self, func: Any, args: Any, kwargs: Any) -> Any:
+        """Both modes skip this kernel, and see the calls that the subclass makes.
+
+        Only PyTorch can find that code, which for `DTensor` starts in C++.
+        """
+        # On the way, C++ may ask the subclass for its sizes, which is a kernel too.
+        earlier = self._handing_on.get(get_ident())
+        self._handing_on[get_ident()] = func
+        try:
+            # Autograd's `detach` comes to a mode with its keys still on.
+            with unwatched(), torch._C._AutoDispatchBelowADInplaceOrView():
+                return func(*args, **kwargs)
+        finally:
+            self._handing_on[get_ident()] = earlier
 
     def __exit__(self, *error: Any) -> None:
         stack = dispatch._get_current_dispatch_mode_stack()

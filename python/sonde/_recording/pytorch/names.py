@@ -59,7 +59,10 @@ PYTHON_READS = frozenset(
 )
 
 #: Their result is where their first operand is, wherever the others are.
-FOLLOWERS = frozenset(("torch.Tensor.__getitem__", "torch.Tensor.reshape_as"))
+FOLLOWERS = frozenset(
+    ["torch.Tensor.__getitem__", "torch.Tensor.reshape_as"]
+    + [f"{x}._nested_view_from_jagged" for x in ("torch", "aten")]
+)
 
 #: Their last result, a tensor of lengths, is on the host.
 PACKERS = frozenset(("torch._pack_padded_sequence", "torch._pad_packed_sequence"))

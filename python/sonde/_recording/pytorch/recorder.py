@@ -26,6 +26,7 @@ from .devices import Devices
 from .kernels import Kernels
 from .modes import CallMode, KernelMode
 from .running import running
+from .subclasses import is_wrapper
 from .tensors import Tensors, find_storage, unwatched
 
 
@@ -159,7 +160,7 @@ class Recorder:
             call.is_variable = True
         with unwatched():
             for tensor, value in zip(arguments.tensors, arguments.values, strict=True):
-                call.is_variable |= steps.is_sparse(tensor) or bodies.is_wrapper(tensor)
+                call.is_variable |= steps.is_sparse(tensor) or is_wrapper(tensor)
                 call.takes_host_scalar |= not (tensor.dim() or value.side.is_on_device)
         call.takes_host_scalar &= any(x.side.is_on_device for x in arguments.values)
 
@@ -277,12 +278,14 @@ class Recorder:
                 wanted = self.trace.sides.host if is_lengths else side
                 found = self._place_result(call, tensor, arguments, wanted)
                 call.results.append(self.tensors.define(tensor, found, call.parent))
-            return
-        # A call such as `split` may have more results than it first had.
-        for position, tensor in enumerate(tensors):
-            self.tensors.bind(
-                tensor, call.results[min(position, len(call.results) - 1)]
-            )
+        else:
+            # A call such as `split` may have more results than it first had.
+            for position, tensor in enumerate(tensors):
+                self.tensors.bind(
+                    tensor, call.results[min(position, len(call.results) - 1)]
+                )
+        if type(tensors[0]) is not torch.Tensor:
+            bodies.place_parts(self, filter(is_wrapper, tensors))
 
     @contextmanager
     def in_hook(self) -> Iterator[None]:

@@ -13,6 +13,7 @@ from ..literals import print_shape
 from ..sides import Root, Side
 from ..trace import Call, Trace, Value
 from .hollow import is_hollow
+from .subclasses import is_wrapper, list_parts
 
 _MARK = "_sonde_side"
 _MIN_ENTRIES = 256
@@ -101,8 +102,13 @@ class Tensors:
         return self.bind(tensor, value)
 
     def _place(self, tensor: torch.Tensor, default: Side | None) -> Side:
-        if side := self.find_mark(find_storage(tensor)) or default:
+        if side := self.find_mark(find_storage(tensor)):
             return side
+        # No mode sees a wrapper being made.
+        if parts := [x for x in list_parts(tensor) if not is_wrapper(x)]:
+            return self.sides.join(self.get_value(x, default).side for x in parts)
+        if default:
+            return default
         if self._is_script:
             return self.sides.get_device(0) if tensor.is_meta else self.sides.host
         is_parameter = isinstance(tensor, torch.nn.Parameter)

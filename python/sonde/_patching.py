@@ -23,6 +23,26 @@ def replaced(owner: Any, name: str, value: object) -> Iterator[None]:
             delattr(owner, name)
 
 
+@contextmanager
+def replaced_in_c_type(kind: type, name: str, value: object) -> Iterator[None]:
+    """Python refuses to set an attribute of such a type."""
+    import ctypes
+    import gc
+
+    (members,) = gc.get_referents(vars(kind))
+
+    def put(item: object) -> None:
+        members[name] = item
+        ctypes.pythonapi.PyType_Modified(ctypes.py_object(kind))
+
+    original = members[name]
+    put(value)
+    try:
+        yield
+    finally:
+        put(original)
+
+
 class SharedPatches:
     """They are in place while any thread is in a block."""
 

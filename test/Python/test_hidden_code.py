@@ -1,6 +1,7 @@
 # RUN: %pytest %s
 """Code that PyTorch's modes do not see. It is judged, or named as not judged."""
 
+import functools
 import importlib.util
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from types import ModuleType
 import pytest
 import sonde
 import torch
+from marks import marked
+from torch._C import DisableTorchFunction
 from torch._subclasses import FakeTensorMode, fake_tensor
 from torch.utils._pytree import tree_map_only
 from transformers.utils import is_tracing
@@ -71,6 +74,45 @@ def test_a_function_of_an_extension(tmp_path, monkeypatch):
     with pytest.raises(sonde.ToolError, match=r"'mine\.launch'"), sonde.check(level=2):
         user.imported(x)
     assert user.imported is launch
+    holder, bound = types.SimpleNamespace(own=launch), functools.partial(launch, x)
+    for call in lambda: launch(x), lambda: holder.own(x), bound:
+        with pytest.raises(sonde.ToolError, match=r"'mine\.launch'"):
+            sonde.check(call, level=2)
+        assert sonde.check(sonde.allow("it only launches")(call), level=2) == []
+    assert bound.func is launch and sys.getprofile() is None
+    assert sonde.check(lambda: mine.launch(torch.ones(2)), level=2) == []
+
+
+def test_a_stream_of_any_device():
+    """With a real GPU, `torch.accelerator` gives such a one."""
+    wait = torch.Stream.synchronize
+    on_gpu = torch.Stream(stream_id=0, device_index=0, device_type=1)
+    on_cpu, event = torch.Stream("cpu"), torch.Event("cpu")
+    with sonde.check() as found:
+        on_cpu.synchronize()
+        event.synchronize()
+        on_gpu.synchronize()  # sync
+    assert [(x.kind, x.line) for x in found.syncs] == [("wait", marked("sync")[1])]
+    assert torch.Stream.synchronize is wait
+
+
+@pytest.mark.parametrize("is_imported", [False, True])
+def test_a_program_that_switches_torch_function_off(is_imported):
+    class Refusing(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, *_, **__):
+            raise AssertionError
+
+    def read(x):
+        off = DisableTorchFunction if is_imported else torch._C.DisableTorchFunction
+        with Refusing(), off():
+            x.tolist()
+            x.cpu()
+            torch.tensor([1.0], device=x.device)
+            assert type(torch.exp(x)) is torch.Tensor
+
+    syncs = sonde.check(read, torch.ones(2).as_subclass(Logged))
+    assert kinds(syncs) == ["d2h-copy", "d2h-copy", "h2d-copy"]
+    assert vars(torch._C)["DisableTorchFunction"] is DisableTorchFunction
 
 
 def test_an_operator_from_cpp():

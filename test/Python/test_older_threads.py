@@ -8,9 +8,12 @@ from contextlib import contextmanager
 import pytest
 import sonde
 import torch
+from cuda.labels import read_programs
+from torch import argmax
 
 pytestmark = pytest.mark.filterwarnings("error:.*judge")
 TOOLS = sonde.watch, sonde.check
+PROGRAMS = read_programs()
 model, x = torch.nn.Linear(1, 1), torch.ones(1)
 
 
@@ -45,6 +48,48 @@ def test_its_work_is_named(tool, work):
         tool(),
     ):
         run()
+
+
+@pytest.mark.parametrize(
+    ("tool", "work"),
+    [
+        (sonde.watch, lambda: argmax(torch.log(x))),
+        (sonde.watch, lambda: x.log().sort()),
+        (sonde.watch, lambda: torch.ops.aten.topk(x, 1)),
+        (sonde.check, lambda: torch.nonzero(x)),
+        (sonde.check, lambda: x[torch.isfinite(x)]),
+        (sonde.check, lambda: torch.unique(x)),
+        (sonde.check, lambda: torch.linalg.inv(x[None])),
+        (sonde.check, lambda: torch.equal(x, x)),
+    ],
+)
+def test_a_function_that_picks_an_index_or_may_wait(tool, work):
+    with (
+        older_thread(work) as run,
+        pytest.warns(RuntimeWarning, match="thread"),
+        tool(),
+    ):
+        run()
+
+
+@pytest.mark.filterwarnings("ignore::sonde.NanWarning")
+def test_a_nan_that_it_hands_on():
+    made = []
+    with older_thread(lambda: made.append(torch.log(-x))) as run, sonde.watch() as seen:
+        run()
+        made[0].sum().item()
+    assert seen.first_nan.origin == "input"
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.filterwarnings("ignore")
+def test_a_check_finds_the_same_beside_it(name):
+    program, labels = PROGRAMS[name]
+    with older_thread(int) as run:
+        with sonde.check() as found:
+            program()
+        run()
+    assert {(x.line, x.kind) for x in found.syncs} == set(labels.items())
 
 
 @pytest.mark.parametrize("tool", TOOLS)

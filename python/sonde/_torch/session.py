@@ -12,7 +12,6 @@ from typing import Any
 
 import torch
 
-from .. import _tensor_uses
 from .._judge import Judge
 from .._nodes import is_leaf, list_nodes
 from .._structures import find_in
@@ -61,12 +60,11 @@ class Session:
         training.places.outermost = _find_caller()
         training.thread = threading.get_ident()
         training.set_active(True)
-        notice = functools.partial(workers.note_if_unwatched, self._judge)
         is_unwinding = True
         try:
             with (
                 workers.being_watched(),
-                nullcontext() if is_call else _tensor_uses.noticed_by(notice),
+                nullcontext() if is_call else workers.naming_older(self._judge),
                 patches,
                 self._mode,
             ):

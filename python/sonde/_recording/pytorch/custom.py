@@ -41,16 +41,21 @@ def _is_in_python(func: Any, *keys: str) -> bool:
     )
 
 
+def note_body(recorder: "Recorder", name: object) -> None:
+    if not recorder.thread.get_reason():
+        recorder.thread.note_gap(
+            f"the body of '{name}' cannot be seen; "
+            "if its waits are known, call it under `sonde.allow`"
+        )
+
+
 def note_unseen(recorder: "Recorder", name: object, args: Any, kwargs: Any) -> None:
     """Names the call as not judged, if it may use the device."""
     with unwatched():
         tensors = list_tensors([*args, *kwargs.values()])
         values = [recorder.tensors.get_value(x, recorder.default) for x in tensors]
-    if any(x.side.is_on_device for x in values) and not recorder.thread.get_reason():
-        recorder.thread.note_gap(
-            f"the body of '{name}' cannot be seen; "
-            "if its waits are known, call it under `sonde.allow`"
-        )
+    if any(x.side.is_on_device for x in values):
+        note_body(recorder, name)
 
 
 def note_composite(recorder: "Recorder", func: Any, args: Any, kwargs: Any) -> None:

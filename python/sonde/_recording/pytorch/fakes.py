@@ -12,20 +12,16 @@ import torch
 from torch._subclasses import fake_tensor
 
 from ..._patching import replaced
+from .outsiders import get_package, is_insider, rebind_imports
 from .recorder import find_recorder
 
 _MAKER = "_sonde_maker"
-_INSIDERS = "torch", "sonde"
 _FakeTensor, _is_fake = fake_tensor.FakeTensor, fake_tensor.is_fake
-
-
-def _get_package(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__")).partition(".")[0]
 
 
 def _is_told(item: object, asker: FrameType) -> bool:
     maker = getattr(getattr(item, "fake_mode", None), _MAKER, None)
-    return not find_recorder() or maker in ("torch", _get_package(asker))
+    return not find_recorder() or maker in ("torch", get_package(asker))
 
 
 class _Discreet(type(_FakeTensor)):  # type: ignore[misc]
@@ -50,31 +46,20 @@ _STAND_INS = {"FakeTensor": FakeTensor, "is_fake": is_fake}
 class _DiscreetModule(ModuleType):
     def __getattribute__(self, name: str) -> Any:
         found = super().__getattribute__(name)
-        if name in _STAND_INS and _get_package(sys._getframe(1)) not in _INSIDERS:
+        if name in _STAND_INS and not is_insider(sys._getframe(1)):
             return _STAND_INS[name]
         return found
-
-
-def _rebind(old: dict[str, Any], new: dict[str, Any]) -> None:
-    """Changes the names that the program's modules have imported."""
-    for title, module in list(sys.modules.items()):
-        if type(module) is ModuleType:
-            for name, item in old.items():
-                is_imported = vars(module).get(name) is item
-                if is_imported and title.partition(".")[0] not in _INSIDERS:
-                    setattr(module, name, new[name])
 
 
 def install(undo: ExitStack) -> None:
     make = fake_tensor.FakeTensorMode.__init__
 
     def make_mode(mode: Any, *args: Any, **kwargs: Any) -> None:
-        setattr(mode, _MAKER, _get_package(sys._getframe(1)))
+        setattr(mode, _MAKER, get_package(sys._getframe(1)))
         make(mode, *args, **kwargs)
 
     undo.enter_context(replaced(fake_tensor.FakeTensorMode, "__init__", make_mode))
-    _rebind(_ORIGINALS, _STAND_INS)
-    undo.callback(_rebind, _STAND_INS, _ORIGINALS)
+    rebind_imports(undo, _ORIGINALS, _STAND_INS)
     for module in torch._subclasses, fake_tensor:
         undo.callback(setattr, module, "__class__", type(module))
         module.__class__ = _DiscreetModule

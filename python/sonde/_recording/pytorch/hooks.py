@@ -19,8 +19,8 @@ from torch.utils.data._utils.pin_memory import pin_memory
 from torch.utils.data.dataloader import _BaseDataLoaderIter
 
 from ... import _tensor_uses
-from ..._patching import SharedPatches, replaced, when_imported
-from . import extensions, fakes, torchscript
+from ..._patching import SharedPatches, replaced, replaced_in_c_type, when_imported
+from . import disabling, extensions, fakes, torchscript
 from .answers import Question, get_device
 from .hollow import is_hollow
 from .recorder import Recorder, find_recorder
@@ -148,6 +148,14 @@ def _wait(
     recorder.note_call(name)
     if not recorder.devices.simulates:
         wait(*args, **kw)
+
+
+def _wait_in_c(recorder: Recorder, wait: _Function, waited: Any) -> None:
+    """`torch.Stream` and `torch.Event` are of any device."""
+    if waited.device.type == "cpu":
+        wait(waited)
+    else:
+        _wait(f"torch.{wait.__qualname__}", recorder, wait, waited)
 
 
 def _save(recorder: Recorder, reduce: _Function, tensor: Any, *args: Any) -> Any:
@@ -289,8 +297,12 @@ def _install(undo: ExitStack) -> None:
         ("torch.cuda.Event.synchronize", torch.cuda.Event),
     ):
         wrap(undo, owner, "synchronize", functools.partial(_wait, name))
+    for kind in torch._C.Stream, torch._C.Event:
+        wait = if_recorded(kind.synchronize, _wait_in_c)
+        undo.enter_context(replaced_in_c_type(kind, "synchronize", wait))
     for module in torch.cuda, torch.cuda.memory, torch.accelerator:
         wrap(undo, module, "empty_cache", functools.partial(_wait, "cuda.empty_cache"))
+    disabling.install(undo)
     extensions.install(undo)
     fakes.install(undo)
     undo.enter_context(register_module_forward_pre_hook(_see_module))

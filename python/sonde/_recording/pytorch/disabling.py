@@ -1,0 +1,48 @@
+"""Keeps a recording's mode on where the program switches `__torch_function__` off."""
+
+import sys
+from contextlib import ExitStack
+from typing import Any
+
+import torch
+from torch.overrides import _pop_mode, _push_mode
+
+from ..._patching import replaced
+from .outsiders import is_insider, rebind_imports
+from .recorder import find_recorder
+from .tensors import unwatched
+
+_NAME = "DisableTorchFunction"
+
+
+class DisableTorchFunction:
+    """It switches off all subclasses, and all other modes."""
+
+    def __enter__(self) -> None:
+        self._undo = undo = ExitStack()
+        recorder = find_recorder()
+        if recorder is None or not recorder.calls.is_on():
+            undo.enter_context(unwatched())
+            return
+        for _ in range(torch._C._len_torch_function_stack()):
+            undo.callback(_push_mode, _pop_mode())
+        _push_mode(recorder.calls)
+        undo.callback(_pop_mode)
+        undo.enter_context(torch._C.DisableTorchFunctionSubclass())
+
+    def __exit__(self, *_: object) -> None:
+        self._undo.close()
+
+
+def _find_missing(name: str) -> Any:
+    """A module calls it only for a name that it lacks, so the others stay as quick."""
+    if name != _NAME:
+        raise AttributeError(f"module 'torch._C' has no attribute '{name}'")
+    return unwatched if is_insider(sys._getframe(1)) else DisableTorchFunction
+
+
+def install(undo: ExitStack) -> None:
+    undo.enter_context(replaced(torch._C, "__getattr__", _find_missing))
+    delattr(torch._C, _NAME)
+    undo.callback(setattr, torch._C, _NAME, unwatched)
+    rebind_imports(undo, {_NAME: unwatched}, {_NAME: DisableTorchFunction})

@@ -16,26 +16,40 @@ from ._wrapped_numbers import restore_tensors
 
 #: Each thread has it on, and only an op that makes a tensor has a kernel for it.
 _KEY = DispatchKey.BackendSelect
+_COMPOSITE = DispatchKey.CompositeImplicitAutograd
 
 
-def _run_noticed(function: Any, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
+def _note_kernel(function: Any) -> None:
     # The threads of a kernel have no Python of their own.
-    if sys._getframe().f_back:
+    if sys._getframe(1).f_back:
         note_use(function._opname)
+
+
+def _run_next(function: Any, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
+    _note_kernel(function)
     with torch._C.DisableTorchFunction():
         operands = restore_tensors(function, args)
     return function.redispatch(keys.remove(_KEY), *operands, **kwargs)
 
 
+def _run_parts(function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    _note_kernel(function)
+    with torch._C.DisableTorchFunction():
+        return function._op_dk(_COMPOSITE, *restore_tensors(function, args), **kwargs)
+
+
 def _install(name: str, undo: ExitStack) -> None:
     packet, _, overload = name.removeprefix("aten::").partition(".")
     function = getattr(getattr(torch.ops.aten, packet), overload or "default")
-    taken = _KEY, DispatchKey.CompositeImplicitAutograd
-    if not any(map(function.has_kernel_for_dispatch_key, taken)):
-        library = torch.library.Library("aten", "IMPL")
-        undo.callback(library._destroy)
-        kernel = functools.partial(_run_noticed, function)
+    library = torch.library.Library("aten", "IMPL")
+    undo.callback(library._destroy)
+    if not any(map(function.has_kernel_for_dispatch_key, (_KEY, _COMPOSITE))):
+        kernel = functools.partial(_run_next, function)
         library.impl(function, kernel, _KEY.name, with_keyset=True)
+    # Other composite ops are noticed by their parts. This one may have none.
+    elif packet == "to":
+        for key in "AutogradCPU", "AutogradCUDA":
+            library.impl(function, functools.partial(_run_parts, function), key)
 
 
 @functools.cache

@@ -3,9 +3,10 @@
 import importlib.util
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec
+from types import ModuleType
 from typing import Any
 
 
@@ -41,6 +42,25 @@ def replaced_in_c_type(kind: type, name: str, value: object) -> Iterator[None]:
         yield
     finally:
         put(original)
+
+
+@contextmanager
+def rebound(
+    name: str, original: object, stand_in: object, spared: Container[str]
+) -> Iterator[None]:
+    """Changes a name in the modules that have imported it, except in some packages."""
+
+    def change(old: object, new: object) -> None:
+        for title, module in list(sys.modules.items()):
+            is_imported = type(module) is ModuleType and vars(module).get(name) is old
+            if is_imported and title.partition(".")[0] not in spared:
+                setattr(module, name, new)
+
+    change(original, stand_in)
+    try:
+        yield
+    finally:
+        change(stand_in, original)
 
 
 class SharedPatches:

@@ -15,7 +15,7 @@ READS = (
     *("item", "tolist", "numpy", "cpu", "__repr__", "_reduce_ex_internal"),
     *("__bool__", "__int__", "__float__", "__index__"),
 )
-MOVES = "to", "cuda", "cpu", "copy_"
+MOVES = "to", "cuda", "cpu", "copy_", "__setitem__"
 _OPERATORS = "add", "sub", "mul", "truediv", "pow"
 _METHODS = {
     *READS,

@@ -3,6 +3,10 @@
 
 import copy
 import io
+import re
+import threading
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -50,3 +54,17 @@ def prepare(code, device, folder):
 def test_with_no_gpu(code, kinds, tmp_path):
     syncs = sonde.check(prepare(code, "cpu", tmp_path))
     assert [sync.kind for sync in syncs] == kinds.split()
+
+
+@pytest.mark.parametrize("code", [code for code, kinds in CASES if kinds])
+def test_on_an_older_thread(code, tmp_path):
+    """Such a thread finds no GPU, so a call that asks for one fails there."""
+    work, may_start = prepare(code, "cpu", tmp_path), threading.Event()
+    with ThreadPoolExecutor(1) as pool, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        done = pool.submit(lambda: may_start.wait() and work())
+        with sonde.check():
+            may_start.set()
+            failure = done.exception()
+    is_named = any("older thread" in str(x.message) for x in caught)
+    assert is_named or re.search("cuda|accelerator", str(failure), re.IGNORECASE)

@@ -11,6 +11,7 @@ import threading
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from os import system
 
 import pytest
 import sonde
@@ -216,6 +217,35 @@ def test_a_child_that_outlasts_it(tool, command, expected):
 
 
 @pytest.mark.parametrize(
+    "start", [lambda x: system(x), lambda x: subprocess.run(x, shell=True)]
+)
+def test_a_job_in_the_background(tool, start, tmp_path):
+    os.mkfifo(gate := tmp_path / "gate")
+    with naming(tool, ["still running"]):
+        start(f"(read line < {shlex.quote(str(gate))}; true) &")
+    gate.write_text("\n")
+
+
+@pytest.mark.parametrize(
+    "give",
+    [
+        lambda pool, _, gate: pool.apply_async(gate.read_text).get,
+        lambda pool, _, gate: pool.imap(call, [gate.read_text]).next,
+        lambda _, executor, gate: executor.submit(gate.read_text).result,
+    ],
+)
+def test_the_work_of_a_pool_that_outlasts_it(tool, give, tmp_path):
+    os.mkfifo(gate := tmp_path / "gate")
+    with FORK.Pool(1) as pool, ProcessPoolExecutor(1, FORK) as executor:
+        try:
+            with naming(tool, ["still running"]):
+                wait = give(pool, executor, gate)
+        finally:
+            gate.write_text("\n")
+        wait()
+
+
+@pytest.mark.parametrize(
     "give",
     [
         lambda pool, _, work: pool.apply(work),
@@ -254,6 +284,7 @@ def test_workers_that_stay(tool):
         lambda labels: (labels + 1).sum(),
         lambda labels: labels.tolist(),
         lambda labels: torch.ones(1, device="cuda"),
+        lambda labels: torch.cuda.is_available() or torch.ones(1).item(),
     ],
 )
 def test_a_check_counts_all_work_that_may_be_on_the_gpu(work):

@@ -45,6 +45,12 @@ def test_another_python():
         subprocess.run([sys.executable, "-c", "import jax; jax.numpy.ones(1) + 1"])
 
 
+def test_a_python_that_only_makes_and_reads_an_array():
+    text = "import jax, numpy; jax.device_put(numpy.ones(1)).tolist()"
+    with pytest.warns(RuntimeWarning, match="that runs JAX"), sonde.check():
+        subprocess.run([sys.executable, "-c", text], check=True)
+
+
 def test_a_fork_of_a_script(tmp_path):
     (tmp_path / "train.py").write_text("""\
 import multiprocessing, jax.numpy as jnp

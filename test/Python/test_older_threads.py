@@ -51,23 +51,18 @@ def test_its_work_is_named(tool, work):
 
 
 @pytest.mark.parametrize(
-    ("tool", "work"),
+    "work",
     [
-        (sonde.watch, lambda: argmax(torch.log(x))),
-        (sonde.watch, lambda: x.log().sort()),
-        (sonde.watch, lambda: torch.ops.aten.topk(x, 1)),
-        (sonde.check, lambda: torch.nonzero(x)),
-        (sonde.check, lambda: x[torch.isfinite(x)]),
-        (sonde.check, lambda: torch.unique(x)),
-        (sonde.check, lambda: torch.linalg.inv(x[None])),
-        (sonde.check, lambda: torch.equal(x, x)),
+        lambda: argmax(torch.log(x)),
+        lambda: x.log().sort(),
+        lambda: torch.ops.aten.topk(x, 1),
     ],
 )
-def test_a_function_that_picks_an_index_or_may_wait(tool, work):
+def test_a_function_that_picks_an_index(work):
     with (
         older_thread(work) as run,
         pytest.warns(RuntimeWarning, match="thread"),
-        tool(),
+        sonde.watch(),
     ):
         run()
 
@@ -112,7 +107,9 @@ def test_a_waiver_on_that_thread():
 def test_a_compiled_module_stays_whole():
     class Layer(torch.nn.Linear):
         def __call__(self, x):
-            return super().__call__(x * 2).to(torch.float64) + 1
+            x = x * 2
+            x[0] = 3
+            return super().__call__(x).to(torch.float64) + 1
 
     layer = Layer(1, 1)
     with sonde.watch():

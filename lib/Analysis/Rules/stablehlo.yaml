@@ -62,6 +62,14 @@ ops:
     device: [all]
     hint: leave the computation on the device, unless its operands live in the host's memory
 
+  # Where XLA cannot write to the other GPUs' memory, the host hands the sizes to NCCL.
+  - names: ["{stablehlo,mhlo}.custom_call"]
+    when: [{attribute: call_target_name, is: [ragged_all_to_all]}]
+    case: no-peer-access
+    sync: dynamic-shape
+    device: ["2.."]
+    hint: pad the parts to one size, and use all_to_all
+
   # XLA's GPU back end fetches these predicates, except that of a loop which counts
   # to a bound that the host knows.
   - names: ["{stablehlo,mhlo}.{if,case}"]

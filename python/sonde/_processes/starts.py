@@ -10,8 +10,9 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from typing import Any
+from weakref import WeakSet
 
-from .._patching import SharedPatches, replaced, when_imported
+from .._patching import SharedPatches, rebound, replaced, when_imported
 from . import children
 
 #: What a loader's workers make comes back as an input, and the others only compile.
@@ -31,6 +32,8 @@ _ISOLATES = (
 
 #: Each returns the wire of an open watch or check, if that covers the caller.
 layers: list[Callable[[], str]] = []
+#: By each wire that this process has laid, the pools that were given work under it.
+pools: dict[str, WeakSet[Any]] = {}
 _fork = threading.local()
 
 
@@ -155,6 +158,8 @@ def _submit(submit: Any, pool: Any, /, *args: Any, **kwargs: Any) -> Any:
     if not has_threads and (args or "func" in kwargs) and (wires := _find_wires()):
         work, *rest = args or [kwargs.pop("func")]
         args = functools.partial(_run_work, wires, work), *rest
+        for wire in wires:
+            pools.get(wire, WeakSet()).add(pool)
     return submit(pool, *args, **kwargs)
 
 
@@ -185,10 +190,12 @@ def _install(undo: ExitStack) -> None:
             wrapped = _wrap(getattr(owner, name), around)
             later.enter_context(replaced(owner, name, wrapped))
 
+    system = os.system
     # `undo` has handed its entries on by the time of a later import.
     later = undo.enter_context(ExitStack())
     for row in _WRAPPERS:
         undo.enter_context(when_imported(row[0], functools.partial(patch, *row)))
+    undo.enter_context(rebound("system", system, os.system, ("os", "posix")))
 
 
 patches = SharedPatches(_install)

@@ -1,5 +1,6 @@
 """Tells whether a process that is not watched computes with PyTorch."""
 
+import functools
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ class _Lookout(Mode):
     """Making tensors, and viewing, copying or joining them, does not count.
 
     For a check, integers count too, and so does the read of a tensor from elsewhere.
+    Once the program has looked for a GPU, any tensor may be meant for one.
     """
 
     def __init__(self, see_work: Callable[..., bool]) -> None:
@@ -28,6 +30,7 @@ class _Lookout(Mode):
         self._see_work = see_work
         self._is_done = False
         self._has_made_tensors = False
+        self._wants_gpu = False
 
     def run_op(self, function: Any, args: Any, kwargs: Any, caller: Any) -> Any:
         if not self._is_done:
@@ -44,12 +47,23 @@ class _Lookout(Mode):
                 self._is_done = self._see_work()
             elif read:
                 self._is_done = self._see_work((CHECK,))
+        if self._wants_gpu:
+            self._is_done |= self._see_work((CHECK,))
         self._has_made_tensors |= op.kind is ops.Kind.COMPUTES
         self._has_made_tensors |= op.name == ops.TAKES_DATA
 
     def see_use(self, name: str) -> None:
         if name in _tensor_uses.READS and not self._has_made_tensors:
             self._see_work((CHECK,))
+
+    def hear_question(self, ask: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(ask)
+        def heard(*args: Any, **kwargs: Any) -> Any:
+            asker = str(sys._getframe(1).f_globals.get("__name__"))
+            self._wants_gpu |= asker.partition(".")[0] not in ("torch", "sonde")
+            return ask(*args, **kwargs)
+
+        return heard
 
     def _leave_after_op(self, caller: Any) -> None:
         """A mode slows each op and rounds a few otherwise, but cannot leave in one."""
@@ -87,5 +101,12 @@ def post(undo: ExitStack, see_work: Callable[..., bool]) -> None:
     undo.enter_context(lookout.on_this_thread())
     follow_threads(undo, lambda _: lookout.on_this_thread(), lambda: None)
     undo.enter_context(replaced(torch.cuda, "_lazy_init", start_cuda_seen))
+    for module, name in (
+        *((x, "is_available") for x in (torch.cuda, torch.accelerator)),
+        *((x, "device_count") for x in (torch.cuda, torch.accelerator)),
+        (torch.accelerator, "current_accelerator"),
+    ):
+        heard = lookout.hear_question(getattr(module, name))
+        undo.enter_context(replaced(module, name, heard))
     undo.enter_context(_tensor_uses.patches)
     undo.enter_context(_tensor_uses.noticed_by(lookout.see_use))

@@ -242,7 +242,9 @@ class Recorder:
             with self.team.lock:
                 for tensor, view in list_tensors(args[0]):
                     self.log.add_exit(
-                        self._make_exit(ExitKind.HOST, place, tensor, view, Sight(flags))
+                        self._make_exit(
+                            ExitKind.HOST, place, tensor, view, Sight(flags)
+                        )
                     )
             self.on_host_read()
 

@@ -1,4 +1,4 @@
-// RUN: %opt %s -p 'builtin.module(trace-check-host-sync{level=1 notes=false cases=xla-control-flow})' \
+// RUN: %opt %s -p 'builtin.module(trace-check-host-sync{level=1 notes=false cases=xla-control-flow,no-peer-access})' \
 // RUN:   --allow-unregistered-dialect --verify-diagnostics -o /dev/null
 
 !f = tensor<f32>
@@ -41,5 +41,12 @@ func.func @others(%x: !f, %sizes: !i) {
   %4 = "stablehlo.sine"(%x) {mhlo.frontend_attributes = {_xla_compute_type = "host"}} : (!f) -> !f
   // expected-warning @+1 {{host sync (callback)}}
   %5 = "stablehlo.custom_call"(%x) {call_target_name = "cusolver_geev_ffi"} : (!f) -> !f
+  return
+}
+
+func.func @ragged(%x: !f, %sizes: !i) {
+  // expected-warning @+1 {{host sync (dynamic-shape)}}
+  %0 = "stablehlo.custom_call"(%x, %x, %sizes, %sizes, %sizes, %sizes)
+      {call_target_name = "ragged_all_to_all"} : (!f, !f, !i, !i, !i, !i) -> !f
   return
 }

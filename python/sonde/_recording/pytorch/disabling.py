@@ -45,4 +45,4 @@ def install(undo: ExitStack) -> None:
     undo.enter_context(replaced(torch._C, "__getattr__", _find_missing))
     delattr(torch._C, _NAME)
     undo.callback(setattr, torch._C, _NAME, unwatched)
-    rebind_imports(undo, {_NAME: unwatched}, {_NAME: DisableTorchFunction})
+    rebind_imports(undo, _NAME, unwatched, DisableTorchFunction)

@@ -75,9 +75,11 @@ def _guard_holders(undo: ExitStack) -> None:
 
 def _see_event(frame: FrameType, event: str, function: object) -> None:
     """A profiler learns no arguments, so any call counts."""
-    if event == "c_call" and id(function) in _older and frame.f_globals is not globals():
-        if recorder := find_recorder():
-            note_body(recorder, _older[id(function)])
+    if event != "c_call" or id(function) not in _older:
+        return
+    is_guard = frame.f_globals is globals()
+    if not is_guard and (recorder := find_recorder()):
+        note_body(recorder, _older[id(function)])
 
 
 @contextmanager

@@ -59,7 +59,8 @@ def install(undo: ExitStack) -> None:
         make(mode, *args, **kwargs)
 
     undo.enter_context(replaced(fake_tensor.FakeTensorMode, "__init__", make_mode))
-    rebind_imports(undo, _ORIGINALS, _STAND_INS)
+    for name, original in _ORIGINALS.items():
+        rebind_imports(undo, name, original, _STAND_INS[name])
     for module in torch._subclasses, fake_tensor:
         undo.callback(setattr, module, "__class__", type(module))
         module.__class__ = _DiscreetModule

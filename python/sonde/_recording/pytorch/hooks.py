@@ -28,7 +28,7 @@ from .tensors import unwatched
 
 _Function = Callable[..., Any]
 #: A call of these is named on a thread that is not recorded.
-_USES = "_engine_run_backward", "synchronize"
+_USES = "_engine_run_backward", "_reduce_ex_internal", "synchronize", "empty_cache"
 
 
 #: Their batches are pinned as a check takes them.

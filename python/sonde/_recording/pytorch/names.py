@@ -74,6 +74,7 @@ MAY_WAIT = (
     r"|cholesky.*|histc|nanmedian|mode|isin|searchsorted|segment_reduce|_ctc_loss"
     r"|.*quantize_.*|_choose_qparams.*|_fused_moving_avg.*|_nested_.*|.*padded_.*"
     r"|masked_fill_?|index_fill_?|normal|_grouped_mm|affine_grid_generator"
+    r"|to\.d(evice|type_layout)|to\.other|lift_fresh|copy|_foreach_copy_|where|bernoulli_|min"
 )
 
 _MODULES = {

@@ -98,6 +98,8 @@ class Judge:
         self.has_finding = False
         #: Tells of the finding at level 1.
         self.warn = _warn
+        #: Whether the program ends with the watch, and so uses nothing after it.
+        self.lasts_to_the_end = False
         #: Whether the folder has a step as IR.
         self.has_program = False
         self.first_nan: Site | None = None

@@ -15,11 +15,16 @@ READS = (
     *("item", "tolist", "numpy", "cpu", "__repr__", "_reduce_ex_internal"),
     *("__bool__", "__int__", "__float__", "__index__"),
 )
-MOVES = "to", "cuda", "cpu", "copy_", "__setitem__"
+_MOVING_METHODS = "to", "cuda", "cpu", "copy_", "__setitem__"
+#: They may copy between the host and a device, and compute nothing.
+MOVES = (
+    *_MOVING_METHODS,
+    *("type", "type_as", "new", "new_tensor", "tensor", "as_tensor", "asarray"),
+)
 _OPERATORS = "add", "sub", "mul", "truediv", "pow"
 _METHODS = {
     *READS,
-    *MOVES,
+    *_MOVING_METHODS,
     *(f"__{side}{name}__" for name in _OPERATORS for side in ("", "r", "i")),
     *("__matmul__", "backward", "nonzero"),
 }

@@ -101,7 +101,7 @@ def _watch_script(flags: argparse.Namespace, arguments: list[str]) -> int:
         judge = watch._judge
         if judge is None:
             raise ValueError("level 0 watches nothing")
-        judge.warn = _warn_briefly
+        judge.warn, judge.lasts_to_the_end = _warn_briefly, True
         with _noting_failed_threads(judge):
             ending = run_to_end(flags, arguments, NanError)
         if ending and not (isinstance(ending, NanError) and judge.has_finding):

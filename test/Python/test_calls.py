@@ -4,6 +4,7 @@
 import copy
 import io
 import re
+import sys
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -56,7 +57,14 @@ def test_with_no_gpu(code, kinds, tmp_path):
     assert [sync.kind for sync in syncs] == kinds.split()
 
 
-@pytest.mark.parametrize("code", [code for code, kinds in CASES if kinds])
+# Python calls nothing for an index, nor for a tensor in the place of a number.
+NO_CALL = r"x\[[^=]*\]|x\.view\(n, .*|torch\.full\(\(2,\), s, .*"
+
+
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="it has no sys.monitoring")
+@pytest.mark.parametrize(
+    "code", [x for x, kinds in CASES if kinds and not re.fullmatch(NO_CALL, x)]
+)
 def test_on_an_older_thread(code, tmp_path):
     """Such a thread finds no GPU, so a call that asks for one fails there."""
     work, may_start = prepare(code, "cpu", tmp_path), threading.Event()

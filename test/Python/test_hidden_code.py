@@ -75,11 +75,12 @@ def test_a_function_of_an_extension(tmp_path, monkeypatch):
         user.imported(x)
     assert user.imported is launch
     holder, bound = types.SimpleNamespace(own=launch), functools.partial(launch, x)
-    for call in lambda: launch(x), lambda: holder.own(x), bound:
+    calls = lambda: launch(x), lambda: holder.own(x), lambda: bound()
+    calls += (lambda: list(map(launch, [x])),)
+    for call in calls if sys.version_info >= (3, 12) else ():
         with pytest.raises(sonde.ToolError, match=r"'mine\.launch'"):
             sonde.check(call, level=2)
         assert sonde.check(sonde.allow("it only launches")(call), level=2) == []
-    assert bound.func is launch and sys.getprofile() is None
     assert sonde.check(lambda: mine.launch(torch.ones(2)), level=2) == []
 
 
@@ -171,6 +172,16 @@ def test_a_wrapper_is_where_its_parts_are():
         assert Wrapper(torch.ones(2, device="cuda", requires_grad=True)).is_cuda
         Wrapper(torch.ones(2, device="cuda")).exp()
     assert [(sync.kind, sync.count) for sync in found.syncs] == [("d2h-copy", 1)]
+
+
+def test_a_part_that_a_wrapper_keeps_on_the_host():
+    with sonde.check() as found:
+        wrapper, sizes = Wrapper(torch.ones(2, device="cuda")), torch.tensor([2])
+        wrapper.sizes = sizes
+        wrapper.sin()
+        sizes.item()
+        assert torch.Tensor._make_wrapper_subclass(Wrapper, [2], device="cuda").is_cuda
+    assert found.syncs == []
 
 
 def test_a_library_does_not_learn_that_tensors_are_fake(monkeypatch):

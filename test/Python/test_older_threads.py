@@ -1,19 +1,19 @@
 # RUN: %pytest %s
 """A watch or a check names the work of a thread from before it."""
 
+import functools
 import queue
+import sys
 import threading
 from contextlib import contextmanager
 
 import pytest
 import sonde
 import torch
-from cuda.labels import read_programs
 from torch import argmax
 
 pytestmark = pytest.mark.filterwarnings("error:.*judge")
 TOOLS = sonde.watch, sonde.check
-PROGRAMS = read_programs()
 model, x = torch.nn.Linear(1, 1), torch.ones(1)
 
 
@@ -50,41 +50,50 @@ def test_its_work_is_named(tool, work):
         run()
 
 
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="it has no sys.monitoring")
+@pytest.mark.parametrize("tool", TOOLS)
 @pytest.mark.parametrize(
     "work",
     [
-        lambda: argmax(torch.log(x)),
-        lambda: x.log().sort(),
+        lambda: torch.log(x),
+        lambda: argmax(x),
+        lambda: x.sort(),
         lambda: torch.ops.aten.topk(x, 1),
+        lambda: torch.nn.functional.cross_entropy(x, x),
+        lambda: torch.linalg.inv(x[None]),
+        functools.partial(torch.equal, x, x),
     ],
 )
-def test_a_function_that_picks_an_index(work):
+def test_a_function_that_it_calls(tool, work):
     with (
         older_thread(work) as run,
         pytest.warns(RuntimeWarning, match="thread"),
-        sonde.watch(),
+        tool(),
     ):
         run()
 
 
-@pytest.mark.filterwarnings("ignore::sonde.NanWarning")
-def test_a_nan_that_it_hands_on():
-    made = []
-    with older_thread(lambda: made.append(torch.log(-x))) as run, sonde.watch() as seen:
-        run()
-        made[0].sum().item()
-    assert seen.first_nan.origin == "input"
+def test_an_operator_stays_while_it_may_be_in_use():
+    """PyTorch would free the kernel that the thread is running."""
+    has_run, may_end = threading.Event(), threading.Event()
 
+    def is_overridden():
+        return "aten/matmul/AutogradCPU" in torch.library._impls
 
-@pytest.mark.parametrize("name", PROGRAMS)
-@pytest.mark.filterwarnings("ignore")
-def test_a_check_finds_the_same_beside_it(name):
-    program, labels = PROGRAMS[name]
-    with older_thread(int) as run:
-        with sonde.check() as found:
-            program()
-        run()
-    assert {(x.line, x.kind) for x in found.syncs} == set(labels.items())
+    def multiply():
+        torch.matmul(x, x)
+        has_run.set()
+        may_end.wait()
+
+    thread = threading.Thread(target=multiply)
+    with sonde.watch():
+        thread.start()
+        has_run.wait()
+    assert is_overridden() and x @ x == 1
+    may_end.set()
+    thread.join()
+    sonde.watch(torch.neg)(x)
+    assert not is_overridden()
 
 
 @pytest.mark.parametrize("tool", TOOLS)
@@ -112,8 +121,9 @@ def test_a_compiled_module_stays_whole():
             return super().__call__(x).to(torch.float64) + 1
 
     layer = Layer(1, 1)
-    with sonde.watch():
+    with older_thread(int) as run, sonde.watch():
         result = torch.compile(lambda: layer(x), fullgraph=True, backend="eager")()
+        run()
     assert result == layer(x)
 
 

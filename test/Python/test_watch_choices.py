@@ -1,6 +1,10 @@
 # RUN: %pytest %s
 """A watch of PyTorch judges the numbers that an index is picked by."""
 
+import subprocess
+import sys
+
+import numpy as np
 import pytest
 import sonde
 import torch
@@ -61,9 +65,10 @@ def test_sampling_that_fails_on_a_nan():
         lambda order: order[:1] == 0,
         lambda order: order.tolist(),
         lambda order: order.numpy(),
+        np.from_dlpack,
         lambda order: order,
     ],
-    ids=["index", "view", "tolist", "numpy", "result"],
+    ids=["index", "view", "tolist", "numpy", "dlpack", "result"],
 )
 def test_the_indices_of_a_sort_count_when_they_are_used(use):
     @sonde.watch
@@ -96,11 +101,43 @@ def test_indices_that_are_used_some_steps_later():
         lambda x: x.sort().values[0],
         lambda x: x.topk(1, largest=False).values[0],
         lambda x: x[:, None].max(1).values[0],
+        lambda x: x.cummax(0).values[0],
     ],
-    ids=["nanquantile", "nanmedian", "sort", "topk", "max"],
+    ids=["nanquantile", "nanmedian", "sort", "topk", "max", "cummax"],
 )
 def test_values_that_leave_the_nans_out(pick):
     def train(x):
         pick(x + torch.tensor([1.0, -1.0]).log()).backward()
 
     assert find_nan(train, torch.ones(2, requires_grad=True)) is None
+
+
+def test_indices_that_outlive_a_block():
+    with sonde.watch() as watched:
+        order = torch.tensor([1.0, -1.0]).log().argsort()  # nan
+    assert_blamed(watched.first_nan, "aten.log", reached=CHOICE)
+    assert order.tolist() == [0, 1]
+
+
+def test_indices_that_a_script_never_uses(tmp_path):
+    text = "import torch\ndef f(): pass\n_, _ = torch.tensor([1, -1]).log().sort()"
+    (tmp_path / "train.py").write_text(text)
+    command = [sys.executable, "-m", "sonde", "watch", "train.py"]
+    assert subprocess.run(command, cwd=tmp_path).returncode == 0
+
+
+def test_indices_that_a_hook_uses_in_backward():
+    def train(x):
+        x.register_hook(lambda g: g[torch.tensor([1.0, -1.0]).log().argsort()])  # nan
+        x.sum().backward()
+
+    assert_blamed(find_nan(train, torch.ones(2, requires_grad=True)), "aten.log")
+
+
+def test_indices_that_are_picked_anew():
+    def rank(x):
+        out = torch.empty(2), torch.empty(2, dtype=torch.long)
+        torch.sort(x.log(), out=out)
+        return x[torch.sort(x, out=out)[1]]
+
+    assert find_nan(rank, torch.tensor([1.0, -1.0])) is None

@@ -173,6 +173,29 @@ def test_the_gradient_of_such_a_sort(jit, pick):
     assert call(jit(jax.grad(score)), jnp.ones(2)) is None
 
 
+def test_the_indices_that_jax_adds_for_a_gradient():
+    x = jnp.array([-1.0, 2])
+    gradient = jax.jit(jax.grad(lambda y: jax.lax.sort(y + jnp.log(x))[0]))
+    assert call(gradient, x) is None
+
+
+def test_a_stored_gradient_of_such_a_sort():
+    x = jnp.array([-1.0, 2])
+    gradient = jax.jit(jax.grad(lambda y: jnp.nanmedian(y + jnp.log(x))))
+    with pytest.warns(RuntimeWarning, match="cannot judge the loss"):
+        assert call(store(jax.export.export(gradient)(x)).call, x) is None
+
+
+def test_a_stored_function_with_the_name_of_a_helper():
+    @jax.jit
+    def _interp(x):
+        return jnp.log(x).argmax()  # nan
+
+    x = jnp.array([-1.0, 2])
+    stored = store(jax.export.export(jax.jit(lambda x: _interp(x) + 1))(x))
+    assert_blamed(call(stored.call, x), "stablehlo.log")
+
+
 def test_integers_pick_an_index_in_any_function():
     count, x = jax.jit(lambda x: (x > 0).argmax()), jnp.array([np.nan, 2])
     assert call(count.lower(x).compile(), x) is None

@@ -13,7 +13,7 @@ from jax._src.lib.mlir import ir
 
 from . import jaxprs
 
-_REDUCTIONS = "argmax", "argmin", "top_k", "approx_top_k"
+_CHOOSERS = "argmax", "argmin", "top_k", "approx_top_k", "le_to", "lt_to"
 #: JAX's own jitted helpers that put NaNs last on purpose, or hand them on.
 _PLACE_NANS = (
     *("_unique_sorted_mask", "_in1d", "_intersect1d_sorted_mask", "_intersect1d_size"),
@@ -33,17 +33,22 @@ def is_of_library(equation: Any) -> bool:
     )
 
 
+def _is_for_gradient(equation: Any) -> bool:
+    """Whether JAX has added an array of indices to a sort."""
+    return any(x.co_name == "_sort_jvp" for x in jaxprs.list_traced_code(equation))
+
+
 def list_scores(equation: Any) -> list[Any]:
     """Returns the operands that an op of a jaxpr picks an index by."""
     name, operands = equation.primitive.name, equation.invars
-    if name == "sort" and len(operands) > 1:
+    if name == "sort" and len(operands) > 1 + _is_for_gradient(equation):
         operands = operands[: equation.params["num_keys"]]
-    elif name not in (*_REDUCTIONS, "le_to", "lt_to"):
+    elif name not in _CHOOSERS:
         return []
     return [x for x in operands if jnp.issubdtype(x.aval.dtype, jnp.inexact)]
 
 
-def _list_lowered_scores(op: Any) -> list[Any]:
+def _list_lowered_scores(op: Any, function: str, has_gradient: bool) -> list[Any]:
     """`argmax` and `argmin` lower to a reduction of numbers with their indices."""
     operands = list(op.operands)
     if op.name == "stablehlo.reduce":
@@ -51,7 +56,8 @@ def _list_lowered_scores(op: Any) -> list[Any]:
         picks = len(types) == 2 and isinstance(types[1], ir.IntegerType)
         operands = operands[:1]
     elif op.name == "stablehlo.sort":
-        picks = len(operands) > 1
+        # JAX adds an array of indices to the sort that it differentiates.
+        picks = len(operands) > 1 + has_gradient or "argsort" in function
         # The comparison takes two elements of each array, and reads those of the keys.
         elements = list(op.regions[0].blocks[0].arguments)[::2]
         operands = [x for x, y in zip(operands, elements, strict=True) if any(y.uses)]
@@ -76,7 +82,7 @@ def _walk(op: Any) -> Iterator[Any]:
             yield from _walk(inner.operation)
 
 
-def list_lowered_choices(functions: Any) -> list[tuple[Any, Any]]:
+def list_lowered_choices(functions: Any, has_gradient: bool) -> list[tuple[Any, Any]]:
     """Returns each op of StableHLO that picks an index, with what it picks that by."""
     ops = {
         x.attributes["sym_name"].value: list(_walk(x.operation))
@@ -87,18 +93,17 @@ def list_lowered_choices(functions: Any) -> list[tuple[Any, Any]]:
         name: [x.attributes["callee"].value for x in own if x.name == "func.call"]
         for name, own in ops.items()
     }
-    reached = [x for x in ops if not any(x in called for called in callees.values())]
-    for name in reached:
-        # Functions of one name get numbers.
-        if re.sub(r"(_\d+)+$", "", name) not in _PLACE_NANS:
-            reached += {x for x in callees.get(name, ()) if x not in reached}
-        else:
-            ops[name] = []
+    # The functions that run outside JAX's helpers. Those of one name get numbers.
+    outside = [x for x in ops if not any(x in called for called in callees.values())]
+    for name in outside:
+        called = {x for x in callees.get(name, ()) if x not in outside}
+        outside += (x for x in called if re.sub(r"(_\d+)+$", "", x) not in _PLACE_NANS)
     return [
         (op, scores)
-        for name in reached
-        for op in ops.get(name, ())
-        for scores in _list_lowered_scores(op)
+        for name, own in ops.items()
+        for op in own
+        if name in outside or op.name not in ("stablehlo.sort", "stablehlo.compare")
+        for scores in _list_lowered_scores(op, name, has_gradient)
     ]
 
 

@@ -15,10 +15,14 @@ from jax._src.lib.mlir.dialects import hlo
 from . import choices, jaxprs, losses
 
 
+def _list_choices(functions: Any, exported: Any) -> list[tuple[Any, Any]]:
+    return choices.list_lowered_choices(functions, "jvp(" in exported.mlir_module())
+
+
 def picks_index(exported: Any) -> bool:
     with mlir.make_ir_context():
         module = ir.Module.parse(exported.mlir_module())
-        return bool(choices.list_lowered_choices(module.body.operations))
+        return bool(_list_choices(module.body.operations, exported))
 
 
 def _find_source(exported: Any) -> Any:
@@ -82,7 +86,7 @@ def define_call(name: str, lower_sink: Callable[[Any, Any], object]) -> Any:
         functions = context.module_context.module.body.operations
         num_own = len(functions)
         results = _export._call_exported_lowering(context, *args, exported=exported)
-        for op, scores in choices.list_lowered_choices(list(functions)[num_own:]):
+        for op, scores in _list_choices(list(functions)[num_own:], exported):
             with ir.InsertionPoint(op), op.location:
                 lower_sink(context, scores)
         return results

@@ -1,64 +1,27 @@
 """The side of the process that watches or checks."""
 
 import os
-import re
 import tempfile
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 from weakref import WeakSet
 
-from . import children, starts
-
-_SHELLS = "sh", "bash", "dash", "zsh", "ksh", "busybox"
-
-
-def _may_compute(process: Path) -> bool:
-    """Takes a folder of `/proc`. A shell may yet start anything."""
-    with suppress(OSError):
-        program = (process / "exe").readlink()
-        words = os.fsdecode((process / "cmdline").read_bytes())
-        is_python = re.search(rf"{starts.PYTHON}[\s\0]", f"{program} {words}")
-        return bool(is_python) or program.name in _SHELLS
-    return False
-
-
-def _holds_wire(process: Path, wire: Path) -> bool:
-    """It finds a job in the background, whose parent has gone."""
-    with suppress(OSError):
-        (process / "exe").readlink()
-        # Both are empty for a moment, while it loads a program.
-        for _ in range(100):
-            words = (process / "cmdline").read_bytes()
-            if words:
-                return bytes(wire) in words + (process / "environ").read_bytes()
-            time.sleep(0.001)
-    return False
-
-
-def _has_work(pool: Any) -> bool:
-    if hasattr(pool, "_pending_work_items"):
-        return not all(x.future.done() for x in [*pool._pending_work_items.values()])
-    jobs = [] if pool._state == "TERMINATE" else [*pool._cache.values()]
-    return not all(hasattr(job, "ready") and job.ready() for job in jobs)
+from . import children, running, starts
 
 
 def _take_up(wire: Path) -> set[str]:
     # A child that ends after this look has written its line before the next.
-    everyone = Path("/proc").glob("[0-9]*")
-    is_busy = any(_holds_wire(x, wire) and _may_compute(x) for x in everyone)
-    is_busy |= any(map(_has_work, starts.pools.pop(str(wire))))
+    pools = starts.pools.pop(str(wire))
+    is_busy = running.has_job(wire) or any(map(running.has_work, pools))
     try:
         lines = set(wire.read_text().splitlines())
         wire.unlink()
     except FileNotFoundError:
         return {"whose report was deleted from the temporary folder"}
     pids = set(filter(str.isdecimal, lines))
-    is_busy = is_busy or any(_may_compute(Path("/proc", x)) for x in pids)
-    if lines == pids and is_busy:
+    if lines == pids and (is_busy or running.has_child(pids)):
         return {"that is still running, and was not waited for"}
     return lines - pids
 

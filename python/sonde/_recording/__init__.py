@@ -67,12 +67,6 @@ def _start_pytorch(thread: RecordedThread, undo: ExitStack) -> None:
     pytorch.start(thread, undo)
 
 
-def _notice_older_threads(undo: ExitStack) -> None:
-    from . import pytorch
-
-    pytorch.notice_older_threads(undo)
-
-
 def _note_gap_if_idle(thread: RecordedThread, reason: str) -> None:
     if not thread.trace.calls:
         thread.note_gap(reason)
@@ -153,10 +147,6 @@ def record(
         if inputs is None:
             recording.blocks.append(tally)
             undo.callback(recording.blocks.remove, tally)
-        if inputs is None and not is_script:
-            later = undo.enter_context(ExitStack())
-            notice = functools.partial(_notice_older_threads, later)
-            undo.enter_context(when_imported("torch", notice))
         if "torch" in sys.modules:
             from . import pytorch
 

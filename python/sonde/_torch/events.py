@@ -122,20 +122,26 @@ class Log:
         if not found.is_unused:
             self.exits.append(found)
 
-    def use_indices(self, views: Iterable[View]) -> None:
-        for view in views:
-            for choice in self.unused_choices.pop(view[0], (None, []))[1]:
+    def use_indices(self, storages: Iterable[Any]) -> None:
+        for storage in storages:
+            for choice in self.unused_choices.pop(storage, (None, []))[1]:
                 choice.is_unused = False
                 self.exits.append(choice)
 
-    def list_unused_choices(self) -> list[Exit]:
-        """Drops those that can no longer become a finding."""
+    def drop_dead_choices(self) -> None:
+        """Those cannot become a finding."""
         self.unused_choices = {
             storage: (reference, choices)
             for storage, (reference, choices) in self.unused_choices.items()
             if not reference.expired() and any(x.sight.flags for x in choices)
         }
+
+    def list_unused_choices(self) -> list[Exit]:
         return [x for _, choices in self.unused_choices.values() for x in choices]
+
+    def use_living_indices(self) -> None:
+        living = [x for x, (ref, _) in self.unused_choices.items() if not ref.expired()]
+        self.use_indices(living)
 
     def list_exits(self) -> list[Exit]:
         return [*self.exits, *(x for y in self.choosing_graphs for x in y.list_exits())]

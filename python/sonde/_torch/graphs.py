@@ -65,17 +65,17 @@ def _is_neutral(call: Call) -> bool:
     return call.op.name in _NEUTRAL
 
 
-def _has_used_indices(node: Node) -> bool:
+def _has_used_indices(node: Node, is_backward: bool) -> bool:
     """Takes an op that gives values and indices. A graph may only save the latter."""
     output = node.graph.output_node()
     # Inductor lists none unless it keeps their strides.
     visible = output.meta.get("user_visible_output_idxs")
     returned = [output.args[0][x] for x in visible] if visible else output.args[0]
-    return any(
-        indices in returned or set(indices.users) - {output}
-        for indices in node.users
-        if indices.args[1:] == (1,)
-    )
+    indices = [x for x in node.users if x.args[1:] == (1,)]
+    readers = [x.target for y in indices for x in y.users if x is not output]
+    if is_backward:
+        return not all(ops.spreads_gradient(ops.describe(x)) for x in readers)
+    return bool(readers) or any(x in returned for x in indices)
 
 
 def is_tensor(node: Node) -> bool:
@@ -141,7 +141,7 @@ class GraphInfo:
             )
             op = ops.describe(node.target)
             if op.gives_values:
-                is_used = _has_used_indices(node) and not self.is_backward
+                is_used = _has_used_indices(node, self.is_backward)
                 op = replace(op, chooses=is_used, gives_values=False)
             call = Call(op, args, kwargs, [], place_node(node))
             self.calls.append(call)

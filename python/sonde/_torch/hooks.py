@@ -102,7 +102,7 @@ def _install(undo: ExitStack) -> None:
     undo.enter_context(replaced(torch.autograd, "_engine_run_backward", run))
     undo.enter_context(register_optimizer_step_pre_hook(_before_update))
     undo.enter_context(register_optimizer_step_post_hook(_after_update))
-    for name in "tolist", "numpy", "__repr__", "_reduce_ex_internal":
+    for name in "tolist", "numpy", "__dlpack__", "__repr__", "_reduce_ex_internal":
         read = _watch_read(getattr(torch.Tensor, name))
         undo.enter_context(replaced(torch.Tensor, name, read))
     swap = _watch_swap(torch.utils.swap_tensors)

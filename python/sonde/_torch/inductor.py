@@ -119,7 +119,7 @@ class _ProbedGraph(OutputCode):
                 continue
             for tensor, view in list_tensors(item):
                 if not info.is_backward:
-                    recorder.log.use_indices([view])
+                    recorder.log.use_indices([view[0]])
                 call.views[value] = view
                 call.input_sights[value] = sight = looker.recall(tensor, view)
                 if value in info.written_inputs:

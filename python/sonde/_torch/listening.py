@@ -10,13 +10,13 @@ import torch
 from torch._C._dynamo import eval_frame
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from .. import _tensor_uses
+from .. import _call_events, _tensor_uses
 from .._dispatch_keys import prepare_keys, run_with_callers_keys
-from .._wrapped_numbers import NUMBERS, restore_tensors, takes_numbers
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 #: Its kernel multiplies matrices. `pinverse`, which ends autocast, runs hidden.
 _HEED_AUTOCAST = {id(torch.ops.aten.linalg_pinv.atol_rtol_tensor)}
+_NUMBERS = {bool: torch.bool, int: torch.int64, float: torch.float64}
 _FAKE = torch._C._TorchDispatchModeKey.FAKE
 
 
@@ -29,9 +29,24 @@ def uncompiled(function: _Function) -> _Function:
     return function
 
 
+uncompiled(_call_events.see_call)
 uncompiled(_tensor_uses.note_use)
 # The tracing of a module's call still has to get through this one.
 del uncompiled(_tensor_uses.Noticed.__get__)._torchdynamo_disable  # type: ignore[attr-defined]
+
+
+def _restore_tensors(function: Any, args: Any) -> Any:
+    """A mode gets TorchScript's constants as numbers, which few ops take back."""
+    schema = getattr(function, "_schema", None)
+    takes_numbers = torch._C._should_allow_numbers_as_tensors
+    if schema is None or takes_numbers(schema.name.partition("::")[2]):
+        return args
+    return [
+        torch.tensor(x, dtype=_NUMBERS[type(x)], device="cpu")
+        if type(x) in _NUMBERS and isinstance(argument.type, torch.TensorType)
+        else x
+        for x, argument in zip(args, schema.arguments, strict=False)
+    ]
 
 
 class Deaf:
@@ -64,9 +79,8 @@ class Mode(TorchDispatchMode):
             if kind.__torch_dispatch__ is not torch._C._disabled_torch_dispatch_impl:
                 is_tracing = torch._C._get_dispatch_mode(_FAKE) is not None
                 return func(*args, **kwargs or {}) if is_tracing else NotImplemented
-        # TorchScript's constants are such numbers.
-        if args and type(args[0]) in NUMBERS and not takes_numbers(func):
-            args = restore_tensors(func, args)
+        if args and type(args[0]) in _NUMBERS:
+            args = _restore_tensors(func, args)
         caller = sys._getframe().f_back
         if prepare_keys(func) or id(func) in _HEED_AUTOCAST:
             run = self.listener.run_op

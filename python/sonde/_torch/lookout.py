@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from .. import _tensor_uses
+from .._callers import is_insider
 from .._patching import replaced
 from .._processes.children import CHECK
 from .._threads import follow_threads
@@ -59,8 +60,7 @@ class _Lookout(Mode):
     def hear_question(self, ask: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(ask)
         def heard(*args: Any, **kwargs: Any) -> Any:
-            asker = str(sys._getframe(1).f_globals.get("__name__"))
-            self._wants_gpu |= asker.partition(".")[0] not in ("torch", "sonde")
+            self._wants_gpu |= not is_insider(sys._getframe(1))
             return ask(*args, **kwargs)
 
         return heard

@@ -200,6 +200,12 @@ def describe(function: Any) -> Op:
     return KNOWN[id(function)]
 
 
+def spreads_gradient(op: Op) -> bool:
+    """In backward, such an op takes the gradient of values to where they came from."""
+    words = "scatter", "value_selecting", "unsqueeze"
+    return op.function is None or any(word in op.name for word in words)
+
+
 def describe_call(callee: str) -> Op:
     """Describes a call of a Thunder trace, which has no schema."""
     name = callee.rpartition(".")[2].removeprefix("torch_").removesuffix("_prim_impl")

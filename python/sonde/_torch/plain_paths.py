@@ -6,8 +6,10 @@ Those run with the mode hidden, and are logged as one op each.
 
 import functools
 import sys
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from threading import get_ident
 from typing import Any
 
 import torch
@@ -36,8 +38,14 @@ _OPERATORS: dict[str, Callable[..., bool]] = {
 }
 
 
+#: It holds the overrides while they are in place, with the threads that have run one.
+_libraries: list[torch.library.Library] = []
+_callers: set[int] = set()
+
+
 @uncompiled
 def _run_operator(function: Any, differs: Any, *args: Any, **kwargs: Any) -> Any:
+    _callers.add(get_ident())
     # Under `torch.func`, a plain run takes the other formulas too.
     is_transformed = torch._C._are_functorch_transforms_active()
     if is_transformed or not (differs(*args, **kwargs) and find_listeners()):
@@ -59,9 +67,22 @@ def _run_operator(function: Any, differs: Any, *args: Any, **kwargs: Any) -> Any
         return result
 
 
+def _restore_operators() -> None:
+    """PyTorch would free a kernel under a thread that is in it, so those may stay.
+
+    With no listener, they compute what the originals do.
+    """
+    time.sleep(0)  # A thread that has just come to one is waiting for the GIL.
+    if _callers.intersection(sys._current_frames()) <= {get_ident()}:
+        _libraries.pop()._destroy()
+        _callers.clear()
+
+
 def override_operators(undo: ExitStack) -> None:
-    library = torch.library.Library("aten", "IMPL")
-    undo.callback(library._destroy)
+    undo.callback(_restore_operators)
+    if _libraries:
+        return
+    _libraries.append(library := torch.library.Library("aten", "IMPL"))
     for name, differs in _OPERATORS.items():
         packet, _, overload = name.partition(".")
         function = getattr(getattr(torch.ops.aten, packet), overload or "default")

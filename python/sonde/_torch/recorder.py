@@ -178,7 +178,8 @@ class Recorder:
     def _await_use(self, results: Tensors) -> None:
         """`nanquantile` sorts its NaNs to the end, and reads only the values."""
         for tensor, view in results:
-            if view[4] is int64:
+            self.log.unused_choices.pop(view[0], None)
+            if view[4] is int64 and self._choices:
                 reference = StorageWeakRef(tensor.untyped_storage())
                 self.log.unused_choices[view[0]] = reference, self._choices
         self._choices = []
@@ -329,10 +330,11 @@ class Recorder:
                 operands = _list_operands(args, kwargs)
                 self._look_closely(event, operands, results, {}, detail)
             return event
-        # The gradient of the values is no use of their indices.
-        if self.log.unused_choices and not place.is_backward:
-            self.log.use_indices(event.list_operands())
-        if op.gives_values and self._choices:
+        if self.log.unused_choices and not (
+            place.is_backward and ops.spreads_gradient(op)
+        ):
+            self.log.use_indices(view[0] for view in event.list_operands())
+        if op.gives_values:
             self._await_use(results)
         if looker.remembers_any():
             for _, view in results:
@@ -436,7 +438,7 @@ class Recorder:
                 # NumPy or a raw kernel may have written these since an op last did.
                 if kind in (ExitKind.HOST, ExitKind.RESULT, ExitKind.LOSS):
                     self.looker.forget_flags(view)
-                    self.log.use_indices([view])
+                    self.log.use_indices([view[0]])
                 sight = self.looker.recall(tensor, view)
                 if sight is not CLEAN:
                     added.append(self._make_exit(kind, place, tensor, view, sight))

@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 
+from .. import _function_uses, _tensor_uses
 from .._judge import Judge
 from .._nodes import is_leaf, list_nodes
 from .._structures import find_in
@@ -60,11 +61,13 @@ class Session:
         training.places.outermost = _find_caller()
         training.thread = threading.get_ident()
         training.set_active(True)
+        notice = functools.partial(workers.note_if_unwatched, self._judge)
         is_unwinding = True
         try:
             with (
                 workers.being_watched(),
-                nullcontext() if is_call else workers.naming_older(self._judge),
+                nullcontext() if is_call else _tensor_uses.noticed_by(notice),
+                nullcontext() if is_call else _function_uses.noticing(),
                 patches,
                 self._mode,
             ):
@@ -75,6 +78,9 @@ class Session:
             training.places.outermost = None
             self._arguments.clear()
             with workers.being_watched(), looking():
+                if not (is_call or self._judge.lasts_to_the_end):
+                    with training.team.lock:
+                        training.log.use_living_indices()
                 # A call is a step, unless an optimizer in it has counted those.
                 self._end(is_call and self._judge.step == first_step, is_unwinding)
 

@@ -210,6 +210,7 @@ class Watcher(Recorder):
         """Carries over the ops behind the specials that live on, as in a buffer."""
         tainted = self.looker.tainted
         needed = {storage for storage, ref in tainted.items() if not ref.expired()}
+        self.log.drop_dead_choices()
         needed |= {choice.view[0] for choice in self.log.list_unused_choices()}
         has_specials = any(entry.get_flags() for entry in self.log.notable)
         carried = []

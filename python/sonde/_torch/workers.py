@@ -6,12 +6,11 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 import torch
 
-from .. import _kernel_uses, _tensor_uses
+from .. import _tensor_uses
 from .._judge import Judge
 from .._patching import replaced
 from .._site import NanError
 from .._threads import Block, find_target_module, follow_threads
-from . import ops
 from .listening import Mode, find_listeners, looking
 from .training import Training
 
@@ -69,20 +68,12 @@ def _around_thread(child: threading.Thread) -> Block:
     return None if is_of_pool else _around_work()
 
 
-@contextmanager
-def naming_older(judge: Judge) -> Iterator[None]:
-    """A NaN that such a thread hands on is met later, unless it has picked an index."""
-
-    def note_if_unwatched(use: str) -> None:
-        if not _this_thread.is_watched and use not in _tensor_uses.MOVES:
-            judge.note_gap(
-                "the work of a thread that it did not start; "
-                "start that thread inside the watch"
-            )
-
-    choosers = "|".join(sorted(ops.INDEX_CHOOSERS | ops.VALUE_CHOOSERS))
-    with _tensor_uses.noticed_by(note_if_unwatched), _kernel_uses.noticing(choosers):
-        yield
+def note_if_unwatched(judge: Judge, use: str) -> None:
+    if not _this_thread.is_watched and use not in _tensor_uses.MOVES:
+        judge.note_gap(
+            "the work of a thread that it did not start; "
+            "start that thread inside the watch"
+        )
 
 
 def install(undo: ExitStack) -> None:

@@ -8,11 +8,11 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves
 
-from ... import _kernel_uses, _tensor_uses
+from ... import _function_uses, _tensor_uses
 from ..._patching import replaced
 from .. import gpu
 from ..threads import RecordedThread, Recording
-from . import extensions, hooks, names
+from . import hooks
 from .devices import Devices, has_cuda
 from .recorder import Recorder, find_recorder
 from .running import running
@@ -37,14 +37,9 @@ def start(thread: RecordedThread, undo: ExitStack) -> None:
 
     @contextmanager
     def record_thread(thread: RecordedThread) -> Iterator[None]:
-        recorder = Recorder(thread, tensors, devices)
-        earlier, running.recorder = running.recorder, recorder
+        earlier, running.recorder = running.recorder, Recorder(thread, tensors, devices)
         try:
-            with (
-                recorder.calls,
-                recorder.kernels,
-                extensions.seeing_unguarded_calls(recorder),
-            ):
+            with running.recorder.calls, running.recorder.kernels:
                 yield
         finally:
             running.recorder = earlier
@@ -57,10 +52,7 @@ def start(thread: RecordedThread, undo: ExitStack) -> None:
     undo.enter_context(record_thread(thread))
     notice = functools.partial(_note_if_unrecorded, thread.recording)
     undo.enter_context(_tensor_uses.noticed_by(notice))
-
-
-def notice_older_threads(undo: ExitStack) -> None:
-    undo.enter_context(_kernel_uses.noticing(names.MAY_WAIT))
+    undo.enter_context(_function_uses.noticing())
 
 
 def describe_tensors(on_host: Iterable[Any], inputs: object) -> None:

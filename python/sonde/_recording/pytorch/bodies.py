@@ -39,14 +39,19 @@ def _list_wrappers(args: Any, kwargs: Any) -> list[torch.Tensor]:
     return list(filter(is_wrapper, tensors))
 
 
-def place_parts(recorder: "Recorder", wrappers: Iterable[torch.Tensor]) -> None:
-    """A simulated move leaves a wrapper some of the tensors that it held before."""
+def place_parts(
+    recorder: "Recorder", wrappers: Iterable[torch.Tensor], has_moved: bool = False
+) -> None:
+    """A part that is not known is where its wrapper is.
+
+    A simulated move leaves a wrapper some of the tensors that it held before.
+    """
     tensors = recorder.tensors
     for wrapper in wrappers:
         side = tensors.get_value(wrapper, recorder.default).side
         for part in list_parts(wrapper):
-            known = tensors.find(part)
-            if known is None or known.side.is_on_device != side.is_on_device:
+            own = tensors.get_value(part, side).side
+            if has_moved and own.is_on_device != side.is_on_device:
                 tensors.get_argument(part, side)
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from torch.overrides import _pop_mode, _push_mode
 
-from ..._patching import replaced
-from .outsiders import is_insider, rebind_imports
+from ..._callers import INSIDERS, is_insider
+from ..._patching import rebound, replaced
 from .recorder import find_recorder
 from .tensors import unwatched
 
@@ -16,7 +16,7 @@ _NAME = "DisableTorchFunction"
 
 
 class DisableTorchFunction:
-    """It switches off all subclasses, and all other modes."""
+    """It switches off all subclasses, and the other modes that are on."""
 
     def __enter__(self) -> None:
         self._undo = undo = ExitStack()
@@ -45,4 +45,4 @@ def install(undo: ExitStack) -> None:
     undo.enter_context(replaced(torch._C, "__getattr__", _find_missing))
     delattr(torch._C, _NAME)
     undo.callback(setattr, torch._C, _NAME, unwatched)
-    rebind_imports(undo, _NAME, unwatched, DisableTorchFunction)
+    undo.enter_context(rebound(_NAME, unwatched, DisableTorchFunction, INSIDERS))

@@ -1,22 +1,19 @@
 """The functions of C++ extensions. They may wait through CUDA itself, unseen."""
 
 import functools
-import gc
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from importlib.machinery import ExtensionFileLoader
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any
 
+from ..._call_events import heard_by
 from ..._patching import replaced
 from .custom import note_body, note_unseen
-from .recorder import Recorder, find_recorder
+from .recorder import find_recorder
 
 #: By the `id` of each function that is guarded, its guard and its name.
 _guards: dict[int, tuple[Any, str]] = {}
-#: The names of those that the program may have got hold of before their guards.
-_older: dict[int, str] = {}
 
 
 def _takes_tensors(function: object) -> bool:
@@ -58,46 +55,20 @@ def _guard_module(undo: ExitStack, module: ModuleType) -> None:
         _guard_members(undo, module, module.__name__)
 
 
-def _guard_holders(undo: ExitStack) -> None:
+def _guard_imported_names(undo: ExitStack) -> None:
     """`from extension import function` may have run before the check."""
     for module in list(sys.modules.values()):
         members = list(vars(module).items()) if type(module) is ModuleType else ()
         for name, member in members:
             if id(member) in _guards:
                 undo.enter_context(replaced(module, name, _guards[id(member)][0]))
-    # A profiler does not see what these call.
-    for holder in gc.get_referrers(*(x.__wrapped__ for x, _ in _guards.values())):
-        if type(holder) is functools.partial and id(holder.func) in _guards:
-            rest = holder.args, holder.keywords, vars(holder)
-            undo.callback(holder.__setstate__, (holder.func, *rest))  # type: ignore[attr-defined]
-            holder.__setstate__((_guards[id(holder.func)][0], *rest))  # type: ignore[attr-defined]
 
 
-def _see_event(frame: FrameType, event: str, function: object) -> None:
-    """A profiler learns no arguments, so any call counts."""
-    if event != "c_call" or id(function) not in _older:
-        return
-    is_guard = frame.f_globals is globals()
-    if not is_guard and (recorder := find_recorder()):
-        note_body(recorder, _older[id(function)])
-
-
-@contextmanager
-def seeing_unguarded_calls(recorder: Recorder) -> Iterator[None]:
-    """An object or a variable may hold a function from before the check."""
-    earlier = sys.getprofile()
-    if not _older or earlier is _see_event:
-        yield
-    elif earlier:
-        name = min(_older.values())
-        recorder.thread.note_gap(f"under a profiler, calls of '{name}' cannot be seen")
-        yield
-    else:
-        sys.setprofile(_see_event)
-        try:
-            yield
-        finally:
-            sys.setprofile(None)
+def _hear_call(callee: Any, first: Any) -> None:
+    """A function has been held since before its guard, and is called or handed on."""
+    for item in callee, first:
+        if id(item) in _guards and (recorder := find_recorder()):
+            note_body(recorder, _guards[id(item)][1])
 
 
 def install(undo: ExitStack) -> None:
@@ -113,6 +84,5 @@ def install(undo: ExitStack) -> None:
         if isinstance(loader, ExtensionFileLoader):
             _guard_module(guards, module)
     if _guards:
-        _older.update({key: title for key, (_, title) in _guards.items()})
-        undo.callback(_older.clear)
-        _guard_holders(guards)
+        _guard_imported_names(guards)
+        undo.enter_context(heard_by(_hear_call))

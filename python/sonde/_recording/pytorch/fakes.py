@@ -11,8 +11,8 @@ from typing import Any
 import torch
 from torch._subclasses import fake_tensor
 
-from ..._patching import replaced
-from .outsiders import get_package, is_insider, rebind_imports
+from ..._callers import INSIDERS, get_package, is_insider
+from ..._patching import rebound, replaced
 from .recorder import find_recorder
 
 _MAKER = "_sonde_maker"
@@ -60,7 +60,7 @@ def install(undo: ExitStack) -> None:
 
     undo.enter_context(replaced(fake_tensor.FakeTensorMode, "__init__", make_mode))
     for name, original in _ORIGINALS.items():
-        rebind_imports(undo, name, original, _STAND_INS[name])
+        undo.enter_context(rebound(name, original, _STAND_INS[name], INSIDERS))
     for module in torch._subclasses, fake_tensor:
         undo.callback(setattr, module, "__class__", type(module))
         module.__class__ = _DiscreetModule

@@ -265,8 +265,11 @@ def _make_wrapper(recorder: Recorder, make: _Function, *args: Any, **kw: Any) ->
     if kw.get("device") is None or not recorder.calls.is_on():
         return make(*args, **kw)
     with unwatched():
-        real = recorder.devices.resolve(kw["device"], None).real
-        return make(*args, **kw | {"device": real})
+        destination = recorder.devices.resolve(kw["device"], None)
+        wrapper = make(*args, **kw | {"device": destination.real})
+        if destination.side.index is not None:
+            recorder.tensors.get_argument(wrapper, destination.side)
+    return wrapper
 
 
 def _install(undo: ExitStack) -> None:

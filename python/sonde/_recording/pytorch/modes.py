@@ -14,7 +14,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from ..._dispatch_keys import prepare_keys, run_with_callers_keys
 from .tensors import unwatched
 
-ONLY_MODES = torch._C._TorchFunctionState.SUBCLASSES_DISABLED
+_ONLY_MODES = torch._C._TorchFunctionState.SUBCLASSES_DISABLED
 _Handler = Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
 
 
@@ -71,7 +71,7 @@ class KernelMode(TorchDispatchMode):
     ) -> Any:
         if self._handing_on and self._handing_on.get(get_ident()) is func:
             self._handing_on[get_ident()] = None
-            torch._C._set_torch_function_state(ONLY_MODES)
+            torch._C._set_torch_function_state(_ONLY_MODES)
             return NotImplemented
         run = functools.partial(self._handle, func, args, kwargs or {})
         with unwatched():

@@ -67,16 +67,6 @@ FOLLOWERS = frozenset(
 #: Their last result, a tensor of lengths, is on the host.
 PACKERS = frozenset(("torch._pack_padded_sequence", "torch._pad_packed_sequence"))
 
-#: The kernels that a rule may find to wait. On an older thread they are noticed.
-MAY_WAIT = (
-    r"_local_scalar_dense|equal|nonzero|masked_select|bincount|repeat_interleave"
-    r"|index|_index_put_impl_|_?unique.*|_to_sparse.*|_coalesce|_sparse_.*|_?linalg_.*"
-    r"|cholesky.*|histc|nanmedian|mode|isin|searchsorted|segment_reduce|_ctc_loss"
-    r"|.*quantize_.*|_choose_qparams.*|_fused_moving_avg.*|_nested_.*|.*padded_.*"
-    r"|masked_fill_?|index_fill_?|normal|_grouped_mm|affine_grid_generator"
-    r"|to\.d(evice|type_layout)|to\.other|lift_fresh|copy|_foreach_copy_|where|bernoulli_|min"
-)
-
 _MODULES = {
     "torch._C._nn": "torch.nn.functional",
     "torch._C._linalg": "torch.linalg",

@@ -285,7 +285,8 @@ class Recorder:
                     tensor, call.results[min(position, len(call.results) - 1)]
                 )
         if type(tensors[0]) is not torch.Tensor:
-            bodies.place_parts(self, filter(is_wrapper, tensors))
+            has_moved = call.callee in names.CONVERSIONS and side is not None
+            bodies.place_parts(self, filter(is_wrapper, tensors), has_moved)
 
     @contextmanager
     def in_hook(self) -> Iterator[None]:

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from ._call_events import heard_by
-from ._tensor_uses import MOVES, note_use
+from ._tensor_uses import MOVES, READS, note_use
 
 _FUNCTIONS = BuiltinFunctionType, FunctionType, MethodDescriptorType
 _OPERATORS = torch._ops.OpOverload, torch._ops.OpOverloadPacket
@@ -55,7 +55,7 @@ def _name_use(callee: Any) -> str | None:
         name = callee.__name__
     else:
         return None
-    return name if name in MOVES or _computes(name) else None
+    return name if name in MOVES + READS or _computes(name) else None
 
 
 def noticing() -> AbstractContextManager[None]:

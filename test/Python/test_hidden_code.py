@@ -166,6 +166,35 @@ def test_the_body_of_a_subclass(wrap):
     assert [(sync.kind, sync.count) for sync in syncs] == [("d2h-copy", 3)]
 
 
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda x: x.to(torch.bfloat16),
+        lambda x: x.to("cuda", torch.bfloat16),
+        lambda x: torch.zeros_like(x, device="cuda"),
+    ],
+)
+def test_the_body_of_a_subclass_that_gets_a_device(convert):
+    class Reading(Wrapper):
+        @classmethod
+        def __torch_dispatch__(cls, func, types, args=(), kwargs=None):
+            args[0].inner.sum().item()
+            return Wrapper(func(args[0].inner, **kwargs))
+
+    with sonde.check() as found:
+        assert convert(Reading(torch.ones(2, device="cuda"))).inner.is_cuda
+    assert [(sync.kind, sync.count) for sync in found.syncs] == [("scalar-read", 1)]
+
+
+def test_a_switch_from_before_the_check():
+    def read(x, off=DisableTorchFunction):
+        with off():
+            x.tolist()
+
+    with pytest.raises(sonde.ToolError, match="'tolist' was not judged"):
+        sonde.check(read, torch.ones(2), level=2)
+
+
 def test_a_wrapper_is_where_its_parts_are():
     with sonde.check() as found:
         Wrapper(torch.ones(2)).exp()

@@ -57,6 +57,7 @@ def test_its_work_is_named(tool, work):
     [
         lambda: torch.log(x),
         lambda: argmax(x),
+        x.item,
         lambda: x.sort(),
         lambda: torch.ops.aten.topk(x, 1),
         lambda: torch.nn.functional.cross_entropy(x, x),

@@ -247,6 +247,8 @@ for _ in range(3):
     torch.equal(model[0].weight, model[0].weight)
     (model[0].weight + 1).to_local().tolist()
 tensor.randn(2, device_mesh=mesh).uniform_()
+torch.empty_like(model[0].weight, device="cpu").to_local().tolist()
+torch.cuda.nccl.version()
 """
     done = check(tmp_path, text, "--format=json")
     counts = list_counts(done)

@@ -6,6 +6,7 @@ from typing import Any
 from weakref import WeakSet
 
 import torch
+import torch.cuda.nccl
 import torch.distributed as dist
 
 from ..._patching import replaced
@@ -101,4 +102,5 @@ def install(undo: ExitStack) -> None:
     wrap(undo, dist.Reducer, "__init__", _make_reducer)
     wrap(undo, dist.Reducer, "_rebuild_buckets", _rebuild_buckets)
     wrap(undo, groups, "_get_object_coll_device", _get_object_device)
+    simulate(undo, torch.cuda.nccl, version=give((2, 27, 5)))
     simulate(undo, dist, is_nccl_available=give(True))

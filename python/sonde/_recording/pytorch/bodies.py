@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch._ops import HigherOrderOperator
 
+from ..._patching import replaced
 from . import custom, hollow
 from .arguments import list_tensors
-from .devices import hidden_gpu
+from .devices import hidden_gpu, selected
 from .subclasses import is_distributed, is_fake, is_wrapper, list_parts
 from .tensors import unwatched
 
@@ -72,7 +73,11 @@ def _run_subclass_kernel(
     place_parts(recorder, wrappers)
     # A `DTensor` compares the devices of its parts with that of its mesh.
     gpu = nullcontext() if is_distributed(wrappers[0]) else hidden_gpu()
-    with recorder.in_body(), gpu:
+    # A `device` is the simulation's. The call around the kernel accounts for the move.
+    side = recorder.tensors.get_value(wrappers[0], recorder.default).side
+    is_simulated = "device" in kwargs and recorder.devices.simulates
+    meaning = replaced(selected, "unknown_cpu", side if is_simulated else None)
+    with recorder.in_body(), gpu, meaning:
         return recorder.kernels.run_in_subclass(func, args, kwargs)
 
 
@@ -107,8 +112,7 @@ def find_runner(func: Any, args: Any, kwargs: Any) -> _Runner | None:
     if custom.is_custom(func):
         return custom.run_body
     wrappers = _list_wrappers(args, kwargs)
-    # A `device` here is that of the simulation.
-    if not wrappers or "device" in kwargs:
+    if not wrappers:
         return None
     # A rule judges a read whole, unless other ranks take part in it.
     is_shared = is_distributed(wrappers[0]) and func is not _READ_NUMBER

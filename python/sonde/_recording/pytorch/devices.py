@@ -27,6 +27,8 @@ has_cuda = torch.cuda.is_available
 class _Selected(threading.local):
     index = 0
     is_hidden = False
+    #: What a CPU device means that has come through C++, and so is not known.
+    unknown_cpu: Side | None = None
 
 
 #: The simulated device that `"cuda"` means on this thread.
@@ -134,10 +136,13 @@ class Devices:
             index = selected.index if device.index is None else device.index
             real = _CPU if self.simulates and device.type == "cuda" else device
             return Destination(self._sides.get_device(index), real, is_upload=True)
-        if self.uses_gpu or self._sides.has_accelerator or place is None:
+        meaning = selected.unknown_cpu
+        if not (meaning or self.uses_gpu or self._sides.has_accelerator):
+            # With no GPU in the run, a variable holds the model's device.
+            meaning = self._sides.moved
+        if meaning is None or place is None:
             return Destination(self._sides.host, device)
-        # With no GPU in the run, a variable that holds the CPU is the model's device.
         if id(place) not in self._spellings:
             self._spellings[id(place)] = _names_cpu(place)
         is_host = self._spellings[id(place)]
-        return Destination(self._sides.host if is_host else self._sides.moved, device)
+        return Destination(self._sides.host if is_host else meaning, device)

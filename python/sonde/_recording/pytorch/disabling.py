@@ -9,7 +9,9 @@ from torch.overrides import _pop_mode, _push_mode
 
 from ..._callers import INSIDERS, is_insider
 from ..._patching import rebound, replaced
+from ..._tensor_uses import noticed_by
 from .recorder import find_recorder
+from .running import running
 from .tensors import unwatched
 
 _NAME = "DisableTorchFunction"
@@ -41,8 +43,21 @@ def _find_missing(name: str) -> Any:
     return unwatched if is_insider(sys._getframe(1)) else DisableTorchFunction
 
 
+def _see_use(name: str) -> None:
+    """The program may have held PyTorch's own class since before the check."""
+    if name not in ("tolist", "numpy", "cpu") or running.call:
+        return
+    recorder = torch._C._is_torch_function_all_disabled() and find_recorder()
+    if recorder and not (is_insider(sys._getframe(3)) or recorder.thread.get_reason()):
+        recorder.thread.note_gap(
+            f"'{name}' was not judged, as __torch_function__ is off; "
+            f"look up torch._C.{_NAME} inside the check"
+        )
+
+
 def install(undo: ExitStack) -> None:
     undo.enter_context(replaced(torch._C, "__getattr__", _find_missing))
+    undo.enter_context(noticed_by(_see_use))
     delattr(torch._C, _NAME)
     undo.callback(setattr, torch._C, _NAME, unwatched)
     undo.enter_context(rebound(_NAME, unwatched, DisableTorchFunction, INSIDERS))

@@ -158,6 +158,13 @@ def _wait_in_c(recorder: Recorder, wait: _Function, waited: Any) -> None:
         _wait(f"torch.{wait.__qualname__}", recorder, wait, waited)
 
 
+def _get_state(recorder: Recorder, get: _Function, generator: Any) -> Any:
+    """That of a GPU's generator is on the host too."""
+    state = get(generator)
+    recorder.tensors.keep_on_host(state)
+    return state
+
+
 def _save(recorder: Recorder, reduce: _Function, tensor: Any, *args: Any) -> Any:
     recorder.note_call("torch.Tensor.__reduce_ex__", tensor)
     with unwatched():
@@ -303,6 +310,8 @@ def _install(undo: ExitStack) -> None:
     for kind in torch._C.Stream, torch._C.Event:
         wait = if_recorded(kind.synchronize, _wait_in_c)
         undo.enter_context(replaced_in_c_type(kind, "synchronize", wait))
+    get = if_recorded(torch._C.Generator.get_state, _get_state)
+    undo.enter_context(replaced_in_c_type(torch._C.Generator, "get_state", get))
     for module in torch.cuda, torch.cuda.memory, torch.accelerator:
         wrap(undo, module, "empty_cache", functools.partial(_wait, "cuda.empty_cache"))
     disabling.install(undo)

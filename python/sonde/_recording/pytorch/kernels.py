@@ -35,17 +35,17 @@ class Kernels:
         parent = running.call
         if parent is None:
             return self._run_lone_kernel(func, args, kwargs)
-        if parent.callee not in names.MOVES:
-            if run_body := bodies.find_runner(func, args, kwargs):
-                parent.is_variable = True
-                result = run_body(recorder, func, args, kwargs)
-                # The calls of the body stand after the parent, whose kernels go on.
-                for tensor in list_tensors(result):
-                    if value := self._tensors.find(tensor):
-                        self._tensors.get_argument(tensor, value.side)
-                return result
-            if self._take_steps(names.get_name(func), args, parent.stack):
-                return self._stand_ins.run_kernel(parent, func, args, kwargs)
+        if run_body := bodies.find_runner(func, args, kwargs):
+            parent.is_variable = True
+            result = run_body(recorder, func, args, kwargs)
+            # The calls of the body stand after the parent, whose kernels go on.
+            for tensor in list_tensors(result):
+                if value := self._tensors.find(tensor):
+                    self._tensors.get_argument(tensor, value.side)
+            return result
+        is_move = parent.callee in names.MOVES
+        if not is_move and self._take_steps(names.get_name(func), args, parent.stack):
+            return self._stand_ins.run_kernel(parent, func, args, kwargs)
         if not running.is_new:
             return self._stand_ins.run_kernel(parent, func, args, kwargs)
 

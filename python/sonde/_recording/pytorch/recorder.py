@@ -155,6 +155,7 @@ class Recorder:
     ) -> None:
         """Finds what the later runs of a new call will need."""
         if call.callee in names.MOVES:
+            call.is_variable = any(map(is_wrapper, arguments.tensors))
             return
         if custom.is_custom(request.function):
             call.is_variable = True
@@ -226,7 +227,8 @@ class Recorder:
             crosses or (is_between_gpus and side is not destination)
         ):
             return result
-        result = moves.set_apart(result, source, side, destination)
+        with self.kernels.hidden():
+            result = moves.set_apart(result, source, side, destination)
         with unwatched():
             value = self.tensors.get_argument(result, destination)
             if crosses:
@@ -285,8 +287,7 @@ class Recorder:
                     tensor, call.results[min(position, len(call.results) - 1)]
                 )
         if type(tensors[0]) is not torch.Tensor:
-            has_moved = call.callee in names.CONVERSIONS and side is not None
-            bodies.place_parts(self, filter(is_wrapper, tensors), has_moved)
+            bodies.place_parts(self, filter(is_wrapper, tensors), side is not None)
 
     @contextmanager
     def in_hook(self) -> Iterator[None]:

@@ -43,6 +43,7 @@ def generators():
     assert first.device.type == "cuda" and isinstance(first, torch.Generator)
     draws = [torch.rand(4, device="cuda", generator=g) for g in (first, second)]
     assert torch.equal(*draws)  # SYNC assert
+    assert torch.get_rng_state().tolist() and not first.get_state().is_cuda
     for state in torch.cuda.get_rng_state(), torch.zeros(16, dtype=torch.uint8):
         for position in range(2):
             torch.cuda.set_rng_state(state)

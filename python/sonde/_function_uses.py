@@ -41,10 +41,16 @@ def _computes(name: str) -> bool:
     )
 
 
+def _is_compiled(callee: Any) -> bool:
+    return type(callee) is FunctionType and "get_compiler_config" in vars(callee)
+
+
 def _name_use(callee: Any) -> str | None:
     """It asks nothing of an unknown object, which could answer with code of its own."""
     if issubclass(type(callee), _OPERATORS):
         name = str(callee).split(".")[1]
+    elif type(callee) is torch._C.ScriptFunction or _is_compiled(callee):
+        return "a compiled function"
     elif type(callee) in _FUNCTIONS:
         home = str(getattr(callee, "__module__", None))
         if home == "torch.nn.functional":

@@ -41,6 +41,10 @@ def list_nodes(roots: Iterable[Any], first_number: int = 0) -> list[Any]:
     return nodes
 
 
+#: The operators that run bodies of Python, with the modes off.
+CONTROL_FLOW = frozenset(("cond", "while_loop", "scan", "map_impl"))
+
+
 def is_leaf(node: Any) -> bool:
     return type(node) is _ACCUMULATOR
 

@@ -12,6 +12,7 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from os import system
+from pathlib import Path
 
 import pytest
 import sonde
@@ -163,10 +164,11 @@ def test_a_python_that_is_out_of_reach(stand_in, command):
 @pytest.mark.parametrize(
     ("path", "expected"), [("$PWD", ["ignores the PYTHONPATH"]), ("$PYTHONPATH:.", [])]
 )
-def test_a_shell_script_that_sets_the_path(stand_in, tmp_path, path, expected):
-    (tmp_path / "job.sh").write_text(f"export PYTHONPATH={path}\n{PYTHON} -c pass\n")
+@pytest.mark.parametrize(("name", "top"), [("job.sh", ""), ("job", "#!/bin/sh\n")])
+def test_a_shell_script_that_sets_the_path(stand_in, name, top, path, expected):
+    Path(name).write_text(f"{top}export PYTHONPATH={path}\n{PYTHON} -c pass\n")
     with naming(sonde.watch, expected):
-        subprocess.run(["sh", "job.sh"], check=True)
+        subprocess.run(["sh", name], check=True)
 
 
 def test_other_programs(tool):

@@ -74,6 +74,17 @@ def test_a_function_that_it_calls(tool, work):
         run()
 
 
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="it has no sys.monitoring")
+def test_a_compiled_function_that_it_calls():
+    choose = torch.compile(lambda: x.argmax())
+    with (
+        older_thread(choose) as run,
+        pytest.warns(RuntimeWarning, match="thread"),
+        sonde.watch(),
+    ):
+        run()
+
+
 def test_an_operator_stays_while_it_may_be_in_use():
     """PyTorch would free the kernel that the thread is running."""
     has_run, may_end = threading.Event(), threading.Event()

@@ -66,9 +66,11 @@ def test_sampling_that_fails_on_a_nan():
         lambda order: order.tolist(),
         lambda order: order.numpy(),
         np.from_dlpack,
+        lambda order: torch.tensor(list(order)),
+        lambda order: torch.tensor(list(order), dtype=torch.float32),
         lambda order: order,
     ],
-    ids=["index", "view", "tolist", "numpy", "dlpack", "result"],
+    ids=["index", "view", "tolist", "numpy", "dlpack", "ints", "floats", "result"],
 )
 def test_the_indices_of_a_sort_count_when_they_are_used(use):
     @sonde.watch
@@ -141,3 +143,44 @@ def test_indices_that_are_picked_anew():
         return x[torch.sort(x, out=out)[1]]
 
     assert find_nan(rank, torch.tensor([1.0, -1.0])) is None
+
+
+@pytest.mark.parametrize("keep", [lambda x: x, lambda x: x[0], torch.detach])
+@pytest.mark.parametrize("is_trained", [False, True])
+def test_indices_that_a_function_stores(keep, is_trained):
+    @sonde.watch
+    def rank(x, kept):
+        values, order = x.log().sort()  # nan
+        kept.append(keep(order))
+        return values[0]
+
+    rank(torch.tensor([1.0, -1.0], requires_grad=is_trained), [])
+    assert_blamed(rank.first_nan, "aten.log", reached=CHOICE)
+
+
+@pytest.mark.parametrize(
+    "pick", [lambda x: x.nanquantile(0.5), lambda x: x.sort()[0][0]]
+)
+def test_indices_that_only_autograd_keeps(pick):
+    x, watched = torch.tensor([1.0, torch.nan], requires_grad=True), sonde.watch(pick)
+    with sonde.watch() as block:
+        least = pick(x)
+    assert least == watched(x) == 1
+    assert block.first_nan is watched.first_nan is None
+
+
+def test_an_index_in_a_branch():
+    def decode(x):
+        return torch.cond(x[0] > 0, lambda x: x.log().argmax(), torch.argmin, (x,))
+
+    site = find_nan(decode, torch.tensor([1.0, -1.0]))
+    assert (site.op, site.reached) == ("aten.log", CHOICE)
+    assert find_nan(decode, torch.tensor([1.0, 0.0])) is None
+
+
+def test_indices_in_a_variable_that_autograd_keeps_too():
+    with sonde.watch() as watched:
+        x = torch.tensor([1.0, -1.0], requires_grad=True)
+        values, order = x.log().sort()  # nan
+    assert_blamed(watched.first_nan, "aten.log", reached=CHOICE)
+    assert (values[0], order[0]) == (0, 0)

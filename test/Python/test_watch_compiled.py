@@ -206,3 +206,18 @@ def test_a_graph_that_is_given_the_indices():
         torch.compile(lambda order: order + 1)(x.log().sort().indices)  # nan
 
     assert_blamed(find_nan(rank, torch.tensor([1.0, -1.0])), "aten.log")
+
+
+def test_indices_whose_view_is_saved():
+    least = torch.compile(lambda x, y: (x + y.log()).kthvalue(1).values)
+    x, y = torch.ones(2, requires_grad=True), torch.tensor([1.0, -1.0])
+    assert find_nan(lambda: least(x, y).backward()) is None
+
+
+def test_an_index_in_a_compiled_branch_is_not_passed():
+    @torch.compile
+    def decode(x):
+        return torch.cond(x[0] > 0, lambda x: x.argmax(), lambda x: x.argmin(), (x,))
+
+    with pytest.warns(RuntimeWarning, match="inside a compiled branch"):
+        find_nan(decode, torch.ones(2))

@@ -20,7 +20,7 @@ _PLACE_NANS = (
     *("_setxor1d_size", "_interp", "_calc_P_Q"),
 )
 #: These give values, and carry an index only for their gradient or their vectors.
-_SORT_VALUES = "sort", "_quantile", "svd"
+_SORT_VALUES = "sort", "partition", "_quantile", "svd"
 
 
 def is_of_library(equation: Any) -> bool:

@@ -90,8 +90,10 @@ def _spell_out(command: Any) -> str:
     words = [command] if isinstance(command, str | bytes | os.PathLike) else command
     lines = [" ".join(map(os.fsdecode, words))]
     for word in lines[0].split():
-        if word.endswith(".sh") and os.path.isfile(word):
-            with suppress(OSError), open(word, errors="replace") as script:
+        if not os.path.isfile(word):
+            continue
+        with suppress(OSError), open(word, errors="replace") as script:
+            if word.endswith(".sh") or re.match(r"#!.*sh\b", script.readline(256)):
                 lines += [x.strip() for x in script if not x.lstrip().startswith("#")]
     return "; ".join(lines)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from .choices import UnusedChoices
 from .ops import Op, Slot
 from .places import Place
 from .sights import Sight
@@ -114,8 +115,7 @@ class Log:
     notable: list[Any] = field(default_factory=list)
     #: Those of the entries that may `expand` into exits too.
     choosing_graphs: list[Any] = field(default_factory=list)
-    #: By the storage of some indices, a weak reference to that, and their choice.
-    unused_choices: dict[Any, tuple[Any, list[Exit]]] = field(default_factory=dict)
+    unused_choices: UnusedChoices = field(default_factory=UnusedChoices)
 
     def add_exit(self, found: Exit) -> None:
         self.entries.append(found)
@@ -123,31 +123,15 @@ class Log:
             self.exits.append(found)
 
     def use_indices(self, storages: Iterable[Any]) -> None:
-        for storage in storages:
-            for choice in self.unused_choices.pop(storage, (None, []))[1]:
-                choice.is_unused = False
-                self.exits.append(choice)
-
-    def drop_dead_choices(self) -> None:
-        """Those cannot become a finding."""
-        self.unused_choices = {
-            storage: (reference, choices)
-            for storage, (reference, choices) in self.unused_choices.items()
-            if not reference.expired() and any(x.sight.flags for x in choices)
-        }
-
-    def list_unused_choices(self) -> list[Exit]:
-        return [x for _, choices in self.unused_choices.values() for x in choices]
-
-    def use_living_indices(self) -> None:
-        living = [x for x, (ref, _) in self.unused_choices.items() if not ref.expired()]
-        self.use_indices(living)
+        for choice in self.unused_choices.take(storages):
+            choice.is_unused = False
+            self.exits.append(choice)
 
     def list_exits(self) -> list[Exit]:
         return [*self.exits, *(x for y in self.choosing_graphs for x in y.list_exits())]
 
     def restart(self, carried: list[Event]) -> None:
-        self.entries = [*carried, *self.list_unused_choices()]
+        self.entries = [*carried, *self.unused_choices.list_exits()]
         self.notable = list(carried)
         self.exits, self.losses, self.parameters = [], set(), []
         self.choosing_graphs = []

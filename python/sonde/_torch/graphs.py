@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import torch
-from torch.fx import Graph, Node
+from torch.fx import Graph, GraphModule, Node
 from torch.fx.node import map_arg
 
 from .._run import HAS_INFINITY, HAS_NAN
@@ -71,11 +71,25 @@ def _has_used_indices(node: Node, is_backward: bool) -> bool:
     # Inductor lists none unless it keeps their strides.
     visible = output.meta.get("user_visible_output_idxs")
     returned = [output.args[0][x] for x in visible] if visible else output.args[0]
-    indices = [x for x in node.users if x.args[1:] == (1,)]
-    readers = [x.target for y in indices for x in y.users if x is not output]
-    if is_backward:
-        return not all(ops.spreads_gradient(ops.describe(x)) for x in readers)
-    return bool(readers) or any(x in returned for x in indices)
+    views = [x for x in node.users if x.args[1:] == (1,)]
+    for view in views:
+        for user in set(view.users) - {output}:
+            op = ops.describe(user.target)
+            if op.kind is Kind.VIEWS:
+                views.append(user)
+            elif not (is_backward and ops.spreads_gradient(op)):
+                return True
+    return not is_backward and any(x in returned for x in views)
+
+
+def _has_choice_in_body(graph: Graph) -> bool:
+    bodies = [x for x in graph.owning_module.modules() if isinstance(x, GraphModule)]
+    return any(
+        ops.describe(node.target).chooses
+        for body in bodies[1:]
+        for node in body.graph.nodes
+        if isinstance(node.target, torch._ops.OpOverload)
+    )
 
 
 def is_tensor(node: Node) -> bool:
@@ -97,12 +111,15 @@ class GraphInfo:
         self.probed: list[int] = []
         self.written_inputs: set[int] = set()
         self.chooses = False
+        #: Whether it picks an index inside an op such as `cond`, where no probe goes.
+        self.hides_choice = False
 
     def read(self, graph: Graph, keeps_values: bool) -> list[Node]:
         """Returns the nodes that need a probe."""
         values: dict[Node, int] = {}
         calls: dict[Node, Call] = {}
         nodes = []
+        self.hides_choice = _has_choice_in_body(graph)
         for node in graph.nodes:
             if is_tensor(node):
                 values[node] = len(self.types)

@@ -1,6 +1,7 @@
 """What has to change in PyTorch while any thread is watched. All of it is undone."""
 
 import functools
+import inspect
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -71,6 +72,22 @@ def _watch_read(read: Callable[..., Any]) -> Callable[..., Any]:
     return uncompiled(watched)
 
 
+class _IndexRead(_tensor_uses.Noticed):
+    """`torch.tensor` reads the tensors in a list in this way, with all modes off."""
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        if instance is not None and not torch.compiler.is_dynamo_compiling():
+            _see_index_read(instance)
+        return super().__get__(instance, owner)
+
+
+@uncompiled
+def _see_index_read(tensor: Any) -> None:
+    for listener in find_listeners():
+        if listener.log.unused_choices:
+            listener.see_index_read(tensor)
+
+
 def _watch_swap(swap: Callable[[Any, Any], None]) -> Callable[[Any, Any], None]:
     """It refuses a tensor that has a weak reference."""
 
@@ -105,6 +122,9 @@ def _install(undo: ExitStack) -> None:
     for name in "tolist", "numpy", "__dlpack__", "__repr__", "_reduce_ex_internal":
         read = _watch_read(getattr(torch.Tensor, name))
         undo.enter_context(replaced(torch.Tensor, name, read))
+    for name in "__index__", "__int__", "__float__":
+        index_read = _IndexRead(name, inspect.getattr_static(torch.Tensor, name))
+        undo.enter_context(replaced(torch.Tensor, name, index_read))
     swap = _watch_swap(torch.utils.swap_tensors)
     undo.enter_context(replaced(torch.utils, "swap_tensors", swap))
     plain_paths.override_operators(undo)

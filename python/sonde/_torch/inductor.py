@@ -25,6 +25,9 @@ from .recorder import Recorder
 from .tensors import list_tensors
 
 aten, prims = torch.ops.aten, torch.ops.prims
+_HIDDEN_CHOICE = (
+    "the choice of an index inside a compiled branch or loop; compute it outside"
+)
 
 
 def _call(module: GraphModule, function: Any, *args: Any) -> Node:
@@ -99,6 +102,8 @@ class _ProbedGraph(OutputCode):
             endings = []
             for recorder in listeners:
                 place = recorder.begin_op(sys._getframe())
+                if self._info.hides_choice:
+                    recorder.on_gap(_HIDDEN_CHOICE)
                 if recorder.is_on:
                     with recorder.team.lock:
                         endings.append((recorder, finish(recorder, place, inputs)))

@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 
 import torch
 from torch._C._dynamo import eval_frame
+from torch._ops import HigherOrderOperator
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from .. import _call_events, _tensor_uses
 from .._dispatch_keys import prepare_keys, run_with_callers_keys
+from .._nodes import CONTROL_FLOW
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 #: Its kernel multiplies matrices. `pinverse`, which ends autocast, runs hidden.
@@ -70,6 +72,19 @@ class Mode(TorchDispatchMode):
     def ignore_compile_internals(cls) -> bool:
         return True  # Otherwise compiled functions would run eagerly.
 
+    def _follow_bodies(self, func: Any, args: Any) -> Any:
+        @uncompiled
+        def run(body: Any, *operands: Any) -> Any:
+            torch._C._push_on_torch_dispatch_stack(self)
+            try:
+                return body(*operands)
+            finally:
+                torch._C._pop_torch_dispatch_stack(None)
+
+        if func.name() not in CONTROL_FLOW:
+            return args
+        return [functools.partial(run, x) if callable(x) else x for x in args]
+
     @uncompiled
     def __torch_dispatch__(
         self, func: Any, types: Any, args: Any = (), kwargs: Any = None
@@ -81,6 +96,8 @@ class Mode(TorchDispatchMode):
                 return func(*args, **kwargs or {}) if is_tracing else NotImplemented
         if args and type(args[0]) in _NUMBERS:
             args = _restore_tensors(func, args)
+        elif args and isinstance(func, HigherOrderOperator):
+            args = self._follow_bodies(func, args)
         caller = sys._getframe().f_back
         if prepare_keys(func) or id(func) in _HEED_AUTOCAST:
             run = self.listener.run_op

@@ -8,7 +8,6 @@ from types import FrameType
 from typing import Any
 
 from torch import Tensor, int64, is_grad_enabled
-from torch.multiprocessing.reductions import StorageWeakRef
 from torch.nn import Parameter
 
 from .._run import HAS_INFINITY, HAS_NAN
@@ -79,6 +78,9 @@ class Recorder:
 
     def on_full_log(self) -> None:
         """The log has more than `max_entries`."""
+
+    def on_gap(self, what: str) -> None:
+        """Something has run that cannot be judged."""
 
     def on_host_read(self) -> None:
         """The host has read a NaN or an infinity."""
@@ -176,13 +178,14 @@ class Recorder:
                     self._choices.append(found)
 
     def _await_use(self, results: Tensors) -> None:
-        """`nanquantile` sorts its NaNs to the end, and reads only the values."""
+        choices, self._choices = self._choices, []
         for tensor, view in results:
-            self.log.unused_choices.pop(view[0], None)
-            if view[4] is int64 and self._choices:
-                reference = StorageWeakRef(tensor.untyped_storage())
-                self.log.unused_choices[view[0]] = reference, self._choices
-        self._choices = []
+            if view[4] is int64:
+                self.log.unused_choices.put(view[0], tensor, choices)
+
+    def see_index_read(self, tensor: Tensor) -> None:
+        with self.team.lock:
+            self.log.use_indices(view[0] for _, view in list_tensors(tensor))
 
     def _run_view(
         self, op: Op, function: Any, args: Any, kwargs: Any, caller: FrameType | None

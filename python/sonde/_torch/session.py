@@ -78,9 +78,8 @@ class Session:
             training.places.outermost = None
             self._arguments.clear()
             with workers.being_watched(), looking():
-                if not (is_call or self._judge.lasts_to_the_end):
-                    with training.team.lock:
-                        training.log.use_living_indices()
+                if not self._judge.lasts_to_the_end:
+                    training.see_kept_indices()
                 # A call is a step, unless an optimizer in it has counted those.
                 self._end(is_call and self._judge.step == first_step, is_unwinding)
 

@@ -89,6 +89,17 @@ class Watcher(Recorder):
         if not self.places.backward_calls:
             self.announce(self.judge_stretch())
 
+    def on_gap(self, what: str) -> None:
+        if self.judge.looks_for_nan():
+            self.judge.note_gap(what)
+
+    def see_kept_indices(self) -> None:
+        """The program may use them after the watch."""
+        with self.team.lock:
+            if self.log.unused_choices:
+                self.looker.read()
+                self.log.use_indices(self.log.unused_choices.list_kept())
+
     def announce(self, error: NanError | None) -> None:
         if error:
             self.judge.announce(error)
@@ -210,8 +221,8 @@ class Watcher(Recorder):
         """Carries over the ops behind the specials that live on, as in a buffer."""
         tainted = self.looker.tainted
         needed = {storage for storage, ref in tainted.items() if not ref.expired()}
-        self.log.drop_dead_choices()
-        needed |= {choice.view[0] for choice in self.log.list_unused_choices()}
+        self.log.unused_choices.drop_harmless()
+        needed |= {x.view[0] for x in self.log.unused_choices.list_exits()}
         has_specials = any(entry.get_flags() for entry in self.log.notable)
         carried = []
         if needed and has_specials:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch._ops import HigherOrderOperator
 
+from ..._nodes import CONTROL_FLOW
 from ..._patching import replaced
 from . import custom, hollow
 from .arguments import list_tensors
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
 _Runner = Callable[["Recorder", Any, Any, Any], Any]
 
-_CONTROL_FLOW = frozenset(("cond", "while_loop", "scan", "map_impl"))
 _READ_NUMBER = torch.ops.aten._local_scalar_dense.default
 
 
@@ -108,7 +108,7 @@ def find_runner(func: Any, args: Any, kwargs: Any) -> _Runner | None:
     if isinstance(func, HigherOrderOperator):
         if func.name() == "run_dtensor_rng_op":
             return _draw_shard
-        return _run_control_flow if func.name() in _CONTROL_FLOW else None
+        return _run_control_flow if func.name() in CONTROL_FLOW else None
     if custom.is_custom(func):
         return custom.run_body
     wrappers = _list_wrappers(args, kwargs)

@@ -32,6 +32,8 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   # Parsing MLIR's headers is most of a build, so sources share that work.
   set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several sources at once")
+  # Assertions name their files. With the checkout left out, copies build alike.
+  add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
   find_program(SONDE_CCACHE ccache)
   if(SONDE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     # With these, pip's copy of the checkout finds the same entries.

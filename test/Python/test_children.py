@@ -223,9 +223,11 @@ def test_a_child_that_outlasts_it(tool, command, expected):
 )
 def test_a_job_in_the_background(tool, start, tmp_path):
     os.mkfifo(gate := tmp_path / "gate")
-    with naming(tool, ["still running"]):
-        start(f"(read line < {shlex.quote(str(gate))}; true) &")
-    gate.write_text("\n")
+    try:
+        with naming(tool, ["still running"]):
+            start(f"(read line < {shlex.quote(str(gate))}; true) &")
+    finally:
+        gate.write_text("\n")
 
 
 @pytest.mark.parametrize(

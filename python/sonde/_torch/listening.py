@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import torch
 from torch._C._dynamo import eval_frame
-from torch._ops import HigherOrderOperator
+from torch._ops import HigherOrderOperator, OpOverload
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from .. import _call_events, _tensor_uses
@@ -96,7 +96,7 @@ class Mode(TorchDispatchMode):
                 return func(*args, **kwargs or {}) if is_tracing else NotImplemented
         if args and type(args[0]) in _NUMBERS:
             args = _restore_tensors(func, args)
-        elif args and isinstance(func, HigherOrderOperator):
+        elif type(func) is not OpOverload and isinstance(func, HigherOrderOperator):
             args = self._follow_bodies(func, args)
         caller = sys._getframe().f_back
         if prepare_keys(func) or id(func) in _HEED_AUTOCAST:

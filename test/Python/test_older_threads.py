@@ -26,6 +26,15 @@ def older_thread(work):
     yield lambda: (torch.ones(1), orders.put(True), thread.join())
 
 
+def assert_is_named(tool, work):
+    with (
+        older_thread(work) as run,
+        pytest.warns(RuntimeWarning, match="thread"),
+        tool(),
+    ):
+        run()
+
+
 @pytest.mark.parametrize("tool", TOOLS)
 @pytest.mark.parametrize(
     "work",
@@ -42,12 +51,7 @@ def older_thread(work):
     ],
 )
 def test_its_work_is_named(tool, work):
-    with (
-        older_thread(work) as run,
-        pytest.warns(RuntimeWarning, match="thread"),
-        tool(),
-    ):
-        run()
+    assert_is_named(tool, work)
 
 
 @pytest.mark.skipif(sys.version_info < (3, 12), reason="it has no sys.monitoring")
@@ -66,23 +70,12 @@ def test_its_work_is_named(tool, work):
     ],
 )
 def test_a_function_that_it_calls(tool, work):
-    with (
-        older_thread(work) as run,
-        pytest.warns(RuntimeWarning, match="thread"),
-        tool(),
-    ):
-        run()
+    assert_is_named(tool, work)
 
 
 @pytest.mark.skipif(sys.version_info < (3, 12), reason="it has no sys.monitoring")
 def test_a_compiled_function_that_it_calls():
-    choose = torch.compile(lambda: x.argmax())
-    with (
-        older_thread(choose) as run,
-        pytest.warns(RuntimeWarning, match="thread"),
-        sonde.watch(),
-    ):
-        run()
+    assert_is_named(sonde.watch, torch.compile(lambda: x.argmax()))
 
 
 def test_an_operator_stays_while_it_may_be_in_use():

@@ -184,3 +184,10 @@ def test_indices_in_a_variable_that_autograd_keeps_too():
         values, order = x.log().sort()  # nan
     assert_blamed(watched.first_nan, "aten.log", reached=CHOICE)
     assert (values[0], order[0]) == (0, 0)
+
+
+def test_a_value_in_a_branch():
+    def take(x):
+        torch.cond(x[0] > 0, lambda x: x.log() * 2, torch.cos, (x,)).tolist()  # nan
+
+    assert_blamed(find_nan(take, torch.tensor([1.0, -1.0])), "aten.log")

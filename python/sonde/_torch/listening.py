@@ -98,6 +98,9 @@ class Mode(TorchDispatchMode):
             args = _restore_tensors(func, args)
         elif type(func) is not OpOverload and isinstance(func, HigherOrderOperator):
             args = self._follow_bodies(func, args)
+            # Their results are those of a body, whose ops are to blame.
+            if func.name() in ("cond", "while_loop"):
+                return func(*args, **kwargs or {})
         caller = sys._getframe().f_back
         if prepare_keys(func) or id(func) in _HEED_AUTOCAST:
             run = self.listener.run_op

@@ -36,6 +36,8 @@ def memory(request, monkeypatch):
         lambda x: x.sort().indices[0],
         lambda x: x.median(0).indices,
         lambda x: x.mode().indices,
+        lambda x: torch.max_pool1d_with_indices(x[None], 2)[1],
+        lambda x: torch.adaptive_max_pool1d(x[None], 1)[1],
         lambda x: x.cummax(0).indices[1],
         lambda x: torch.searchsorted(torch.zeros(1), x)[1],
         lambda x: torch.bucketize(x, torch.zeros(1))[1],
@@ -104,8 +106,9 @@ def test_indices_that_are_used_some_steps_later():
         lambda x: x.topk(1, largest=False).values[0],
         lambda x: x[:, None].max(1).values[0],
         lambda x: x.cummax(0).values[0],
+        lambda x: torch.max_pool1d(x[None], 1)[0, 0],
     ],
-    ids=["nanquantile", "nanmedian", "sort", "topk", "max", "cummax"],
+    ids=["nanquantile", "nanmedian", "sort", "topk", "max", "cummax", "max_pool"],
 )
 def test_values_that_leave_the_nans_out(pick):
     def train(x):

@@ -221,3 +221,16 @@ def test_an_index_in_a_compiled_branch_is_not_passed():
 
     with pytest.warns(RuntimeWarning, match="inside a compiled branch"):
         find_nan(decode, torch.ones(2))
+
+
+@pytest.mark.parametrize("probes", [["nan"], ["nan", "stats"]])
+def test_the_indices_of_a_pooling(probes):
+    def pool(x, y):
+        x = (x + y.log()).view(1, 1, 2, 4)  # nan
+        return nn.functional.max_pool2d(x, 2, return_indices=True)
+
+    x, y = torch.ones(8, requires_grad=True), torch.tensor([1.0] * 7 + [-1.0])
+    first = torch.compile(lambda: pool(x, y)[0].flatten()[0])
+    assert find_nan(lambda: first().backward(), probes=probes) is None
+    site = find_nan(torch.compile(lambda: pool(x, y)[1]), probes=probes)
+    assert_blamed(site, "aten.log", reached="the choice of an index")

@@ -114,6 +114,9 @@ INDEX_CHOOSERS = frozenset(
 # Some overloads of these give only values.
 VALUE_CHOOSERS = frozenset(
     ["max", "min", "topk", "kthvalue", "sort", "median", "mode", "cummax", "cummin"]
+    + [f"max_pool{rank}d_with_indices" for rank in (2, 3)]
+    + [f"{x}_max_pool{rank}d" for x in ("adaptive", "fractional") for rank in (2, 3)]
+    + ["_low_memory_max_pool_with_offsets"]  # Inductor's form.
 )
 READS_NUMBER = "aten._local_scalar_dense", "aten.item"
 COPIES = "aten._to_copy", "aten.copy_"
@@ -167,7 +170,7 @@ def _describe_operator(function: Any) -> Op:
     if name in _IGNORE_FIRST or name.endswith("_like"):
         unread.append(0)
     is_for_each = name.startswith(("_foreach_", "_fused_ada", "_fused_sgd", "_amp_for"))
-    is_aten = function.namespace == "aten"
+    is_own = function.namespace in ("aten", "prims")
     gives_values = name in VALUE_CHOOSERS and len(function._schema.returns) > 1
     return Op(
         full_name,
@@ -176,7 +179,7 @@ def _describe_operator(function: Any) -> Op:
         is_always_view=function.is_view and not function._can_decompose(),
         moves=name in _MOVERS,
         is_loss=("_loss" in name or "cross_entropy" in name) and "backward" not in name,
-        chooses=is_aten and (name in INDEX_CHOOSERS or gives_values),
+        chooses=is_own and (name in INDEX_CHOOSERS or gives_values),
         gives_values=gives_values,
         written=tuple(written),
         unread=tuple(unread),
@@ -202,7 +205,7 @@ def describe(function: Any) -> Op:
 
 def spreads_gradient(op: Op) -> bool:
     """In backward, such an op takes the gradient of values to where they came from."""
-    words = "scatter", "value_selecting", "unsqueeze"
+    words = "scatter", "unsqueeze", "_backward", "offsets_to_indices"
     return op.function is None or any(word in op.name for word in words)
 
 
